@@ -1,0 +1,51 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"runtime"
+
+	"github.com/spf13/cobra"
+)
+
+// globalFlags are the settings that every command takes.
+type globalFlags struct {
+	device    string
+	precision string
+	threads   int
+	json      bool
+}
+
+func newRootCommand() *cobra.Command {
+	global := &globalFlags{}
+	root := &cobra.Command{
+		Use:               "frost",
+		Short:             "Unpaired image translation: train on two folders, translate in one pass",
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		PersistentPreRunE: func(*cobra.Command, []string) error { return global.apply() },
+	}
+	flags := root.PersistentFlags()
+	flags.StringVar(&global.device, "device", "auto", "where networks run: auto, cpu or cuda[:N]")
+	flags.StringVar(&global.precision, "precision", "auto", "arithmetic: auto, fp32 or bf16")
+	flags.IntVar(&global.threads, "threads", runtime.GOMAXPROCS(0), "CPU threads to use")
+	flags.BoolVar(&global.json, "json", false, "print results as JSON")
+	return root
+}
+
+func (g *globalFlags) apply() error {
+	if g.threads < 1 {
+		return fmt.Errorf("--threads is %d; it must be at least 1", g.threads)
+	}
+	runtime.GOMAXPROCS(g.threads)
+	return nil
+}
+
+// report prints a command's result: value under --json, else text.
+func (g *globalFlags) report(cmd *cobra.Command, value any, text string) error {
+	if g.json {
+		return json.NewEncoder(cmd.OutOrStdout()).Encode(value)
+	}
+	_, err := fmt.Fprintln(cmd.OutOrStdout(), text)
+	return err
+}
