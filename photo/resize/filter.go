@@ -1,0 +1,89 @@
+package resize
+
+import "math"
+
+// Filter is a resampling kernel.
+type Filter int
+
+// The filters, under Pillow's names.
+const (
+	Lanczos Filter = iota
+	Bicubic
+	Bilinear
+)
+
+// weightBits is the fixed-point precision of Pillow's 8-bit resampling.
+const weightBits = 22
+
+// window is the run of input pixels behind one output pixel.
+type window struct {
+	first   int
+	weights []int64
+}
+
+func (f Filter) kernel() (at func(float64) float64, radius float64) {
+	switch f {
+	case Bilinear:
+		return triangle, 1
+	case Bicubic:
+		return keysCubic, 2
+	default:
+		return lanczos, 3
+	}
+}
+
+// windows returns the window of each of out pixels on an axis of in pixels.
+// Conversions to float64 here and in the kernels forbid fused multiply-adds,
+// which would round differently from one processor to the next.
+func (f Filter) windows(in, out int) []window {
+	kernel, radius := f.kernel()
+	scale := float64(in) / float64(out)
+	stretch := max(scale, 1)
+	support, shrink := float64(radius*stretch), 1/stretch
+	widest := 2*int(math.Ceil(support)) + 1
+	exact, fixed := make([]float64, widest), make([]int64, widest*out)
+	windows := make([]window, out)
+	for i := range windows {
+		centre := float64((float64(i) + 0.5) * scale)
+		first := max(int(centre-support+0.5), 0)
+		count := min(int(centre+support+0.5), in) - first
+		sum := 0.0
+		for j := range count {
+			exact[j] = kernel((float64(first+j) - centre + 0.5) * shrink)
+			sum += exact[j]
+		}
+		windows[i] = window{first, fixed[i*widest:][:count]}
+		for j := range count {
+			windows[i].weights[j] = int64(math.Round(exact[j] / sum * (1 << weightBits)))
+		}
+	}
+	return windows
+}
+
+func triangle(x float64) float64 { return max(1-math.Abs(x), 0) }
+
+// keysCubic is the cubic convolution kernel with a = -0.5.
+func keysCubic(x float64) float64 {
+	switch x = math.Abs(x); {
+	case x < 1:
+		return float64((float64(1.5*x)-2.5)*x*x) + 1
+	case x < 2:
+		return (float64((float64((x-5)*x)+8)*x) - 4) * -0.5
+	default:
+		return 0
+	}
+}
+
+func lanczos(x float64) float64 {
+	if x < -3 || x >= 3 {
+		return 0
+	}
+	return sinc(x) * sinc(x/3)
+}
+
+func sinc(x float64) float64 {
+	if x == 0 {
+		return 1
+	}
+	return math.Sin(x*math.Pi) / (x * math.Pi)
+}
