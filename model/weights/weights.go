@@ -1,0 +1,68 @@
+// Package weights reads and writes files of named tensors: safetensors, and
+// PyTorch's .pth in its zip and legacy formats. It runs no code from a file.
+package weights
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+)
+
+// Tensor is a dense array in row-major order, with its axes as PyTorch has them.
+type Tensor struct {
+	Shape []int
+	Data  []float32
+}
+
+// Finite reports whether the tensor is free of NaN and infinity.
+func (t Tensor) Finite() bool {
+	for _, v := range t.Data {
+		if v-v != 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// File is the content of a weights file.
+type File struct {
+	Tensors map[string]Tensor
+	// Metadata is nil for PyTorch files, which have none.
+	Metadata map[string]string
+}
+
+// Read reads the weights file at path, whatever its format.
+func Read(path string) (File, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return File{}, err
+	}
+	file, err := Decode(data)
+	if err != nil {
+		return File{}, fmt.Errorf("%s: %w", path, err)
+	}
+	return file, nil
+}
+
+// Decode parses a weights file, telling the format by its content. Every
+// element type becomes float32, and the result shares no memory with data.
+func Decode(data []byte) (File, error) {
+	switch {
+	case len(data) == 0:
+		return File{}, damaged(errors.New("it is empty"))
+	case bytes.HasPrefix(data, []byte(zipMagic)):
+		return decodeZip(data)
+	case bytes.HasPrefix(data, []byte(legacyMagic)):
+		return decodeLegacy(data)
+	case isSafetensors(data):
+		return decodeSafetensors(data)
+	case bytes.HasPrefix(data, []byte("version https://git-lfs")):
+		return File{}, errors.New("is a Git LFS pointer, not the weights; fetch them with `git lfs pull`")
+	}
+	return File{}, errors.New("is not a safetensors or PyTorch weights file; give a .safetensors or .pth model")
+}
+
+func damaged(cause error) error {
+	return fmt.Errorf("is truncated or damaged (%w); download or copy it again", cause)
+}
