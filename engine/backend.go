@@ -1,0 +1,77 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+)
+
+// ErrMemory is wrapped by Compile when a program cannot fit on the device.
+var ErrMemory = errors.New("not enough memory")
+
+// Backend runs graphs on one device. It is safe for concurrent use.
+type Backend interface {
+	// Describe names the device and the arithmetic in use.
+	Describe() Description
+	// Compile makes one program that runs the graphs in order. What it cannot
+	// run fails here, never in Run.
+	Compile(graphs ...*Graph) (Program, error)
+	// Fetch brings the variables' Data up to date with what programs have written.
+	Fetch(variables ...*Variable) error
+	Close() error
+}
+
+// Description says where and how a back end computes.
+type Description struct {
+	Device    string `json:"device"`    // "cpu" or "cuda:N"
+	Detail    string `json:"detail"`    // such as "AVX-512, 8 threads"
+	Precision string `json:"precision"` // "fp32" or "bf16"
+}
+
+func (d Description) String() string {
+	return fmt.Sprintf("%s (%s, %s)", d.Device, d.Detail, d.Precision)
+}
+
+// Program is a compiled list of graphs. It is safe for concurrent use with
+// different feeds; the runs take turns.
+type Program interface {
+	// Run reads the feed's inputs and writes its outputs. A cancelled run may
+	// have applied some of its updates.
+	Run(ctx context.Context, feed *Feed) error
+	// Preload starts moving the inputs of the next Run to the device, and may be
+	// called during the one before. The inputs must not change until that Run.
+	Preload(feed *Feed)
+	// Bytes is the working memory of a run, without the variables.
+	Bytes() int
+	Close() error
+}
+
+// Feed holds the host's side of one run: a buffer for each input and output.
+type Feed struct {
+	buffers map[*Value][]float32
+}
+
+// NewFeed returns zeroed buffers for the graphs, whose outputs are all marked.
+func NewFeed(graphs ...*Graph) *Feed {
+	feed := &Feed{buffers: map[*Value][]float32{}}
+	for _, g := range graphs {
+		for _, v := range g.values {
+			if _, ok := v.Op.(Input); ok {
+				feed.buffers[v] = make([]float32, v.Shape.Len())
+			}
+		}
+		for _, v := range g.outputs {
+			feed.buffers[v] = make([]float32, v.Shape.Len())
+		}
+	}
+	return feed
+}
+
+// Of returns the buffer of an input or an output.
+func (f *Feed) Of(v *Value) []float32 {
+	buffer, ok := f.buffers[v]
+	if !ok {
+		panic(fmt.Sprintf("engine: %v is neither an input nor an output", v))
+	}
+	return buffer
+}

@@ -1,0 +1,90 @@
+package engine_test
+
+import (
+	"math/rand/v2"
+	"testing"
+
+	"frost/engine"
+	"frost/engine/enginetest"
+)
+
+func absorbNothing(*engine.Value, int) bool { return false }
+
+func absorbAbs(consumer *engine.Value, input int) bool {
+	op, ok := consumer.Inputs[input].Op.(engine.Pointwise)
+	return ok && op.Func == engine.Abs
+}
+
+// Replays random graphs on an arena that records who wrote each byte.
+func TestPlanNeverOverwritesALiveValue(t *testing.T) {
+	for seed := range uint64(40) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		g := engine.NewGraph()
+		values := []*engine.Value{g.Input(70), g.Input(300)}
+		for range 60 {
+			a, b := values[random.IntN(len(values))], values[random.IntN(len(values))]
+			values = append(values, a.Abs(), a.Concat(g.Detach(b), 0).Slice(0, 0, 1+random.IntN(a.Shape[0])))
+		}
+		g.Output(values[len(values)-9:]...)
+		plan, err := engine.NewPlan([]*engine.Graph{g}, absorbAbs)
+		enginetest.Must(t, err)
+		owners := make([]*engine.Buffer, plan.Place())
+		write := func(v *engine.Value) {
+			for i := range plan.Buffer(v).Bytes {
+				owners[plan.Buffer(v).Offset+i] = plan.Buffer(v)
+			}
+		}
+		var read func(values []*engine.Value)
+		read = func(values []*engine.Value) {
+			for _, v := range values {
+				if plan.Absorbed(v) {
+					read(v.Inputs)
+					continue
+				}
+				for i := range plan.Buffer(v).Bytes {
+					if owners[plan.Buffer(v).Offset+i] != plan.Buffer(v) {
+						t.Fatalf("seed %d: %v was overwritten", seed, v)
+					}
+				}
+			}
+		}
+		for _, v := range plan.Inputs {
+			write(v)
+		}
+		for _, v := range plan.Steps {
+			write(v)
+			read(v.Inputs)
+		}
+		read(plan.Outputs)
+	}
+}
+
+func TestChainsOfALossShareTheirMemory(t *testing.T) {
+	arenaBytes := func(chains int) int {
+		weight := engine.NewVariable(1000)
+		g := engine.NewGraph()
+		loss := g.Input(1)
+		for range chains {
+			x := g.Read(weight)
+			for range 30 {
+				x = x.Tanh()
+			}
+			loss = loss.Add(x.Mul(x).Sum(0, 1))
+		}
+		g.Output(g.Gradients(loss, weight)...)
+		plan, err := engine.NewPlan([]*engine.Graph{g}, absorbNothing)
+		enginetest.Must(t, err)
+		return plan.Place()
+	}
+	if one, four := arenaBytes(1), arenaBytes(4); four > one*5/4 {
+		t.Errorf("one chain takes %d bytes and four take %d", one, four)
+	}
+}
+
+func TestPlanRefusesAValueFromALaterGraph(t *testing.T) {
+	first, second := engine.NewGraph(), engine.NewGraph()
+	first.Output(first.Detach(second.Input(1).Abs()).Abs())
+	if _, err := engine.NewPlan([]*engine.Graph{first, second}, absorbNothing); err == nil {
+		t.Error("the plan was accepted")
+	}
+}

@@ -1,0 +1,89 @@
+package engine
+
+// Tap is one term of a resampled position.
+type Tap struct {
+	Source int
+	Weight float32
+}
+
+// Taps lists, for each position along an axis of the result, its terms.
+type Taps [][]Tap
+
+// Resample is a fixed, separable linear map over the pixels of x [n, h, w, c],
+// the same for every channel: padding, pooling, blurring or upsampling.
+// Result (r, q) is Σ Σ a.Weight·b.Weight·x(a.Source, b.Source) over a in
+// Rows[r] and b in Columns[q].
+type Resample struct {
+	allInputs
+	Rows, Columns Taps
+}
+
+// Resample applies the taps that along returns for each axis's extent.
+func (v *Value) Resample(along func(extent int) Taps) *Value {
+	return v.graph.apply(Resample{Rows: along(v.Shape[1]), Columns: along(v.Shape[2])}, v)
+}
+
+// ReflectPad mirrors pad pixels on every side, without repeating the edge. The
+// image must be larger than pad.
+func (v *Value) ReflectPad(pad int) *Value {
+	return v.Resample(func(extent int) Taps {
+		taps := make(Taps, extent+2*pad)
+		for i := range taps {
+			taps[i] = []Tap{{Reflect(i-pad, extent), 1}}
+		}
+		return taps
+	})
+}
+
+// Reflect mirrors an index that lies less than extent outside 0..extent-1.
+func Reflect(index, extent int) int {
+	if index < 0 {
+		return -index
+	}
+	return min(index, 2*(extent-1)-index)
+}
+
+// AvgPool averages size × size blocks, dropping leftover pixels.
+func (v *Value) AvgPool(size int) *Value {
+	return v.Resample(func(extent int) Taps {
+		taps := make(Taps, extent/size)
+		for source := range len(taps) * size {
+			taps[source/size] = append(taps[source/size], Tap{source, 1 / float32(size)})
+		}
+		return taps
+	})
+}
+
+func (t Taps) within(extent int) bool {
+	for _, terms := range t {
+		for _, tap := range terms {
+			if tap.Source < 0 || tap.Source >= extent {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (t Taps) transposed(extent int) Taps {
+	adjoint := make(Taps, extent)
+	for position, terms := range t {
+		for _, tap := range terms {
+			adjoint[tap.Source] = append(adjoint[tap.Source], Tap{position, tap.Weight})
+		}
+	}
+	return adjoint
+}
+
+func (op Resample) shape(in []Shape) Shape {
+	x := in[0]
+	if len(x) != 4 || !op.Rows.within(x[1]) || !op.Columns.within(x[2]) {
+		return nil
+	}
+	return Shape{x[0], len(op.Rows), len(op.Columns), x[3]}
+}
+
+func (op Resample) gradients(y, dy *Value) []*Value {
+	x := y.Inputs[0].Shape
+	return []*Value{y.graph.apply(Resample{Rows: op.Rows.transposed(x[1]), Columns: op.Columns.transposed(x[2])}, dy)}
+}
