@@ -13,9 +13,14 @@ var extensions = []string{
 	".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".heic", ".heif", ".avif",
 }
 
+// HasImageExtension reports whether name ends like a picture's, in any letter case.
+func HasImageExtension(name string) bool {
+	return slices.Contains(extensions, strings.ToLower(filepath.Ext(name)))
+}
+
 // List returns the sorted paths, relative to dir, of the pictures in dir and
-// below it. It goes by extension in any letter case, follows symbolic links,
-// and leaves out hidden files and folders.
+// below it. It goes by extension, follows symbolic links, and
+// leaves out hidden files and folders.
 func List(dir string) ([]string, error) {
 	paths, err := list(dir, "", nil)
 	slices.Sort(paths)
@@ -44,7 +49,7 @@ func list(root, relative string, parents []os.FileInfo) ([]string, error) {
 				return nil, err
 			}
 			paths = append(paths, below...)
-		case slices.Contains(extensions, strings.ToLower(filepath.Ext(path))):
+		case HasImageExtension(path):
 			paths = append(paths, path)
 		}
 	}

@@ -30,6 +30,7 @@ func newRootCommand() *cobra.Command {
 	flags.StringVar(&global.precision, "precision", "auto", "arithmetic: auto, fp32 or bf16")
 	flags.IntVar(&global.threads, "threads", runtime.GOMAXPROCS(0), "CPU threads to use")
 	flags.BoolVar(&global.json, "json", false, "print results as JSON")
+	root.AddCommand(newMasksCommand(global))
 	return root
 }
 

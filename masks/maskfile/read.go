@@ -1,0 +1,124 @@
+package maskfile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"codeberg.org/sbinet/npyio/npy"
+	npyfloat16 "codeberg.org/sbinet/npyio/npy/float16"
+	"codeberg.org/sbinet/npyio/npz"
+	"github.com/x448/float16"
+
+	"frost/masks"
+)
+
+const (
+	maskKey = "mask"
+	// maxArrayBytes admits an 8192 x 8192 mask in half precision, with room to spare.
+	maxArrayBytes = 256 << 20
+)
+
+// Read loads a mask of any size from an .npz file made by frost, FROST or NumPy.
+func Read(path string) (*masks.Mask, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	mask, err := decode(data)
+	if err != nil {
+		return nil, fmt.Errorf("read %s: %w; make it again with frost masks", path, err)
+	}
+	return mask, nil
+}
+
+func decode(archive []byte) (*masks.Mask, error) {
+	data, err := extract(archive, maskKey)
+	if err != nil {
+		return nil, err
+	}
+	matrix, err := parseMatrix(data)
+	if err != nil {
+		return nil, err
+	}
+	mask := &masks.Mask{Height: matrix.Shape()[0], Width: matrix.Shape()[1]}
+	if mask.Values, err = floats(matrix.Data()); err != nil {
+		return nil, err
+	}
+	if matrix.Fortran() { // as FROST's own files are
+		mask.Values = transpose(mask.Values, mask.Width, mask.Height)
+	}
+	return mask, mask.Validate()
+}
+
+// extract reads a whole entry, which verifies its checksum.
+func extract(archive []byte, key string) ([]byte, error) {
+	reader, err := npz.NewReader(bytes.NewReader(archive), int64(len(archive)))
+	if err != nil {
+		return nil, errors.New("not a complete .npz file")
+	}
+	entry, err := reader.Open(key + ".npy")
+	if err != nil {
+		return nil, fmt.Errorf("it has no array named %q", key)
+	}
+	defer func() { _ = entry.Close() }()
+	data, err := io.ReadAll(io.LimitReader(entry, maxArrayBytes+1))
+	if len(data) > maxArrayBytes {
+		return nil, fmt.Errorf("its array is over %d MB", maxArrayBytes>>20)
+	}
+	return data, err
+}
+
+func parseMatrix(data []byte) (matrix npy.Array, err error) {
+	defer func() {
+		if recover() != nil { // npyio slices past the end of a malformed header
+			err = errors.New("its array has a damaged header")
+		}
+	}()
+	reader, err := npy.NewReader(bytes.NewReader(data))
+	if err != nil {
+		return matrix, err
+	}
+	shape := reader.Header.Descr.Shape
+	if len(shape) != 2 || min(shape[0], shape[1]) < 1 {
+		return matrix, fmt.Errorf("its array has the shape %v, not height by width", shape)
+	}
+	if shape[0] > len(data)/shape[1] { // npyio would allocate whatever the header claims
+		return matrix, errors.New("its array is cut short")
+	}
+	err = reader.Read(&matrix)
+	return matrix, err
+}
+
+func floats(data any) ([]float32, error) {
+	switch data := data.(type) {
+	case []npyfloat16.Num: // npyio's own conversion gets subnormal numbers wrong
+		return narrow(data, func(v npyfloat16.Num) float32 { return float16.Frombits(v.Uint16()).Float32() }), nil
+	case []float32:
+		return data, nil
+	case []float64:
+		return narrow(data, func(v float64) float32 { return float32(v) }), nil
+	default:
+		return nil, errors.New("its array is not float16, float32 or float64")
+	}
+}
+
+func narrow[T any](values []T, convert func(T) float32) []float32 {
+	narrowed := make([]float32, len(values))
+	for i, v := range values {
+		narrowed[i] = convert(v)
+	}
+	return narrowed
+}
+
+func transpose(values []float32, rows, columns int) []float32 {
+	transposed := make([]float32, len(values))
+	for row := range rows {
+		for column, v := range values[row*columns:][:columns] {
+			transposed[column*rows+row] = v
+		}
+	}
+	return transposed
+}
