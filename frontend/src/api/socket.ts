@@ -1,0 +1,93 @@
+import { endpoint, type Problem, ProblemError, type Settings } from "./http";
+import { type Bytes, decodeMessage, encodeMessage, type Message } from "./message";
+import { token } from "./token";
+
+export interface Size {
+  width: number;
+  height: number;
+}
+
+/** A file's bytes, read once so that later changes on disk do not matter. */
+export interface Photo {
+  name: string;
+  bytes: Bytes;
+}
+
+/** The header of the reply to each type of request. */
+interface Replies {
+  prepare: { photo: Size; working: Size };
+  render: { drift: number; heat: Size };
+}
+
+interface Envelope {
+  id: number;
+  problem?: Problem;
+}
+
+interface Pending {
+  id: number;
+  resolve: (reply: Message<unknown>) => void;
+  reject: (error: Error) => void;
+}
+
+/** Ends a request that was replaced by a newer one or lost its connection. It is not a failure. */
+export class Abandoned extends Error {}
+
+/** One connection to the preview socket. Only its newest request is answered. */
+export class PreviewSocket {
+  private lastId = 0;
+  private pending?: Pending;
+  private uploaded?: Photo;
+  readonly closed: Promise<void>;
+
+  static open(): Promise<PreviewSocket> {
+    const bearer = token();
+    const url = endpoint("preview", bearer ? { token: bearer } : {});
+    url.protocol = url.protocol.replace("http", "ws");
+    const socket = new WebSocket(url);
+    return new Promise((resolve, reject) => {
+      socket.onopen = () => resolve(new PreviewSocket(socket));
+      socket.onerror = () => reject(new Error("the preview socket did not open"));
+    });
+  }
+
+  private constructor(private readonly socket: WebSocket) {
+    socket.binaryType = "arraybuffer";
+    socket.onmessage = (event: MessageEvent<ArrayBuffer>) => this.receive(decodeMessage(event.data));
+    this.closed = new Promise((resolve) => {
+      socket.onclose = () => {
+        this.pending?.reject(new Abandoned());
+        resolve();
+      };
+    });
+  }
+
+  /** Sends a request about a photo, which travels only if the server does not hold it yet. */
+  request<Type extends keyof Replies>(
+    type: Type,
+    photo: Photo,
+    settings: Settings,
+    parts: Record<string, Bytes> = {},
+  ): Promise<Message<Replies[Type]>> {
+    this.pending?.reject(new Abandoned());
+    if (this.socket.readyState !== WebSocket.OPEN) return Promise.reject(new Abandoned());
+    const id = ++this.lastId;
+    const sent = photo === this.uploaded ? parts : { ...parts, image: photo.bytes };
+    this.uploaded = photo;
+    this.socket.send(encodeMessage({ id, type, ...settings }, sent));
+    return new Promise((resolve, reject) => {
+      this.pending = { id, reject, resolve: (reply) => resolve(reply as Message<Replies[Type]>) };
+    });
+  }
+
+  close(): void {
+    this.socket.close();
+  }
+
+  private receive(reply: Message<Envelope>): void {
+    const { id, problem } = reply.header;
+    if (id !== this.pending?.id) return;
+    if (problem) this.pending.reject(new ProblemError(problem));
+    else this.pending.resolve(reply);
+  }
+}

@@ -1,0 +1,17 @@
+declare module "*/wasm_exec.js";
+
+/** The runtime that Go's wasm_exec.js defines. */
+declare class Go {
+  importObject: WebAssembly.Imports;
+  run(instance: WebAssembly.Instance): Promise<void>;
+}
+
+/** Defined by wasm/main.go once the module runs. */
+declare const frostMasks: {
+  compute(
+    pixels: Uint8Array,
+    width: number,
+    height: number,
+    mode: string,
+  ): { values: Uint8Array<ArrayBuffer>; packed: Uint8Array<ArrayBuffer> } | Error;
+};

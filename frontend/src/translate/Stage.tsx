@@ -1,0 +1,24 @@
+import type { VNode } from "preact";
+import { Compare } from "../ui/Compare";
+import { Picture } from "../ui/Picture";
+import type { Preview } from "./Previewer";
+
+/** The picture of a preview that is shown beside the photo. */
+export type Layer = "after" | "mask" | "heat";
+
+export const layerNames: Record<Layer, string> = { after: "Result", mask: "Mask", heat: "Drift" };
+
+export function Stage({ preview, layer }: { preview: Preview; layer: Layer }): VNode {
+  const { before, choice } = preview;
+  return (
+    <section class="stage">
+      <Compare
+        aspect={before.width / before.height}
+        left={<Picture source={before} label="Your photo" />}
+        leftCaption="Original"
+        right={<Picture source={preview[layer]} label={`${layerNames[layer]}, enlarged`} />}
+        rightCaption={layer === "after" ? choice.route.to : layerNames[layer]}
+      />
+    </section>
+  );
+}

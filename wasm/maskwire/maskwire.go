@@ -1,0 +1,58 @@
+// Package maskwire is the form in which masks travel between the browser's
+// worker and the server: little-endian float32 values, row by row.
+package maskwire
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"io"
+	"math"
+
+	"github.com/klauspost/compress/flate"
+
+	"frost/masks"
+)
+
+const valueBytes = 4
+
+// Raw returns the mask's values as bytes.
+func Raw(mask *masks.Mask) []byte {
+	raw := make([]byte, 0, valueBytes*len(mask.Values))
+	for _, value := range mask.Values {
+		raw = binary.LittleEndian.AppendUint32(raw, math.Float32bits(value))
+	}
+	return raw
+}
+
+// Pack compresses the bytes of Raw as a bare DEFLATE stream.
+func Pack(raw []byte) ([]byte, error) {
+	var packed bytes.Buffer
+	writer, err := flate.NewWriter(&packed, flate.BestSpeed)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := writer.Write(raw); err != nil {
+		return nil, err
+	}
+	err = writer.Close()
+	return packed.Bytes(), err
+}
+
+// Unpack reads a packed mask that must be width x height. It inflates no more
+// than that, whatever the stream holds.
+func Unpack(packed []byte, width, height int) (*masks.Mask, error) {
+	count := width * height
+	raw, err := io.ReadAll(io.LimitReader(flate.NewReader(bytes.NewReader(packed)), int64(valueBytes*count)+1))
+	if err != nil {
+		return nil, fmt.Errorf("the mask is not a DEFLATE stream: %w", err)
+	}
+	if len(raw) != valueBytes*count {
+		return nil, fmt.Errorf("the mask must hold %dx%d float32 values, one per pixel at the working size", width, height)
+	}
+	mask := &masks.Mask{Width: width, Height: height, Values: make([]float32, count)}
+	for i := range mask.Values {
+		mask.Values[i] = math.Float32frombits(binary.LittleEndian.Uint32(raw[valueBytes*i:]))
+	}
+	return mask, mask.Validate()
+}
