@@ -1,0 +1,52 @@
+// Package model opens translation models and translates pictures with them.
+package model
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"frost/model/nn"
+)
+
+// defaultScale is assumed of a model that does not say what it was trained at.
+const defaultScale = 256
+
+// Info describes a model.
+type Info struct {
+	// Name comes from where the model was found; it is not stored in the file.
+	Name    string `json:"name"`
+	Family  string `json:"family"`
+	DomainA string `json:"domain_a"`
+	DomainB string `json:"domain_b"`
+	// Scale is the short side, in pixels, of the pictures that it was trained on.
+	Scale      int         `json:"scale"`
+	Directions []Direction `json:"directions"`
+}
+
+// Generators holds the network of each direction. All have one architecture.
+type Generators = map[Direction]nn.Generator
+
+// Model is a trained generator for one direction or for both.
+type Model struct {
+	Info       Info
+	generators Generators
+}
+
+// New returns a model that shares the generators' parameters, and so follows
+// their training. It fills in info's directions and any missing domain or scale.
+func New(info Info, generators Generators) *Model {
+	info.DomainA, info.DomainB = cmp.Or(info.DomainA, "A"), cmp.Or(info.DomainB, "B")
+	info.Scale = cmp.Or(info.Scale, defaultScale)
+	info.Directions = slices.Sorted(maps.Keys(generators))
+	return &Model{Info: info, generators: generators}
+}
+
+// Supports returns an error if the model cannot translate in a direction.
+func (m *Model) Supports(direction Direction) error {
+	if m.generators[direction] == nil {
+		return fmt.Errorf("%s is a one-way model, with no %s; use %s, or a model trained for the other way", m.Info.Name, direction, m.Info.Directions[0])
+	}
+	return nil
+}

@@ -1,0 +1,79 @@
+package model
+
+import (
+	"image"
+
+	"frost/engine"
+	"frost/photo/resize"
+)
+
+// levels maps a byte to [-1, 1], rounding as torchvision does.
+var levels = func() (table [256]float32) {
+	for v := range table {
+		table[v] = (float32(v)/255 - 0.5) / 0.5
+	}
+	return table
+}()
+
+// FromPixels writes img's RGB into values as [h, w, 3], from -1 to 1.
+func FromPixels(values []float32, img *image.NRGBA) {
+	fromPixels(values, img, img.Rect.Size())
+}
+
+// ToPixels makes an opaque picture of values [height, width, 3]. Like CycleGAN,
+// it truncates: a byte is floor(255·(y + 1)/2).
+func ToPixels(values []float32, width, height int) *image.NRGBA {
+	return toPixels(values, width, image.Pt(width, height))
+}
+
+// fromPixels fills a grid at least as large as img. The picture stays at the
+// top left, and its mirror images fill the rest.
+func fromPixels(values []float32, img *image.NRGBA, grid image.Point) {
+	size := img.Rect.Size()
+	for y := range grid.Y {
+		source := img.Pix[mirror(y, size.Y)*img.Stride:]
+		row := values[3*y*grid.X:][:3*grid.X]
+		for x := range size.X {
+			from, to := source[4*x:][:3], row[3*x:][:3]
+			to[0], to[1], to[2] = levels[from[0]], levels[from[1]], levels[from[2]]
+		}
+		for x := size.X; x < grid.X; x++ {
+			copy(row[3*x:][:3], row[3*mirror(x, size.X):])
+		}
+	}
+}
+
+// mirror folds any index back into 0..extent-1.
+func mirror(index, extent int) int {
+	return engine.Reflect(index%max(2*(extent-1), 1), extent)
+}
+
+// toPixels takes the top left of a grid that is gridWidth pixels wide.
+func toPixels(values []float32, gridWidth int, size image.Point) *image.NRGBA {
+	img := image.NewNRGBA(image.Rectangle{Max: size})
+	for y := range size.Y {
+		source, row := values[3*y*gridWidth:], img.Pix[y*img.Stride:]
+		for x := range size.X {
+			from, to := source[3*x:][:3], row[4*x:][:4]
+			to[0], to[1], to[2], to[3] = toByte(from[0]), toByte(from[1]), toByte(from[2]), 0xff
+		}
+	}
+	return img
+}
+
+func toByte(y float32) uint8 {
+	return uint8(min(max(int32((y+1)/2*255), 0), 255))
+}
+
+// Restore returns a copy of translated at the original's size, with the original's alpha.
+func Restore(translated, original *image.NRGBA) *image.NRGBA {
+	size := original.Rect.Size()
+	restored := resize.Image(translated, size.X, size.Y, resize.Lanczos)
+	for y := range size.Y {
+		from, to := original.Pix[y*original.Stride:][:4*size.X], restored.Pix[y*restored.Stride:][:4*size.X]
+		for i := 3; i < len(from); i += 4 {
+			to[i] = from[i]
+		}
+	}
+	return restored
+}
