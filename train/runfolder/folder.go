@@ -80,9 +80,14 @@ func (f *Folder) CheckpointPath(step int) string { return checkpoints.path(f.dir
 // SamplePath is where the sample grid after a step goes.
 func (f *Folder) SamplePath(step int) string { return samples.path(f.dir, step) }
 
-// LastCheckpoint returns the step of the newest checkpoint, or 0 without one.
+// LastCheckpoint returns the step of the newest checkpoint, or 0 if the run has
+// saved nothing yet. A model without a checkpoint is an error, since going on
+// from step 0 would replace it.
 func (f *Folder) LastCheckpoint() (int, error) {
 	steps, err := checkpoints.steps(f.dir)
+	if err == nil && len(steps) == 0 && f.holds(modelName) {
+		err = fmt.Errorf("%s has a model but no checkpoint to resume from; pass --overwrite to train it again", f.dir)
+	}
 	return slices.Max(append(steps, 0)), err
 }
 
@@ -133,8 +138,10 @@ func (f *Folder) removeMatching(patterns []string) error {
 }
 
 func (f *Folder) holdsRun() bool {
-	return slices.ContainsFunc([]string{configName, logName, modelName, checkpoints.folder, samples.folder}, func(name string) bool {
-		_, err := os.Stat(filepath.Join(f.dir, name))
-		return err == nil
-	})
+	return slices.ContainsFunc([]string{configName, logName, modelName, checkpoints.folder, samples.folder}, f.holds)
+}
+
+func (f *Folder) holds(name string) bool {
+	_, err := os.Stat(filepath.Join(f.dir, name))
+	return err == nil
 }

@@ -124,3 +124,9 @@ func TestPruneKeepsNewest(t *testing.T) {
 		t.Errorf("last checkpoint is %d (%v)", last, err)
 	}
 }
+
+func TestModelWithoutCheckpointCannotResume(t *testing.T) {
+	if _, err := open(t, folderWith(t, modelName), Resume).LastCheckpoint(); err == nil {
+		t.Error("a resume from step 0 would replace the model")
+	}
+}

@@ -1,0 +1,114 @@
+// Package config reads, checks and records the settings of a training run.
+package config
+
+import (
+	"io"
+
+	"go.yaml.in/yaml/v4"
+
+	"frost/masks"
+)
+
+// The values of model and lr_scheduler.
+const (
+	ModelCycleGAN = "cyclegan"
+
+	ScheduleConstant = "constant"
+	ScheduleLinear   = "linear"
+)
+
+// Config holds every setting of a run, under FROST's key where it has one.
+//
+// A range tag bounds a number, in interval notation. A resume tag says that a
+// setting is "fixed", because it shapes what a checkpoint holds, or "free",
+// because it has no effect on the weights.
+type Config struct {
+	Model               string `yaml:"model" resume:"fixed"`
+	GeneratorWidth      int    `yaml:"generator_width" range:"[1, 512]" resume:"fixed"`
+	GeneratorBlocks     int    `yaml:"generator_blocks" range:"[1, 64]" resume:"fixed"`
+	DiscriminatorWidth  int    `yaml:"discriminator_width" range:"[1, 512]" resume:"fixed"`
+	DiscriminatorLayers int    `yaml:"discriminator_layers" range:"[1, 8]" resume:"fixed"`
+
+	DatasetFolder string `yaml:"dataset_folder,omitempty"`
+	FolderA       string `yaml:"folder_a,omitempty"`
+	FolderB       string `yaml:"folder_b,omitempty"`
+	DomainA       string `yaml:"domain_a"`
+	DomainB       string `yaml:"domain_b"`
+	ImagePrep     string `yaml:"train_img_prep"`
+	LoadSize      int    `yaml:"load_size" range:"[8, 8192]"`
+	CropSize      int    `yaml:"crop_size" range:"[8, 4096]" resume:"fixed"`
+	NoFlip        bool   `yaml:"no_flip"`
+	BatchSize     int    `yaml:"train_batch_size" range:"[1, 1024]" resume:"fixed"`
+
+	MaxSteps     int     `yaml:"max_train_steps,omitempty" range:"[0, 1000000000]"`
+	MaxEpochs    int     `yaml:"max_train_epochs,omitempty" range:"[0, 1000000]"`
+	LearningRate float64 `yaml:"learning_rate" range:"(0, 1]"`
+	Schedule     string  `yaml:"lr_scheduler"`
+	DecayStart   float64 `yaml:"lr_decay_start" range:"[0, 1]"`
+	Beta1        float64 `yaml:"adam_beta1" range:"[0, 1)"`
+	Beta2        float64 `yaml:"adam_beta2" range:"[0, 1)"`
+	Epsilon      float64 `yaml:"adam_epsilon" range:"(0, 1]"`
+	Seed         int     `yaml:"seed" range:"[0, 4294967295]"`
+
+	LambdaGAN      float64    `yaml:"lambda_gan" range:"(0, 1000000]"`
+	LambdaCycle    float64    `yaml:"lambda_cycle" range:"[0, 1000000]"`
+	LambdaIdentity float64    `yaml:"lambda_idt" range:"[0, 1000000]"`
+	PoolSize       int        `yaml:"pool_size" range:"[0, 1000]" resume:"fixed"`
+	MaskMode       masks.Mode `yaml:"granular_mode"`
+	LambdaMask     float64    `yaml:"lambda_granular" range:"[0, 1000000]"`
+	MaskDir        string     `yaml:"granular_mask_dir,omitempty"`
+
+	OutputDir       string  `yaml:"output_dir" resume:"free"`
+	CheckpointSteps int     `yaml:"checkpointing_steps" range:"[1, 1000000000]" resume:"free"`
+	KeepCheckpoints int     `yaml:"keep_checkpoints" range:"[1, 1000000]" resume:"free"`
+	SampleSteps     int     `yaml:"viz_freq" range:"[0, 1000000000]" resume:"free"`
+	CacheDir        string  `yaml:"cache_dir,omitempty" resume:"free"`
+	CacheGB         float64 `yaml:"cache_limit_gb" range:"[0, 1000000]" resume:"free"`
+}
+
+// Standard returns the CycleGAN paper's recipe, which a file's keys override.
+func Standard() Config {
+	return Config{
+		Model:          ModelCycleGAN,
+		GeneratorWidth: 64, GeneratorBlocks: 9,
+		DiscriminatorWidth: 64, DiscriminatorLayers: 3,
+
+		DomainA: "A", DomainB: "B",
+		ImagePrep: "resize_and_crop", LoadSize: 286, CropSize: 256,
+		BatchSize: 1,
+
+		MaxEpochs:    200,
+		LearningRate: 2e-4, Schedule: ScheduleLinear, DecayStart: 0.5,
+		Beta1: 0.5, Beta2: 0.999, Epsilon: 1e-8,
+		Seed: 42,
+
+		LambdaGAN: 1, LambdaCycle: 10, LambdaIdentity: 5,
+		PoolSize: 50,
+		MaskMode: masks.None, LambdaMask: 0.1,
+
+		CheckpointSteps: 500, KeepCheckpoints: 2, SampleSteps: 500,
+		CacheGB: 10,
+	}
+}
+
+// small returns the standard recipe cut down to what a laptop can finish.
+func small() Config {
+	c := Standard()
+	c.GeneratorWidth, c.GeneratorBlocks, c.DiscriminatorWidth = 16, 6, 32
+	c.LoadSize, c.CropSize = 143, 128
+	c.MaxSteps, c.MaxEpochs = 20000, 0
+	return c
+}
+
+// UsesMasks reports whether the structure loss is part of the run.
+func (c *Config) UsesMasks() bool { return c.MaskMode != masks.None && c.LambdaMask > 0 }
+
+// Encode writes the settings as YAML that Load reads back unchanged.
+func (c *Config) Encode(w io.Writer) error {
+	text, err := yaml.Marshal(c)
+	if err != nil {
+		return err
+	}
+	_, err = w.Write(text)
+	return err
+}

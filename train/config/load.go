@@ -1,0 +1,148 @@
+package config
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+)
+
+// maxFileBytes is far above any real config, and stops a model or an archive
+// given by mistake from being read whole.
+const maxFileBytes = 1 << 20
+
+// turboKey marks a file as FROST's own, which trains the turbo model.
+const turboKey = "pretrained_model_name_or_path"
+
+// ignoredKeys appear in FROST's files but steer only its launcher or its model.
+var ignoredKeys = []string{
+	"protocol", "dataset", "method", "tmux_session", "report_to", "tracker_project_name",
+	"allow_tf32", "enable_xformers_memory_efficient_attention", "dataloader_num_workers",
+	"val_img_prep", "validation_steps", "validation_num_images", "gradient_accumulation_steps",
+	turboKey, "lora_rank_unet", "lora_rank_vae", "lambda_cycle_lpips", "lambda_idt_lpips",
+}
+
+// assignment gives a key a value; origin says where, for messages.
+type assignment struct{ key, text, origin string }
+
+// Load reads a YAML file over the standard recipe, then applies key=value
+// overrides. The notes tell the user of settings that had no effect.
+func Load(path string, overrides []string) (c *Config, notes []string, err error) {
+	file, err := readAssignments(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	defaults := Standard()
+	defaults.OutputDir = filepath.Join("runs", strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)))
+	return build(defaults, path, file, overrides)
+}
+
+// ForFolders returns the small recipe for two folders of pictures, whose names
+// become the domains', with key=value overrides applied.
+func ForFolders(folderA, folderB string, overrides []string) (c *Config, notes []string, err error) {
+	defaults := small()
+	defaults.FolderA, defaults.FolderB = folderA, folderB
+	if err := defaults.makePathsAbsolute(); err != nil {
+		return nil, nil, err
+	}
+	if a, b := filepath.Base(defaults.FolderA), filepath.Base(defaults.FolderB); a != b {
+		defaults.DomainA, defaults.DomainB = a, b
+	}
+	defaults.OutputDir = filepath.Join("runs", defaults.Name())
+	return build(defaults, "settings", nil, overrides)
+}
+
+// Name is what the run's model is called, such as "horse2zebra".
+func (c *Config) Name() string { return c.DomainA + "2" + c.DomainB }
+
+func build(defaults Config, source string, file []assignment, overrides []string) (*Config, []string, error) {
+	flags, err := parseOverrides(overrides)
+	if err != nil {
+		return nil, nil, err
+	}
+	b := &builder{Config: defaults, given: map[string]bool{}}
+	for _, layer := range [][]assignment{file, flags} {
+		if err := b.apply(layer); err != nil {
+			return nil, nil, err
+		}
+	}
+	if err := b.resolve(); err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", source, err)
+	}
+	return &b.Config, b.notes, nil
+}
+
+func parseOverrides(overrides []string) ([]assignment, error) {
+	var all []assignment
+	for _, override := range overrides {
+		key, text, ok := strings.Cut(override, "=")
+		if !ok {
+			return nil, fmt.Errorf("--set %s: write it as key=value", override)
+		}
+		all = append(all, newAssignment(key, text, "--set"))
+	}
+	return all, nil
+}
+
+func newAssignment(key, text, origin string) assignment {
+	return assignment{strings.ToLower(strings.TrimSpace(key)), strings.TrimSpace(text), origin}
+}
+
+// readAssignments lists a file's keys in order. A null value leaves the default.
+func readAssignments(path string) ([]assignment, error) {
+	mapping, err := readMapping(path)
+	if err != nil {
+		return nil, err
+	}
+	var all []assignment
+	lines := map[string]int{}
+	for pair := range slices.Chunk(mapping.Content, 2) {
+		key, value := pair[0], pair[1]
+		if value.Kind == yaml.AliasNode {
+			value = value.Alias
+		}
+		a := newAssignment(key.Value, value.Value, fmt.Sprintf("%s line %d", path, key.Line))
+		if first, seen := lines[a.key]; seen {
+			return nil, fmt.Errorf("%s: %s is already set on line %d; keep one of them", a.origin, a.key, first)
+		}
+		lines[a.key] = key.Line
+		if value.Kind != yaml.ScalarNode {
+			return nil, fmt.Errorf("%s: %s holds a list or a section; every key takes one plain value", a.origin, a.key)
+		}
+		if value.ShortTag() != "!!null" {
+			all = append(all, a)
+		}
+	}
+	return all, nil
+}
+
+func readMapping(path string) (*yaml.Node, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, err
+	case info.IsDir():
+		return nil, fmt.Errorf("%s is a folder; give a config file, or two folders of pictures", path)
+	case info.Size() > maxFileBytes:
+		return nil, fmt.Errorf("%s is over 1 MiB, too large for a config; give a YAML file", path)
+	}
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	var documents []yaml.Node
+	if err := yaml.Load(text, &documents, yaml.WithAllDocuments()); err != nil {
+		return nil, fmt.Errorf("%s is not a YAML config: %w", path, err)
+	}
+	documents = slices.DeleteFunc(documents, func(d yaml.Node) bool { return d.Content[0].ShortTag() == "!!null" })
+	if len(documents) > 1 {
+		return nil, fmt.Errorf("%s holds %d YAML documents; remove the --- between them", path, len(documents))
+	}
+	if len(documents) == 0 || documents[0].Content[0].Kind != yaml.MappingNode {
+		return nil, fmt.Errorf("%s holds no settings; write one `key: value` on each line", path)
+	}
+	return documents[0].Content[0], nil
+}
