@@ -35,18 +35,47 @@ func Read(path string) (*image.NRGBA, error) {
 	return img, nil
 }
 
-// Decode recognises a picture by its content.
-func Decode(data []byte) (*image.NRGBA, error) {
-	config, _, err := image.DecodeConfig(bytes.NewReader(data))
+// Decode recognises a picture by its content, and applies its colour profile and
+// EXIF orientation. Of a GIF, PNG or TIFF with several frames it takes the first.
+func Decode(data []byte) (img *image.NRGBA, err error) {
+	codec, err := recognize(data)
 	if err != nil {
-		return nil, fmt.Errorf("%w; save it as one of these", ErrFormat)
+		return nil, err
 	}
-	if int64(config.Width)*int64(config.Height) > MaxPixels {
-		return nil, fmt.Errorf("%w: %dx%d is over %d megapixels; shrink it first", ErrTooLarge, config.Width, config.Height, MaxPixels/1_000_000)
+	defer func() {
+		if cause := recover(); cause != nil { // one odd file must not end a whole folder's run
+			img, err = nil, codec.failure(fmt.Errorf("%v", cause))
+		}
+	}()
+	if err := checkSize(codec, data); err != nil {
+		return nil, err
 	}
-	img, err := imaging.Decode(bytes.NewReader(data), imaging.Backends(imaging.GO_IMAGE))
+	stored, err := codec.decode(data)
 	if err != nil {
-		return nil, fmt.Errorf("damaged image (%w); save it again", err)
+		return nil, codec.failure(err)
 	}
-	return imaging.Clone(img), nil
+	meta := codec.metadata(data)
+	return upright(toNRGBA(toSRGB(stored, meta.profile)), meta.exif), nil
+}
+
+// checkSize reads only the header, so a refusal costs neither time nor memory.
+func checkSize(codec *codec, data []byte) error {
+	config, err := codec.decodeConfig(bytes.NewReader(data))
+	switch {
+	case err != nil:
+		return codec.failure(err)
+	case config.Width < 1 || config.Height < 1:
+		return codec.failure(errors.New("it has no pixels"))
+	case config.Width > MaxPixels/config.Height:
+		return fmt.Errorf("%w: %dx%d is over %d megapixels; shrink it first", ErrTooLarge, config.Width, config.Height, MaxPixels/1_000_000)
+	default:
+		return nil
+	}
+}
+
+func toNRGBA(img image.Image) *image.NRGBA {
+	if ready, ok := img.(*image.NRGBA); ok && ready.Rect.Min == (image.Point{}) && ready.Stride == 4*ready.Rect.Dx() {
+		return ready
+	}
+	return imaging.Clone(img)
 }
