@@ -31,6 +31,7 @@ func newRootCommand() *cobra.Command {
 	flags.IntVar(&global.threads, "threads", runtime.GOMAXPROCS(0), "CPU threads to use")
 	flags.BoolVar(&global.json, "json", false, "print results as JSON")
 	root.AddCommand(newMasksCommand(global))
+	root.AddCommand(newTranslateCommand(global))
 	return root
 }
 
