@@ -32,6 +32,8 @@ func newRootCommand() *cobra.Command {
 	flags.BoolVar(&global.json, "json", false, "print results as JSON")
 	root.AddCommand(newMasksCommand(global))
 	root.AddCommand(newTranslateCommand(global))
+	root.AddCommand(newTrainCommand(global))
+	root.AddCommand(newServeCommand(global))
 	return root
 }
 

@@ -55,7 +55,7 @@ func ForFolders(folderA, folderB string, overrides []string) (c *Config, notes [
 	return build(defaults, "settings", nil, overrides)
 }
 
-// Name is what the run's model is called, such as "horse2zebra".
+// Name joins the domains' names, such as "horse2zebra".
 func (c *Config) Name() string { return c.DomainA + "2" + c.DomainB }
 
 func build(defaults Config, source string, file []assignment, overrides []string) (*Config, []string, error) {

@@ -41,6 +41,8 @@ type domain struct {
 // unusable marks a fault of one image, which training can do without.
 type unusable struct{ error }
 
+func (e unusable) Unwrap() error { return e.error }
+
 func listDomain(dir, split string, options *Options, cache *cache) (*domain, error) {
 	names, err := photo.List(dir)
 	if err != nil {

@@ -1,0 +1,103 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"frost/train"
+	"frost/train/config"
+	"frost/train/runfolder"
+)
+
+// trainingGCPercent keeps garbage small beside a heap that is mostly weights
+// and activations. Those hold no pointers, so collecting often costs little.
+const trainingGCPercent = 10
+
+type trainFlags struct {
+	overrides         []string
+	resume, overwrite bool
+}
+
+func newTrainCommand(global *globalFlags) *cobra.Command {
+	flags := &trainFlags{}
+	cmd := &cobra.Command{
+		Use:   "train CONFIG | FOLDER_A FOLDER_B",
+		Short: "Train a model from a config file, or on two folders of pictures",
+		Long: "Train a model from a config file, or on two folders of pictures with a small default recipe.\n" +
+			"Ctrl-C finishes the iteration and saves; --resume goes on exactly from there.",
+		Example: "  frost train photos/apples photos/oranges --set max_train_steps=5000\n" +
+			"  frost train configs/horse2zebra_cyclegan.yaml --set granular_mode=fuzzy_rough",
+		RunE: func(cmd *cobra.Command, args []string) error { return flags.run(cmd, global, args) },
+	}
+	cmd.Flags().StringArrayVar(&flags.overrides, "set", nil, "override a setting, as `key=value` (repeatable)")
+	cmd.Flags().BoolVar(&flags.resume, "resume", false, "continue the run in output_dir from its newest checkpoint")
+	cmd.Flags().BoolVar(&flags.overwrite, "overwrite", false, "replace the run in output_dir")
+	return cmd
+}
+
+func (f *trainFlags) run(cmd *cobra.Command, global *globalFlags, args []string) (err error) {
+	mode, err := f.mode()
+	if err != nil {
+		return err
+	}
+	settings, notes, err := f.config(args)
+	if err != nil {
+		return err
+	}
+	backend, err := global.openBackend()
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, backend.Close()) }()
+	defer debug.SetGCPercent(debug.SetGCPercent(trainingGCPercent))
+
+	progress := &trainProgress{cmd, newProgress(cmd, 0, "")}
+	for _, note := range notes {
+		progress.Say(note)
+	}
+	result, err := train.Run(cmd.Context(), settings, train.Options{Backend: backend, Mode: mode, Progress: progress})
+	progress.bar.finish()
+	if err != nil {
+		return err
+	}
+	return global.report(cmd, result, fmt.Sprintf("trained %d steps; the model is %s", result.Steps, result.Model))
+}
+
+func (f *trainFlags) mode() (runfolder.Mode, error) {
+	switch {
+	case f.resume && f.overwrite:
+		return runfolder.Fresh, errors.New("--resume keeps the run and --overwrite replaces it; pass only one")
+	case f.resume:
+		return runfolder.Resume, nil
+	case f.overwrite:
+		return runfolder.Overwrite, nil
+	}
+	return runfolder.Fresh, nil
+}
+
+func (f *trainFlags) config(args []string) (*config.Config, []string, error) {
+	switch len(args) {
+	case 1:
+		return config.Load(args[0], f.overrides)
+	case 2:
+		return config.ForFolders(args[0], args[1], f.overrides)
+	}
+	return nil, nil, fmt.Errorf("train takes a config file or two folders of pictures, not %d arguments; see frost train --help", len(args))
+}
+
+// trainProgress shows a run's tasks, one bar after another.
+type trainProgress struct {
+	cmd *cobra.Command
+	bar *progress
+}
+
+func (p *trainProgress) Begin(label string, total int) {
+	p.bar.finish()
+	p.bar = newProgress(p.cmd, total, label)
+}
+
+func (p *trainProgress) Advance(detail string) { p.bar.advance(detail) }
+func (p *trainProgress) Say(message string)    { p.bar.say("%s", message) }

@@ -1,0 +1,107 @@
+package train
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"frost/engine"
+	"frost/model/weights"
+)
+
+// A checkpoint is a safetensors file of an iteration's state in the engine's
+// own layout, so that saving copies nothing. Its metadata holds these keys
+// beside the run's settings.
+const (
+	formatKey        = "checkpoint_format"
+	checkpointFormat = "1"
+	stepKey          = "step"
+)
+
+var dataKeys = [2]string{"data_a", "data_b"}
+
+// errNotFinite refuses a state that overflowed although its gradients did not.
+var errNotFinite = errors.New("the training state is not finite")
+
+func (t *trainer) writeCheckpoint() error {
+	file := weights.File{Tensors: map[string]weights.Tensor{}, Metadata: t.config.Record()}
+	file.Metadata[formatKey], file.Metadata[stepKey] = checkpointFormat, strconv.Itoa(t.step)
+	for side, fingerprint := range t.data.Fingerprints() {
+		file.Metadata[dataKeys[side]] = fingerprint
+	}
+	for name, variable := range t.iteration.state {
+		file.Tensors[name] = weights.Tensor{Shape: variable.Shape, Data: variable.Data}
+		if !file.Tensors[name].Finite() {
+			return errNotFinite
+		}
+	}
+	return file.Save(t.folder.CheckpointPath(t.step))
+}
+
+// resume takes up the newest checkpoint, and names what has changed since.
+func (t *trainer) resume() (err error) {
+	if t.step, err = t.folder.LastCheckpoint(); err != nil {
+		return err
+	}
+	if t.step == 0 {
+		t.Progress.Say("the run stopped before its first checkpoint, so it starts again")
+		return nil
+	}
+	path := t.folder.CheckpointPath(t.step)
+	if t.step > t.schedule.steps() {
+		return fmt.Errorf("%s is past the budget of %d steps; raise max_train_steps or max_train_epochs", path, t.schedule.steps())
+	}
+	file, err := t.readCheckpoint(path)
+	if err != nil {
+		return damagedCheckpoint(err)
+	}
+	changes, err := t.changesSince(file.Metadata)
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	if err := restore(t.iteration.state, file.Tensors); err != nil {
+		return damagedCheckpoint(fmt.Errorf("%s: %w", path, err))
+	}
+	t.Progress.Say(fmt.Sprintf("resuming after step %d", t.step))
+	for _, change := range changes {
+		t.Progress.Say(change)
+	}
+	return nil
+}
+
+func damagedCheckpoint(err error) error {
+	return fmt.Errorf("%w (or delete it, to resume from the checkpoint before)", err)
+}
+
+func (t *trainer) readCheckpoint(path string) (weights.File, error) {
+	file, err := weights.Read(path)
+	if err == nil && (file.Metadata[formatKey] != checkpointFormat || file.Metadata[stepKey] != strconv.Itoa(t.step)) {
+		err = fmt.Errorf("%s: is not this version of frost's checkpoint of step %d; put that file back", path, t.step)
+	}
+	return file, err
+}
+
+func (t *trainer) changesSince(record map[string]string) ([]string, error) {
+	changes, err := t.config.ChangesSince(record)
+	for side, now := range t.data.Fingerprints() {
+		if before := record[dataKeys[side]]; before != now {
+			changes = append(changes, fmt.Sprintf("the data of domain %c changed from %s to %s", 'A'+side, before, now))
+		}
+	}
+	return changes, err
+}
+
+// restore hands the tensors' memory over to the variables.
+func restore(state map[string]*engine.Variable, tensors map[string]weights.Tensor) error {
+	fits := func(v *engine.Variable, t weights.Tensor) bool { return slices.Equal(v.Shape, t.Shape) && t.Finite() }
+	if !maps.EqualFunc(state, tensors, fits) {
+		return errors.New("has missing, misshapen or non-finite tensors; put the original back")
+	}
+	for name, variable := range state {
+		variable.Data = tensors[name].Data
+		variable.Touch()
+	}
+	return nil
+}

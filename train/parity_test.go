@@ -1,0 +1,130 @@
+package train
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"frost/engine"
+	"frost/engine/enginetest"
+	"frost/engine/reference"
+	"frost/model/nn"
+	"frost/model/weights"
+	"frost/train/config"
+)
+
+const (
+	tolerance = 1e-4 // relative L2, per tensor
+	// Adam divides by the gradient's own size, which magnifies the rounding in
+	// the smallest ones. Three steps move a weight by about 2%, so this bound on
+	// the movement is the tighter of the two on weights.
+	movementTolerance = 1e-3
+	// cancelledGradient bounds PyTorch's gradient of a bias that feeds a norm.
+	cancelledGradient = 1e-10
+)
+
+func TestParityWithPyTorch(t *testing.T) {
+	for name, backend := range map[string]engine.Backend{"reference": reference.New()} {
+		t.Run(name, func(t *testing.T) { checkParity(t, backend) })
+	}
+}
+
+// parity compares with the dump that reference/training_dump.py writes.
+type parity struct {
+	*testing.T
+	dump  map[string]weights.Tensor
+	worst map[string]float64
+}
+
+func checkParity(t *testing.T, backend engine.Backend) {
+	file, err := weights.Read("testdata/parity.safetensors")
+	must(t, err)
+	c, _, err := config.ForFolders("a", "b", strings.Fields(file.Metadata["config"]))
+	must(t, err)
+	p := parity{t, file.Tensors, map[string]float64{}}
+	recipe := NewRecipe(c)
+	must(t, recipe.Params().Load(p.below("start/")))
+	it := NewIteration(c, recipe)
+	it.Inspect()
+	program, feed := enginetest.Compile(t, backend, it.Graphs...), engine.NewFeed(it.Graphs...)
+
+	for step := range c.MaxSteps {
+		dumped := p.below(fmt.Sprint(step, "/"))
+		for side, name := range sides {
+			copy(feed.Of(it.Images[side]), dumped["image_"+name].Data)
+			copy(feed.Of(it.Masks[side]), dumped["mask_"+name].Data)
+		}
+		it.SetStep(feed, step, c.LearningRate)
+		must(t, program.Run(t.Context(), feed))
+		p.checkOutputs(it, feed, step)
+		if step == 0 {
+			p.checkGradients(it.Gradients(feed))
+		}
+	}
+	must(t, backend.Fetch(recipe.Params().Variables()...))
+	p.checkWeights(recipe.Params(), it)
+	t.Log("worst relative errors:", p.worst)
+}
+
+func (p parity) below(prefix string) map[string]weights.Tensor {
+	tensors := map[string]weights.Tensor{}
+	for name, tensor := range p.dump {
+		if rest, ok := strings.CutPrefix(name, prefix); ok {
+			tensors[rest] = tensor
+		}
+	}
+	return tensors
+}
+
+func (p parity) compare(kind, name string, got, want []float32, tolerance float64) {
+	p.Helper()
+	enginetest.WantClose(p, kind+" "+name, got, want, tolerance)
+	p.worst[kind] = max(p.worst[kind], enginetest.RelativeError(got, want))
+}
+
+func (p parity) checkOutputs(it *Iteration, feed *engine.Feed, step int) {
+	for side, domain := range sides {
+		name := fmt.Sprint(step, "/fake_", domain)
+		p.compare("output", name, feed.Of(it.Fakes[side]), p.dump[name].Data, tolerance)
+	}
+	got, want := it.Losses(feed), p.below(fmt.Sprint(step, "/loss/"))
+	if len(got) != len(want) {
+		p.Errorf("got the losses %v, want %v", got, want)
+	}
+	for name, loss := range want {
+		p.compare("loss", fmt.Sprint(step, "/", name), []float32{got[name]}, loss.Data, tolerance)
+	}
+}
+
+func (p parity) checkGradients(got map[string]weights.Tensor) {
+	large := func(v float32) bool { return math.Abs(float64(v)) > cancelledGradient }
+	for name := range p.below("start/") {
+		want := p.dump["gradient/"+name].Data
+		if gradient, ok := got[name]; ok {
+			p.compare("gradient", name, gradient.Data, want, tolerance)
+		} else if !strings.HasSuffix(name, ".bias") || slices.ContainsFunc(want, large) {
+			p.Errorf("%s has no gradient, but has one in PyTorch", name)
+		}
+	}
+}
+
+func (p parity) checkWeights(params nn.Params, it *Iteration) {
+	for name, got := range params.Tensors() {
+		if it.gradients[name] == nil {
+			continue
+		}
+		start, want := p.dump["start/"+name].Data, p.dump["end/"+name].Data
+		p.compare("weight", name, got.Data, want, tolerance)
+		p.compare("movement", name, minus(got.Data, start), minus(want, start), movementTolerance)
+	}
+}
+
+func minus(a, b []float32) []float32 {
+	difference := slices.Clone(a)
+	for i := range difference {
+		difference[i] -= b[i]
+	}
+	return difference
+}

@@ -1,0 +1,139 @@
+// Package train trains translation models. A Recipe says which losses and
+// updates make an iteration; data, masks, the structure loss, checkpoints and
+// logging are shared by all model families.
+package train
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"path/filepath"
+
+	"frost/engine"
+	"frost/internal/atomicfile"
+	"frost/masks"
+	"frost/model"
+	"frost/train/config"
+	"frost/train/dataset"
+	"frost/train/runfolder"
+)
+
+// Options say how to carry out a run; its Config says what it computes.
+type Options struct {
+	Backend  engine.Backend
+	Mode     runfolder.Mode
+	Progress dataset.Progress
+}
+
+// Result describes a finished run.
+type Result struct {
+	Run   string `json:"run"`
+	Model string `json:"model"`
+	Steps int    `json:"steps"`
+}
+
+// trainer is a run in progress.
+type trainer struct {
+	Options
+	config    *config.Config
+	folder    *runfolder.Folder
+	data      *dataset.Set
+	schedule  schedule
+	iteration *Iteration
+	model     *model.Model // shares the iteration's weights
+	previews  [2][]*image.NRGBA
+	step      int // iterations done
+}
+
+// Run trains to the end of the budget and writes the run folder. When ctx is
+// cancelled it finishes the iteration, saves, and returns an error that wraps
+// ctx's.
+func Run(ctx context.Context, c *config.Config, options Options) (result Result, err error) {
+	data, err := dataOptions(c)
+	if err != nil {
+		return Result{}, err
+	}
+	t := &trainer{Options: options, config: c}
+	if t.folder, err = runfolder.Open(c.OutputDir, options.Mode); err != nil {
+		return Result{}, err
+	}
+	defer func() { err = errors.Join(err, t.folder.Close()) }()
+	if err := t.prepare(ctx, data); err != nil {
+		return Result{}, err
+	}
+	if err := t.train(ctx); err != nil {
+		return Result{}, err
+	}
+	return Result{Run: c.OutputDir, Model: t.folder.ModelPath(), Steps: t.step}, nil
+}
+
+func dataOptions(c *config.Config) (o dataset.Options, err error) {
+	o = dataset.Options{
+		Layout:   dataset.Layout{TrainA: c.FolderA, TrainB: c.FolderB},
+		MaskMode: masks.None, MaskDir: c.MaskDir,
+		CacheDir: c.CacheDir, CacheBytes: int64(c.CacheGB * 1e9),
+	}
+	if c.UsesMasks() {
+		o.MaskMode = c.MaskMode
+	}
+	if c.DatasetFolder != "" {
+		if o.Layout, err = dataset.Find(c.DatasetFolder); err != nil {
+			return o, err
+		}
+	}
+	for _, pictures := range []string{o.Layout.TrainA, o.Layout.TrainB} {
+		if inner, err := filepath.Rel(pictures, c.OutputDir); err == nil && filepath.IsLocal(inner) {
+			return o, fmt.Errorf("%s is inside %s, where its samples would become training pictures; choose another output_dir", c.OutputDir, pictures)
+		}
+	}
+	o.Prep, err = c.Prep()
+	return o, err
+}
+
+// prepare loads the data and builds the networks, leaving the run folder as it is.
+func (t *trainer) prepare(ctx context.Context, data dataset.Options) (err error) {
+	if t.data, err = dataset.Open(ctx, data, t.Progress); err != nil {
+		return err
+	}
+	scale, err := t.data.Scale()
+	if err != nil {
+		return err
+	}
+	c := t.config
+	recipe := NewRecipe(c)
+	t.schedule = schedule{c, t.data.EpochSize()}
+	t.iteration = NewIteration(c, recipe)
+	t.model = recipe.Model(model.Info{DomainA: c.DomainA, DomainB: c.DomainB, Scale: scale})
+	if c.SampleSteps > 0 {
+		t.previews = t.data.Previews(sampleColumns)
+	}
+	if t.Mode == runfolder.Resume {
+		return t.resume()
+	}
+	return nil
+}
+
+// train touches the run folder only once the program has compiled, so that a
+// run that cannot start destroys nothing.
+func (t *trainer) train(ctx context.Context) (err error) {
+	program, err := t.Backend.Compile(t.iteration.Graphs...)
+	if errors.Is(err, engine.ErrMemory) {
+		return fmt.Errorf("%w; lower train_batch_size, crop_size or generator_width", err)
+	} else if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, program.Close()) }()
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	log, err := t.folder.Rewind(t.step)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, log.Close()) }()
+	if err := atomicfile.Write(t.folder.ConfigPath(), t.config.Encode); err != nil {
+		return err
+	}
+	return newLoop(t, program, log).run(ctx)
+}
