@@ -1,0 +1,157 @@
+import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
+import { test, type TestContext } from "node:test";
+import type { Page } from "playwright-core";
+import { Frost, launchChromium, meanDifference, repositoryPath, thumbnailOf } from "./harness";
+
+const photoPath = repositoryPath("frontend/samples/cup.jpg");
+const photo = await readFile(photoPath);
+
+await test("the Translate page", async (suite) => {
+  const browser = await launchChromium();
+  suite.after(() => browser.close());
+  const frost = await Frost.start();
+  suite.after(() => frost.stop());
+
+  async function openPage(t: TestContext, url = frost.url): Promise<Page> {
+    const page = await browser.newPage();
+    const faults: string[] = [];
+    page.on("pageerror", (error) => faults.push(error.message));
+    t.after(async () => {
+      await page.close();
+      assert.deepEqual(faults, []);
+    });
+    await page.goto(url);
+    return page;
+  }
+
+  async function openPhoto(t: TestContext, url?: string): Promise<Page> {
+    const page = await openPage(t, url);
+    await page.getByLabel("Choose a photo").setInputFiles(photoPath);
+    await settledDrift(page);
+    return page;
+  }
+
+  /** Waits until the page shows what its controls ask for. */
+  async function settledDrift(page: Page): Promise<string> {
+    return page.locator("main[aria-busy=false]").getByLabel("Drift score").innerText();
+  }
+
+  async function translateByApi(query: string): Promise<{ drift: string; file: Buffer }> {
+    const response = await fetch(`${frost.url}api/v1/translate?${query}`, { method: "POST", body: photo });
+    assert.equal(response.status, 200);
+    const drift = Number(response.headers.get("Frost-Drift")).toFixed(4);
+    return { drift, file: Buffer.from(await response.arrayBuffer()) };
+  }
+
+  const shown = (page: Page, name: string) => thumbnailOf(page.getByRole("img", { name }));
+
+  await suite.test("an upload gets its translation, its mask and the server's own drift", async (t) => {
+    const page = await openPhoto(t);
+    assert.ok(meanDifference(await shown(page, "Your photo"), await shown(page, "Result")) > 2);
+    assert.ok(Number(await settledDrift(page)) > 0);
+    assert.equal(await settledDrift(page), (await translateByApi("mask-mode=fuzzy")).drift);
+    for (const layer of ["Mask", "Drift"]) {
+      await page.getByRole("radio", { name: layer }).check();
+      assert.ok(new Set(await shown(page, layer)).size > 20, `the ${layer} picture is flat`);
+    }
+  });
+
+  await suite.test("another mask mode changes the mask and the drift", async (t) => {
+    const page = await openPhoto(t);
+    await page.getByRole("radio", { name: "Mask" }).check();
+    const fuzzy = { mask: await shown(page, "Mask"), drift: await settledDrift(page) };
+    await page.getByRole("radio", { name: "Binary" }).check();
+    assert.notEqual(await settledDrift(page), fuzzy.drift);
+    assert.equal(await settledDrift(page), (await translateByApi("mask-mode=binary")).drift);
+    assert.ok(meanDifference(await shown(page, "Mask"), fuzzy.mask) > 5);
+  });
+
+  await suite.test("the download is the chosen direction at the photo's own size", async (t) => {
+    const page = await openPhoto(t);
+    await page.getByRole("group", { name: "Translate" }).getByRole("radio").nth(1).check();
+    const want = await translateByApi("direction=b2a");
+    assert.equal(await settledDrift(page), want.drift);
+    const [download] = await Promise.all([page.waitForEvent("download"), page.getByText("Download PNG").click()]);
+    const file = await readFile(await download.path());
+    assert.match(download.suggestedFilename(), /^cup-.+\.png$/);
+    assert.deepEqual([file.readUInt32BE(16), file.readUInt32BE(20)], [600, 400]);
+    assert.ok(file.equals(want.file));
+  });
+
+  await suite.test("a non-image gets a readable error, and the last photo stays in use", async (t) => {
+    const page = await openPhoto(t);
+    const notes = { name: "<b>notes.png", mimeType: "image/png", buffer: Buffer.from("not a picture") };
+    await page.getByLabel("New photo").setInputFiles(notes);
+    assert.match(await page.getByRole("alert").innerText(), /^<b>notes\.png: not a JPEG, PNG/);
+    await page.getByRole("radio", { name: "Fuzzy-rough" }).check();
+    assert.equal(await settledDrift(page), (await translateByApi("mask-mode=fuzzy_rough")).drift);
+  });
+
+  for (const way of ["drop", "paste"]) {
+    await suite.test(`a photo arrives by ${way}`, async (t) => {
+      const page = await openPage(t);
+      await page.getByText("Connected").waitFor();
+      await page.evaluate(
+        ({ way, bytes }) => {
+          const data = new DataTransfer();
+          data.items.add(new File([new Uint8Array(bytes)], "cup.jpg"));
+          const init = { dataTransfer: data, clipboardData: data };
+          dispatchEvent(way === "drop" ? new DragEvent(way, init) : new ClipboardEvent(way, init));
+        },
+        { way, bytes: [...photo] },
+      );
+      assert.equal(await settledDrift(page), (await translateByApi("")).drift);
+    });
+  }
+
+  await suite.test("the divider follows the pointer and the keyboard", async (t) => {
+    const page = await openPhoto(t);
+    const divider = page.getByRole("slider", { name: "Divider" });
+    const box = await page.getByRole("img", { name: "Your photo" }).boundingBox();
+    assert.ok(box);
+    await divider.hover();
+    await page.mouse.down();
+    await page.mouse.move(box.x + box.width / 4, box.y + box.height / 2);
+    await page.mouse.up();
+    assert.equal(await divider.getAttribute("aria-valuenow"), "25");
+    await divider.press("ArrowRight");
+    assert.equal(await divider.getAttribute("aria-valuenow"), "27");
+  });
+
+  await suite.test("a sample shows within 1.5 MB, all from the server", async (t) => {
+    const page = await openPage(t, "about:blank");
+    const sizes: Promise<{ responseBodySize: number }>[] = [];
+    const urls: string[] = [];
+    page.on("requestfinished", (request) => {
+      urls.push(request.url());
+      sizes.push(request.sizes());
+    });
+    await page.goto(frost.url);
+    await page.getByRole("button", { name: "Citrus slices" }).click();
+    await settledDrift(page);
+    assert.ok(urls.some((url) => url.endsWith(".wasm")));
+    assert.ok(urls.every((url) => url.startsWith(frost.url)));
+    const bytes = (await Promise.all(sizes)).reduce((sum, size) => sum + size.responseBodySize, 0);
+    t.diagnostic(`first load: ${bytes} bytes`);
+    assert.ok(bytes > 500_000 && bytes <= 1_500_000);
+  });
+
+  await suite.test("a token opens the page, and a restarted server is rejoined", async (t) => {
+    const flags = ["--token", "a+b/c="];
+    let server = await Frost.start(flags);
+    t.after(() => server.stop());
+    const asking = await openPage(t, server.url);
+    await asking.getByLabel("Token").fill("a+b/c=");
+    await asking.getByRole("button", { name: "Unlock" }).click();
+    await asking.getByText("Connected").waitFor();
+
+    const page = await openPhoto(t, `${server.url}#token=${encodeURIComponent("a+b/c=")}`);
+    assert.equal(page.url(), server.url);
+    assert.equal(await server.stop(), 0);
+    await page.getByText("Reconnecting").waitFor();
+    await page.getByRole("radio", { name: "Binary" }).check();
+    server = await Frost.start(flags, new URL(server.url).host);
+    assert.equal(await settledDrift(page), (await translateByApi("mask-mode=binary")).drift);
+  });
+});

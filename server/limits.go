@@ -1,0 +1,50 @@
+package server
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+	"golang.org/x/sync/semaphore"
+)
+
+// Limits bound the memory and the work that clients can ask for.
+type Limits struct {
+	UploadBytes   int64 `json:"upload_bytes"`   // of one image file
+	WorkingPixels int   `json:"working_pixels"` // that a network sees
+	Workers       int64 `json:"workers"`        // pictures decoded or translated at once
+	Requests      int64 `json:"requests"`       // translations uploading, waiting or running
+	Previews      int64 `json:"previews"`       // open websockets
+}
+
+// DefaultLimits take a 100-megapixel JPEG, and 1920x1080 at its native size.
+func DefaultLimits() Limits {
+	return Limits{UploadBytes: 128 << 20, WorkingPixels: 1 << 21, Workers: 2, Requests: 16, Previews: 16}
+}
+
+func (l Limits) uploadTooLarge() error {
+	return refuse(http.StatusRequestEntityTooLarge, "the upload is larger than %d bytes; save it as a JPEG or make it smaller", l.UploadBytes)
+}
+
+// admit refuses a request at once when all the places are taken.
+func admit(places *semaphore.Weighted, what string) echo.MiddlewareFunc {
+	return func(next echo.HandlerFunc) echo.HandlerFunc {
+		return func(c echo.Context) error {
+			if !places.TryAcquire(1) {
+				c.Response().Header().Set(echo.HeaderRetryAfter, "1")
+				return refuse(http.StatusServiceUnavailable, "the server has too many %s; try again shortly", what)
+			}
+			defer places.Release(1)
+			return next(c)
+		}
+	}
+}
+
+// work runs task once a worker is free.
+func (s *Server) work(ctx context.Context, task func() error) error {
+	if err := s.workers.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer s.workers.Release(1)
+	return task()
+}

@@ -1,0 +1,83 @@
+package server
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"frost/engine"
+	"frost/model"
+)
+
+// catalog is the models on offer, the default first. Requests pick one by
+// name only, so they can never reach a file.
+type catalog []catalogEntry
+
+type catalogEntry struct {
+	model.Info
+	model      *model.Model
+	translator *model.Translator
+}
+
+// settingsText is a translation's settings as a client spells them. Each may be left out.
+type settingsText struct {
+	Model     string `json:"model"`
+	Direction string `json:"direction"`
+	Size      string `json:"size"`
+}
+
+type settings struct {
+	translator *model.Translator
+	options    model.Options
+}
+
+func newCatalog(models []*model.Model, backend engine.Backend) (catalog, error) {
+	if len(models) == 0 {
+		return nil, errors.New("there is no model to serve; give one with -m")
+	}
+	var entries catalog
+	for _, m := range models {
+		info := m.Info
+		// Two runs of one configuration have the same name, and comparing them is a reason to serve both.
+		for n := 2; entries.index(info.Name) >= 0; n++ {
+			info.Name = fmt.Sprintf("%s-%d", m.Info.Name, n)
+		}
+		entries = append(entries, catalogEntry{info, m, model.NewTranslator(m, backend)})
+	}
+	return entries, nil
+}
+
+func (c catalog) index(name string) int {
+	return slices.IndexFunc(c, func(entry catalogEntry) bool { return entry.Name == name })
+}
+
+func (c catalog) names() string {
+	names := make([]string, len(c))
+	for i, entry := range c {
+		names[i] = entry.Name
+	}
+	return strings.Join(names, ", ")
+}
+
+func (c catalog) resolve(text settingsText) (settings, error) {
+	i := c.index(cmp.Or(text.Model, c[0].Name))
+	if i < 0 {
+		return settings{}, refuse(http.StatusNotFound, "there is no model %q; this server has %s", text.Model, c.names())
+	}
+	entry := c[i]
+	direction, directionErr := model.ParseDirection(cmp.Or(text.Direction, entry.Directions[0].String()))
+	size, sizeErr := model.ParseSize(cmp.Or(text.Size, "auto"))
+	if err := cmp.Or(directionErr, sizeErr, entry.model.Supports(direction)); err != nil {
+		return settings{}, refuse(http.StatusBadRequest, "%v", err)
+	}
+	return settings{entry.translator, model.Options{Direction: direction, Size: size}}, nil
+}
+
+func (s *Server) listModels(c echo.Context) error {
+	return c.JSON(http.StatusOK, map[string]catalog{"models": s.catalog})
+}
