@@ -55,7 +55,7 @@ func Decode(data []byte) (img *image.NRGBA, err error) {
 		return nil, codec.failure(err)
 	}
 	meta := codec.metadata(data)
-	return upright(toNRGBA(toSRGB(stored, meta.profile)), meta.exif), nil
+	return upright(toSRGB(stored, meta.profile), meta.exif), nil
 }
 
 // checkSize reads only the header, so a refusal costs neither time nor memory.

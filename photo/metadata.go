@@ -34,17 +34,6 @@ func embeddedMetadata(data []byte) metadata {
 	return meta
 }
 
-func toSRGB(img image.Image, profile *icc.Profile) image.Image {
-	if profile == nil {
-		return img
-	}
-	converted, err := imaging.ConvertToSRGB(profile, imaging.Relative, true, img)
-	if err != nil {
-		return img
-	}
-	return converted
-}
-
 // corrections undoes each EXIF orientation but the first, which is upright.
 var corrections = map[uint16]func(image.Image) image.Image{
 	2: imaging.FlipH, 3: imaging.Rotate180, 4: imaging.FlipV, 5: imaging.Transpose,

@@ -98,7 +98,7 @@ func (c *masksCommand) writeAll(cmd *cobra.Command, tasks []*maskTask) error {
 	bar := newProgress(cmd, len(tasks), "masks")
 	defer bar.finish()
 	group, ctx := errgroup.WithContext(cmd.Context())
-	group.SetLimit(2 * c.global.threads) // half of them may be waiting for the disk
+	group.SetLimit(c.global.threads + 2) // spares keep the cores busy while others wait for the disk
 	for _, task := range tasks {
 		if ctx.Err() != nil {
 			break

@@ -7,92 +7,91 @@ import (
 	"sync"
 )
 
-// pixel holds two channels per word, 32 bits apart, so that one multiplication
-// weights both. A weighted sum of 8-bit values always fits in its 32 bits.
-type pixel struct{ redBlue, greenAlpha int64 }
-
+// Both passes work on pairs: two pixels side by side in 64 bits. One channel of
+// a pair is two lanes 32 bits apart, which one multiplication weights together.
+// A weighted sum of bytes always fits in its lane.
 const (
+	lanes = 0xff<<32 | 0xff
 	// half rounds both lanes to nearest when their fractions are dropped.
 	half = (1<<32 | 1) << (weightBits - 1)
+	// outOfRange has the bits that are set in a lane below 0 or above 255.
+	outOfRange = 0xc0000000_c0000000
 	// bandWork is the fewest multiply-adds that are worth a goroutine.
 	bandWork = 1 << 20
 )
 
-func unpack(pixels []pixel, pix []uint8) {
-	const lanes = 0xff<<32 | 0xff
-	for x := range pixels {
-		v := int64(binary.LittleEndian.Uint32(pix[4*x:]))
-		v = v&0xffff | v>>16<<32
-		pixels[x] = pixel{v & lanes, v >> 8 & lanes}
+// weigh returns the weighted sum of the pairs that start at at, stride bytes apart.
+func weigh(pix []uint8, at, stride int, weights []int64) uint64 {
+	var r, g, b, a int64 = half, half, half, half
+	for _, weight := range weights {
+		pair := int64(binary.LittleEndian.Uint64(pix[at : at+8 : at+8]))
+		r += pair & lanes * weight
+		g += pair >> 8 & lanes * weight
+		b += pair >> 16 & lanes * weight
+		a += pair >> 24 & lanes * weight
+		at += stride
 	}
-}
-
-func (p pixel) plus(q pixel, weight int64) pixel {
-	return pixel{p.redBlue + q.redBlue*weight, p.greenAlpha + q.greenAlpha*weight}
-}
-
-// pack turns a weighted sum into four clamped bytes.
-func (p pixel) pack() uint32 {
-	const overflow = 0xc0000000_c0000000
-	if uint64(p.redBlue|p.greenAlpha)&overflow != 0 {
-		return clamp(p.redBlue) | clamp(p.greenAlpha)<<8
+	if uint64(r|g|b|a)&outOfRange != 0 {
+		r, g, b, a = clamp(r), clamp(g), clamp(b), clamp(a)
 	}
-	const lanes = 0xff<<32 | 0xff
-	v := p.redBlue>>weightBits&lanes | p.greenAlpha>>weightBits&lanes<<8
-	return uint32(v | v>>16)
+	return uint64(r>>weightBits&lanes | g>>weightBits&lanes<<8 | b>>weightBits&lanes<<16 | a>>weightBits&lanes<<24)
 }
 
-// clamp returns the two lanes of sum as bytes 0 and 2.
-func clamp(sum int64) uint32 {
-	low := int32(sum)
-	high := int32((sum - int64(low)) >> 32) // a negative low lane borrowed from it
-	return uint32(min(max(low>>weightBits, 0), 255) | min(max(high>>weightBits, 0), 255)<<16)
+func clamp(sum int64) int64 {
+	const largest = 255 << weightBits
+	low := int64(int32(sum))
+	high := (sum - low) >> 32 // a negative low lane borrowed from it
+	return min(max(low, 0), largest) | min(max(high, 0), largest)<<32
 }
 
+// horizontal pairs each pixel with the one below it.
 func horizontal(src *image.NRGBA, windows []window) *image.NRGBA {
-	dst := image.NewNRGBA(image.Rect(0, 0, len(windows), src.Rect.Dy()))
+	dst := newImage(len(windows), src.Rect.Dy())
 	inBands(dst, windows, func(top, bottom int) {
-		pixels := make([]pixel, src.Rect.Dx())
-		for y := top; y < bottom; y++ {
-			unpack(pixels, row(src, y))
-			filterRow(row(dst, y), pixels, windows)
+		pairs := make([]uint8, 8*src.Rect.Dx())
+		for y := top; y < bottom; y += 2 {
+			below := min(y+1, bottom-1)
+			interleave(pairs, row(src, y), row(src, below))
+			upper, lower := row(dst, y), row(dst, below)
+			for x, w := range windows {
+				pair := weigh(pairs, 8*w.first, 8, w.weights)
+				binary.LittleEndian.PutUint32(upper[4*x:], uint32(pair))
+				binary.LittleEndian.PutUint32(lower[4*x:], uint32(pair>>32))
+			}
 		}
 	})
 	return dst
 }
 
-func filterRow(out []uint8, pixels []pixel, windows []window) {
-	for x, w := range windows {
-		sum := pixel{half, half}
-		for j, p := range pixels[w.first:][:len(w.weights)] {
-			sum = sum.plus(p, w.weights[j])
-		}
-		binary.LittleEndian.PutUint32(out[4*x:], sum.pack())
+func interleave(pairs, upper, lower []uint8) {
+	for x := 0; x < len(upper); x += 4 {
+		first, second := binary.LittleEndian.Uint32(upper[x:x+4:x+4]), binary.LittleEndian.Uint32(lower[x:x+4:x+4])
+		binary.LittleEndian.PutUint64(pairs[2*x:2*x+8:2*x+8], uint64(first)|uint64(second)<<32)
 	}
 }
 
+// vertical pairs each pixel with the next in memory, so src must come from newImage.
 func vertical(src *image.NRGBA, windows []window) *image.NRGBA {
-	dst := image.NewNRGBA(image.Rect(0, 0, src.Rect.Dx(), len(windows)))
+	dst := newImage(src.Rect.Dx(), len(windows))
 	inBands(dst, windows, func(top, bottom int) {
 		for y := top; y < bottom; y++ {
-			blendRows(row(dst, y), src.Pix[windows[y].first*src.Stride:], src.Stride, windows[y].weights)
+			out, rows, weights := row(dst, y), src.Pix[windows[y].first*src.Stride:], windows[y].weights
+			x := 0
+			for ; x+8 <= len(out); x += 8 {
+				binary.LittleEndian.PutUint64(out[x:x+8:x+8], weigh(rows, x, src.Stride, weights))
+			}
+			if x < len(out) {
+				binary.LittleEndian.PutUint32(out[x:], uint32(weigh(rows, x, src.Stride, weights)))
+			}
 		}
 	})
 	return dst
 }
 
-func blendRows(out, rows []uint8, stride int, weights []int64) {
-	const lanes = 0xff<<32 | 0xff
-	for x := 0; x < len(out); x += 4 {
-		sum, at := pixel{half, half}, x
-		for _, weight := range weights {
-			v := int64(binary.LittleEndian.Uint32(rows[at : at+4 : at+4]))
-			v = v&0xffff | v>>16<<32
-			sum = sum.plus(pixel{v & lanes, v >> 8 & lanes}, weight)
-			at += stride
-		}
-		binary.LittleEndian.PutUint32(out[x:], sum.pack())
-	}
+// newImage leaves room for a partner of the last pixel.
+func newImage(width, height int) *image.NRGBA {
+	size := 4 * width * height
+	return &image.NRGBA{Pix: make([]uint8, size, size+4), Stride: 4 * width, Rect: image.Rect(0, 0, width, height)}
 }
 
 // inBands shares the rows of dst among as many cores as the work is worth.

@@ -28,10 +28,9 @@ func RGB(img *image.NRGBA, width, height int, filter Filter) *image.NRGBA {
 // resample filters the four channels independently, into a new image.
 func resample(img *image.NRGBA, width, height int, filter Filter) *image.NRGBA {
 	size := img.Rect.Size()
-	if size == image.Pt(width, height) {
-		return clone(img)
-	}
-	if size.X != width {
+	if size.X == width {
+		img = clone(img)
+	} else {
 		img = horizontal(img, filter.windows(size.X, width))
 	}
 	if size.Y != height {
@@ -41,7 +40,7 @@ func resample(img *image.NRGBA, width, height int, filter Filter) *image.NRGBA {
 }
 
 func clone(img *image.NRGBA) *image.NRGBA {
-	copied := image.NewNRGBA(image.Rectangle{Max: img.Rect.Size()})
+	copied := newImage(img.Rect.Dx(), img.Rect.Dy())
 	for y := range img.Rect.Dy() {
 		copy(row(copied, y), row(img, y))
 	}
