@@ -79,7 +79,9 @@ class Trainer:
     def _adam(self, module: nn.Module) -> torch.optim.Adam:
         s = self.settings
         betas = (s.adam_beta1, s.adam_beta2)
-        return torch.optim.Adam(module.parameters(), s.learning_rate, betas, s.adam_epsilon, fused=True)
+        return torch.optim.Adam(
+            module.parameters(), s.learning_rate, betas, s.adam_epsilon, fused=True
+        )
 
     def step(self, a: Side, b: Side) -> dict[str, float]:
         """Update the generators, then the critics, and return the weighted losses.
@@ -101,18 +103,23 @@ class Trainer:
         fake = forth(real)
         self.fakes[target] = fake.detach()
         losses = {
-            f"gan_{source}": s.lambda_gan * least_squares(self.networks[f"critic_{target}"](fake), 1),
+            f"gan_{source}": s.lambda_gan
+            * least_squares(self.networks[f"critic_{target}"](fake), 1),
             f"cycle_{source}": s.lambda_cycle * functional.l1_loss(back(fake), real),
         }
         if side.masks is not None:
-            losses[f"structure_{source}"] = s.lambda_granular * structure_loss(real, fake, side.masks)
+            losses[f"structure_{source}"] = s.lambda_granular * structure_loss(
+                real, fake, side.masks
+            )
         if s.lambda_idt > 0:
             losses[f"idt_{source}"] = s.lambda_idt * functional.l1_loss(back(real), real)
         return losses
 
     def _critic_loss(self, domain: str, side: Side) -> Tensor:
         critic = self.networks[f"critic_{domain}"]
-        return (least_squares(critic(side.images), 1) + least_squares(critic(self.fakes[domain]), 0)) / 2
+        return (
+            least_squares(critic(side.images), 1) + least_squares(critic(self.fakes[domain]), 0)
+        ) / 2
 
     @staticmethod
     def _update(adam: torch.optim.Adam, losses: dict[str, Tensor]) -> None:

@@ -31,7 +31,7 @@ func TestParityWithPyTorch(t *testing.T) {
 	}
 }
 
-// parity compares with the dump that reference/training_dump.py writes.
+// parity compares with the dump that reference/dump_training.py writes.
 type parity struct {
 	*testing.T
 	dump  map[string]weights.Tensor

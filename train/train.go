@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"image"
 	"path/filepath"
+	"runtime/debug"
 
 	"frost/engine"
 	"frost/internal/atomicfile"
@@ -18,6 +19,10 @@ import (
 	"frost/train/dataset"
 	"frost/train/runfolder"
 )
+
+// gcPercent keeps garbage small beside a heap that is mostly weights and
+// activations. Those hold no pointers, so collecting often costs little.
+const gcPercent = 10
 
 // Options say how to carry out a run; its Config says what it computes.
 type Options struct {
@@ -48,7 +53,7 @@ type trainer struct {
 
 // Run trains to the end of the budget and writes the run folder. When ctx is
 // cancelled it finishes the iteration, saves, and returns an error that wraps
-// ctx's.
+// ctx's. It tunes the process's garbage collector while it runs.
 func Run(ctx context.Context, c *config.Config, options Options) (result Result, err error) {
 	data, err := dataOptions(c)
 	if err != nil {
@@ -59,7 +64,11 @@ func Run(ctx context.Context, c *config.Config, options Options) (result Result,
 		return Result{}, err
 	}
 	defer func() { err = errors.Join(err, t.folder.Close()) }()
-	if err := t.prepare(ctx, data); err != nil {
+	if t.data, err = dataset.Open(ctx, data, t.Progress); err != nil {
+		return Result{}, err
+	}
+	defer debug.SetGCPercent(debug.SetGCPercent(gcPercent))
+	if err := t.prepare(); err != nil {
 		return Result{}, err
 	}
 	if err := t.train(ctx); err != nil {
@@ -91,11 +100,8 @@ func dataOptions(c *config.Config) (o dataset.Options, err error) {
 	return o, err
 }
 
-// prepare loads the data and builds the networks, leaving the run folder as it is.
-func (t *trainer) prepare(ctx context.Context, data dataset.Options) (err error) {
-	if t.data, err = dataset.Open(ctx, data, t.Progress); err != nil {
-		return err
-	}
+// prepare builds the networks, leaving the run folder as it is.
+func (t *trainer) prepare() error {
 	scale, err := t.data.Scale()
 	if err != nil {
 		return err

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -11,10 +10,6 @@ import (
 	"frost/train/config"
 	"frost/train/runfolder"
 )
-
-// trainingGCPercent keeps garbage small beside a heap that is mostly weights
-// and activations. Those hold no pointers, so collecting often costs little.
-const trainingGCPercent = 10
 
 type trainFlags struct {
 	overrides         []string
@@ -52,7 +47,6 @@ func (f *trainFlags) run(cmd *cobra.Command, global *globalFlags, args []string)
 		return err
 	}
 	defer func() { err = errors.Join(err, backend.Close()) }()
-	defer debug.SetGCPercent(debug.SetGCPercent(trainingGCPercent))
 
 	progress := &trainProgress{cmd, newProgress(cmd, 0, "")}
 	for _, note := range notes {

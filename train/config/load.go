@@ -135,7 +135,7 @@ func readMapping(path string) (*yaml.Node, error) {
 	}
 	var documents []yaml.Node
 	if err := yaml.Load(text, &documents, yaml.WithAllDocuments()); err != nil {
-		return nil, fmt.Errorf("%s is not a YAML config: %w", path, err)
+		return nil, fmt.Errorf("%s is not a YAML config: %w; look there for a tab, a no-break space or a stray character", path, err)
 	}
 	documents = slices.DeleteFunc(documents, func(d yaml.Node) bool { return d.Content[0].ShortTag() == "!!null" })
 	if len(documents) > 1 {

@@ -40,27 +40,39 @@ func (p Prep) prepare(img *image.NRGBA, mask *masks.Mask) (picture, error) {
 
 // stretch resamples a mask bilinearly into float16; at its own size that is a copy.
 func stretch(mask *masks.Mask, size image.Point) []byte {
-	at := func(x, y int) float32 { return float16.Fromfloat32(mask.Values[y*mask.Width+x]).Float32() }
-	out := make([]byte, 0, 2*size.X*size.Y)
-	for y := range size.Y {
-		y0, y1, down := neighbours(y, size.Y, mask.Height)
-		for x := range size.X {
-			x0, x1, across := neighbours(x, size.X, mask.Width)
-			value := mix(mix(at(x0, y0), at(x1, y0), across), mix(at(x0, y1), at(x1, y1), across), down)
+	values := make([]float32, len(mask.Values))
+	for i, value := range mask.Values {
+		values[i] = float16.Fromfloat32(value).Float32()
+	}
+	columns, out := blends(mask.Width, size.X), make([]byte, 0, 2*size.X*size.Y)
+	for _, row := range blends(mask.Height, size.Y) {
+		above, below := values[row.before*mask.Width:], values[row.after*mask.Width:]
+		for _, column := range columns {
+			value := row.mix(column.mix(above[column.before], above[column.after]), column.mix(below[column.before], below[column.after]))
 			out = binary.LittleEndian.AppendUint16(out, float16.Fromfloat32(value).Bits())
 		}
 	}
 	return out
 }
 
-// neighbours places the centre of cell i of n between two cells of from.
-func neighbours(i, n, from int) (before, after int, fraction float32) {
-	position := max(0, (float64(i)+0.5)*float64(from)/float64(n)-0.5)
-	before = int(position)
-	return before, min(before+1, from-1), float32(position - float64(before))
+// blend is a position between two cells of an axis.
+type blend struct {
+	before, after int
+	fraction      float32
 }
 
-func mix(a, b, fraction float32) float32 { return a + (b-a)*fraction }
+func (b blend) mix(before, after float32) float32 { return before + (after-before)*b.fraction }
+
+// blends places the centres of to cells on an axis of from cells.
+func blends(from, to int) []blend {
+	all := make([]blend, to)
+	for i := range all {
+		position := max(0, (float64(i)+0.5)*float64(from)/float64(to)-0.5)
+		before := int(position)
+		all[i] = blend{before, min(before+1, from-1), float32(position - float64(before))}
+	}
+	return all
+}
 
 func (p picture) encode() []byte {
 	data := make([]byte, pictureHeader, pictureHeader+len(p.pixels)+len(p.mask))

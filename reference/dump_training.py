@@ -1,6 +1,6 @@
 """Write train/testdata/parity.safetensors: three iterations of a small CycleGAN.
 
-Run from the repository root: python reference/training_dump.py
+Run from the repository root: python reference/dump_training.py
 
 It computes in float64 from float32 inputs, so that rounding errors in the
 comparison are the engine's alone. Images and masks are stored as NHWC.
@@ -66,7 +66,9 @@ def main() -> None:
             dump[f"{step}/mask_{domain}"] = channels_last(side.masks)
             dump[f"{step}/fake_{domain}"] = channels_last(trainer.fakes[domain])
         if step == 0:
-            dump |= {f"gradient/{n}": p.grad.clone() for n, p in parameters.items() if p.grad is not None}
+            dump |= {
+                f"gradient/{n}": p.grad.clone() for n, p in parameters.items() if p.grad is not None
+            }
     dump |= {f"end/{name}": p.detach() for name, p in parameters.items()}
 
     config = asdict(SETTINGS) | {
