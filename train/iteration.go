@@ -79,11 +79,13 @@ func (it *Iteration) nextGraph() *engine.Graph {
 	return g
 }
 
+func lossName(kind string, side int) string { return kind + "_" + sides[side] }
+
 // addLoss logs weight·term as, say, "cycle_a", and adds it to the next update's loss.
 func (it *Iteration) addLoss(kind string, side int, weight float64, term *engine.Value) {
 	loss := term.Scale(float32(weight))
 	loss.Graph().Output(loss)
-	it.losses[kind+"_"+sides[side]] = loss
+	it.losses[lossName(kind, side)] = loss
 	if it.pending != nil {
 		loss = it.pending.Add(loss)
 	}

@@ -51,7 +51,7 @@ func (l *loop) run(ctx context.Context) error {
 	defer l.translator.Close()
 	steps := l.schedule.steps()
 	l.Progress.Say(fmt.Sprintf("training %s for %d steps on %s, into %s", l.config.Name(), steps, l.Backend.Describe(), l.config.OutputDir))
-	l.Progress.Begin("training", steps-l.step)
+	l.Progress.Begin("train", steps-l.step)
 	// A cancelled iteration could be half applied, so none is ever cancelled.
 	steady := context.WithoutCancel(ctx)
 	loadErr := l.load(l.step)
@@ -110,16 +110,14 @@ func (l *loop) diverged(step int) error {
 	return fmt.Errorf("%s: step %d gave NaN or infinite values; %s and a lower learning_rate", l.config.OutputDir, step, kept)
 }
 
-// summarise adds each loss over the two domains, to fit beside a progress bar.
+// summarise adds the main losses over both domains. More would not fit beside
+// a progress bar in 80 columns.
 func summarise(losses map[string]float32) string {
-	totals := map[string]float32{}
-	for name, loss := range losses {
-		kind, _, _ := strings.Cut(name, "_")
-		totals[kind] += loss
-	}
 	var parts []string
-	for _, kind := range slices.Sorted(maps.Keys(totals)) {
-		parts = append(parts, fmt.Sprintf("%s %.2f", kind, totals[kind]))
+	for _, kind := range []string{"gan", "cycle", "disc"} {
+		if loss, ok := losses[lossName(kind, 0)]; ok {
+			parts = append(parts, fmt.Sprintf("%s %.2f", kind, loss+losses[lossName(kind, 1)]))
+		}
 	}
 	return strings.Join(parts, " ")
 }

@@ -115,6 +115,8 @@ func (t *trainer) prepare() error {
 		t.previews = t.data.Previews(sampleColumns)
 	}
 	if t.Mode == runfolder.Resume {
+		// The file's bytes would otherwise still be resident when the arena is made.
+		defer debug.FreeOSMemory()
 		return t.resume()
 	}
 	return nil

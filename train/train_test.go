@@ -108,6 +108,13 @@ func TestTermsOfZeroWeightAreLeftOut(t *testing.T) {
 	}
 }
 
+func TestSummaryAddsTheDomains(t *testing.T) {
+	got := summarise(map[string]float32{"disc_a": 0.25, "disc_b": 0.5, "gan_a": 1, "gan_b": 2, "idt_a": 7, "idt_b": 7})
+	if want := "gan 3.00 disc 0.75"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestPoolMattersOnceFull(t *testing.T) {
 	with, without := tiny(t, "max_train_steps=10"), tiny(t, "max_train_steps=10", "pool_size=0")
 	mustRun(t, with, runfolder.Fresh)

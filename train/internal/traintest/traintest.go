@@ -50,7 +50,7 @@ type Progress struct {
 }
 
 // Begin notes whether training has begun.
-func (p *Progress) Begin(label string, _ int) { p.training = label == "training" }
+func (p *Progress) Begin(label string, _ int) { p.training = label == "train" }
 
 // Advance counts training iterations.
 func (p *Progress) Advance(string) {
