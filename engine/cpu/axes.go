@@ -1,0 +1,74 @@
+package cpu
+
+import (
+	"frost/engine"
+	"frost/engine/cpu/kernel"
+)
+
+func (c *compiler) reduce(v *engine.Value, op engine.Reduce) {
+	const fewTerms = 64
+	x, out := c.tensor(v.Inputs[0]), c.tensor(v)
+	outer, terms, inner := v.Inputs[0].Shape.Around(op.From, op.To)
+	if terms > fewTerms {
+		period := periodOf(inner)
+		c.channelSums(batch{outer, terms, inner}, func(w *worker, run pixelRun, sum, _ kernel.Strided) {
+			w.mapPixels(kernel.Accumulate, kernel.Constants{1}, run.length, period, sum, strided(x.data()[run.first:], period))
+		}, func(image, channel int, sum, _ float64) { out.data()[image*inner+channel] = float32(sum) })
+		return
+	}
+	c.spans(outer, terms*inner, func(_ *worker, first, end int) {
+		x, sums := x.data(), out.data()
+		for row := first; row < end; row++ {
+			for i := range inner {
+				var sum float32
+				for term := range terms {
+					sum += x[(row*terms+term)*inner+i]
+				}
+				sums[row*inner+i] = sum
+			}
+		}
+	})
+}
+
+func (c *compiler) broadcast(v *engine.Value, op engine.Broadcast) {
+	x, out := c.tensor(v.Inputs[0]), c.tensor(v)
+	outer, copies, inner := v.Shape.Around(op.From, op.To)
+	c.spans(outer, copies*inner, func(_ *worker, first, end int) {
+		x, out := x.data(), out.data()
+		for row := first; row < end; row++ {
+			filled := out[row*copies*inner:][:copies*inner]
+			copy(filled[:inner], x[row*inner:])
+			repeat(filled, inner)
+		}
+	})
+}
+
+func (c *compiler) concat(v *engine.Value, op engine.Concat) {
+	rows, offset := v.Shape[:op.Axis].Len(), 0
+	for _, input := range v.Inputs {
+		width := input.Shape[op.Axis:].Len()
+		c.copyRows(rowsOf{c.tensor(v), offset, v.Shape[op.Axis:].Len()}, rowsOf{c.tensor(input), 0, width}, rows, width)
+		offset += width
+	}
+}
+
+func (c *compiler) slice(v *engine.Value, op engine.Slice) {
+	rows, extent, inner := v.Inputs[0].Shape.Around(op.Axis, op.Axis+1)
+	width := v.Shape[op.Axis:].Len()
+	c.copyRows(rowsOf{c.tensor(v), 0, width}, rowsOf{c.tensor(v.Inputs[0]), op.From * inner, extent * inner}, rows, width)
+}
+
+// rowsOf is evenly spaced rows within a tensor.
+type rowsOf struct {
+	tensor
+	offset, stride int
+}
+
+func (c *compiler) copyRows(dst, src rowsOf, rows, width int) {
+	c.spans(rows, width, func(_ *worker, first, end int) {
+		to, from := dst.data()[dst.offset:], src.data()[src.offset:]
+		for row := first; row < end; row++ {
+			copy(to[row*dst.stride:][:width], from[row*src.stride:])
+		}
+	})
+}

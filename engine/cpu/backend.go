@@ -1,0 +1,126 @@
+// Package cpu runs engine graphs on all cores, with package kernel's vector
+// code. Sums are split by shape alone, so results do not depend on the number
+// of threads.
+package cpu
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+
+	"frost/engine"
+	"frost/engine/cpu/kernel"
+)
+
+// Options configure the back end. The zero value is the fastest choice.
+type Options struct {
+	// Threads defaults to GOMAXPROCS.
+	Threads int
+	// Kernels names an instruction set: "avx512", "avx2" or "go".
+	Kernels string
+	// MemoryLimit caps a program's working memory, in bytes. It defaults to
+	// three quarters of what the machine, or the process's cgroup, has.
+	MemoryLimit int
+}
+
+// backend gives all its programs one arena and one team, which they use in turn.
+type backend struct {
+	set         *kernel.Set
+	memoryLimit int
+	team        *team
+	arena       []float32
+	turn        chan struct{}
+}
+
+// New returns a CPU back end.
+func New(options Options) (engine.Backend, error) {
+	set, err := kernel.Find(options.Kernels)
+	if err != nil {
+		return nil, err
+	}
+	if options.Threads == 0 {
+		options.Threads = runtime.GOMAXPROCS(0)
+	}
+	if options.MemoryLimit == 0 {
+		if options.MemoryLimit, err = usableMemory(); err != nil {
+			return nil, err
+		}
+	}
+	return &backend{set: set, memoryLimit: options.MemoryLimit, team: newTeam(options.Threads, set), turn: make(chan struct{}, 1)}, nil
+}
+
+func (b *backend) Describe() engine.Description {
+	return engine.Description{Device: "cpu", Detail: fmt.Sprintf("%s × %d", b.set.Name, b.threads()), Precision: "fp32"}
+}
+
+func (b *backend) threads() int { return len(b.team.workers) }
+
+// Fetch has nothing to do: programs work on the variables' own Data.
+func (b *backend) Fetch(...*engine.Variable) error { return nil }
+
+func (b *backend) Close() error {
+	b.team.dismiss()
+	return nil
+}
+
+func (b *backend) Compile(graphs ...*engine.Graph) (engine.Program, error) {
+	plan, err := engine.NewPlan(graphs, absorbs)
+	if err != nil {
+		return nil, err
+	}
+	c := &compiler{program: &program{backend: b, plan: plan}}
+	for step, v := range plan.Steps {
+		c.step = step
+		if err := c.lower(v); err != nil {
+			return nil, err
+		}
+	}
+	c.arenaBytes = plan.Place()
+	if c.Bytes() > b.memoryLimit {
+		const gigabyte = 1e9
+		return nil, fmt.Errorf("%w: this needs %.1f GB and %.1f GB can be used",
+			engine.ErrMemory, float64(c.Bytes())/gigabyte, float64(b.memoryLimit)/gigabyte)
+	}
+	return c.program, nil
+}
+
+// program is a list of passes, each a set of independent jobs.
+type program struct {
+	*backend
+	plan        *engine.Plan
+	passes      []*pass
+	arenaBytes  int
+	localFloats int // the most scratch that a job needs
+}
+
+func (p *program) Preload(*engine.Feed) {}
+func (p *program) Close() error         { return nil }
+func (p *program) Bytes() int           { return p.arenaBytes + p.threads()*p.localFloats*floatBytes }
+
+func (p *program) Run(ctx context.Context, feed *engine.Feed) error {
+	select {
+	case p.turn <- struct{}{}:
+		defer func() { <-p.turn }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	grow(&p.arena, p.arenaBytes/floatBytes)
+	for _, w := range p.team.workers {
+		grow(&w.scratch, p.localFloats)
+	}
+	for _, v := range p.plan.Inputs {
+		copy(p.tensor(v).data(), feed.Of(v))
+	}
+	for _, pass := range p.passes {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if pass.needed == nil || pass.needed() {
+			p.team.run(pass)
+		}
+	}
+	for _, v := range p.plan.Outputs {
+		copy(feed.Of(v), p.tensor(v).data())
+	}
+	return nil
+}

@@ -1,0 +1,120 @@
+package cpu_test
+
+import (
+	"errors"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"golang.org/x/sync/errgroup"
+
+	"frost/engine"
+	"frost/engine/cpu"
+	"frost/engine/cpu/kernel"
+	"frost/engine/enginetest"
+)
+
+const tolerance = 1e-5
+
+func open(t testing.TB, options cpu.Options) engine.Backend {
+	t.Helper()
+	backend, err := cpu.New(options)
+	enginetest.Must(t, err)
+	t.Cleanup(func() { enginetest.Must(t, backend.Close()) })
+	return backend
+}
+
+func onEverySet(t *testing.T, test func(t *testing.T, backend engine.Backend)) {
+	for _, set := range kernel.Sets() {
+		t.Run(set.Name, func(t *testing.T) { test(t, open(t, cpu.Options{Threads: 3, Kernels: set.Name})) })
+	}
+}
+
+func TestOps(t *testing.T) {
+	onEverySet(t, func(t *testing.T, backend engine.Backend) { enginetest.Suite(t, backend, tolerance) })
+}
+
+// splitCases are large enough to be cut into several tiles, chunks, panels and
+// runs of window rows.
+var splitCases = []enginetest.Case{
+	enginetest.Conv(engine.Shape{2, 47, 50, 16}, 24, 3, engine.Window{Stride: 1, Pad: 1}),
+	enginetest.Conv(engine.Shape{1, 9, 10, 131}, 72, 3, engine.Window{Stride: 1, Pad: 0}),
+	enginetest.Conv(engine.Shape{1, 12, 11, 40}, 88, 4, engine.Window{Stride: 1, Pad: 1}),
+	enginetest.Conv(engine.Shape{1, 40, 130, 32}, 3, 7, engine.Window{Stride: 1, Pad: 0}),
+	enginetest.Conv(engine.Shape{1, 4, 6, 300}, 70, 4, engine.Window{Stride: 2, Pad: 1}),
+	enginetest.Conv(engine.Shape{1, 70, 90, 24}, 9, 3, engine.Window{Stride: 2, Pad: 1}),
+}
+
+func TestSplitConvolutions(t *testing.T) {
+	backend := open(t, cpu.Options{})
+	for _, c := range splitCases {
+		t.Run(c.Name, func(t *testing.T) { c.Check(t, backend, tolerance) })
+	}
+}
+
+func TestRandomConvolutions(t *testing.T) {
+	onEverySet(t, func(t *testing.T, backend engine.Backend) {
+		random := rand.New(rand.NewPCG(1, 2))
+		channels := func() int { return []int{1, 2, 3, 5, 8, 16, 17, 24}[random.IntN(8)] }
+		for range 150 {
+			side := 1 + random.IntN(5)
+			window := engine.Window{Stride: 1 + random.IntN(4)/2*random.IntN(3), Pad: random.IntN(4)}
+			x := engine.Shape{1 + random.IntN(2), side + random.IntN(9), side + random.IntN(14), channels()}
+			c := enginetest.Conv(x, channels(), side, window)
+			// A bias's gradient is one sum, which now and then nearly cancels.
+			t.Run(c.Name, func(t *testing.T) { c.Check(t, backend, 5*tolerance) })
+		}
+	})
+}
+
+func TestThreadsDoNotChangeResults(t *testing.T) {
+	one, many := open(t, cpu.Options{Threads: 1}), open(t, cpu.Options{Threads: 7})
+	for _, c := range slices.Concat(enginetest.Cases(), splitCases) {
+		trial := c.Trial()
+		want, got := enginetest.Run(t, one, trial.Graph), enginetest.Run(t, many, trial.Graph)
+		for _, v := range append(trial.Gradients, trial.Value, trial.Loss) {
+			if v != nil && !slices.Equal(got.Of(v), want.Of(v)) {
+				t.Errorf("%s: %v differs", c.Name, v)
+			}
+		}
+	}
+}
+
+func TestRunAllocatesNothing(t *testing.T) {
+	backend := open(t, cpu.Options{Threads: 2})
+	for _, c := range slices.Concat(enginetest.Cases(), splitCases) {
+		graph := c.Trial().Graph
+		program, feed := enginetest.Compile(t, backend, graph), engine.NewFeed(graph)
+		if n := testing.AllocsPerRun(3, func() { _ = program.Run(t.Context(), feed) }); n > 0 {
+			t.Errorf("%s allocates %v times a run", c.Name, n)
+		}
+	}
+}
+
+func TestProgramsShareTheArenaSafely(t *testing.T) {
+	backend := open(t, cpu.Options{})
+	var group errgroup.Group
+	for _, c := range splitCases {
+		trial := c.Trial()
+		want := enginetest.Run(t, open(t, cpu.Options{}), trial.Graph).Of(trial.Value)
+		program := enginetest.Compile(t, backend, trial.Graph)
+		group.Go(func() error {
+			for range 5 {
+				feed := engine.NewFeed(trial.Graph)
+				if err := program.Run(t.Context(), feed); err != nil || !slices.Equal(feed.Of(trial.Value), want) {
+					return errors.Join(err, errors.New(c.Name+" differs"))
+				}
+			}
+			return nil
+		})
+	}
+	enginetest.Must(t, group.Wait())
+}
+
+func TestCompileRefusesWhatCannotFit(t *testing.T) {
+	g := engine.NewGraph()
+	g.Output(g.Input(1 << 20).Tanh())
+	if _, err := open(t, cpu.Options{MemoryLimit: 4 << 20}).Compile(g); !errors.Is(err, engine.ErrMemory) {
+		t.Errorf("Compile returned %v", err)
+	}
+}

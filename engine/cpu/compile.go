@@ -1,0 +1,129 @@
+package cpu
+
+import (
+	"fmt"
+
+	"frost/engine"
+)
+
+// compiler lowers the steps of a plan to a program's passes.
+type compiler struct {
+	*program
+	step int
+}
+
+// absorbs lets kernels that copy their input anyway pad, normalise and activate
+// it on the way. Training then stores only the convolutions' results.
+func absorbs(consumer *engine.Value, input int) bool {
+	producer := consumer.Inputs[input]
+	switch op := consumer.Op.(type) {
+	case engine.Conv, engine.ConvTranspose:
+		return input == 0 && (isActivation(producer) || isGather(producer))
+	case engine.ConvWeightGrad:
+		return isActivation(producer) || isGather(producer)
+	case engine.Resample:
+		return isGather(consumer) && isActivation(producer)
+	case engine.Pointwise:
+		_, normalized := producer.Op.(engine.Normalize)
+		return op.Func == engine.Add && input == 1 && normalized
+	default:
+		return false
+	}
+}
+
+func (c *compiler) lower(v *engine.Value) error {
+	switch op := v.Op.(type) {
+	case engine.Conv:
+		c.convolve(v, op.Window, false)
+	case engine.ConvTranspose:
+		c.convolve(v, op.Window, true)
+	case engine.ConvWeightGrad:
+		c.weightGrad(v, op.Window)
+	case engine.Moments:
+		c.moments(v, op)
+	case engine.Normalize:
+		c.normalize(v, v, nil)
+	case engine.NormSums:
+		c.normSums(v, op)
+	case engine.NormGrad:
+		c.normGrad(v, op)
+	case engine.Pointwise:
+		c.pointwise(v, op)
+	case engine.Reduce:
+		c.reduce(v, op)
+	case engine.Broadcast:
+		c.broadcast(v, op)
+	case engine.Concat:
+		c.concat(v, op)
+	case engine.Slice:
+		c.slice(v, op)
+	case engine.Resample:
+		c.resample(v, op)
+	case engine.Exchange:
+		c.exchange(v)
+	case engine.Adam:
+		c.adam(v, op)
+	default:
+		return fmt.Errorf("the CPU has no kernel for %v", v)
+	}
+	return nil
+}
+
+// parallel adds a pass.
+func (c *compiler) parallel(jobs int, run func(w *worker, job int)) *pass {
+	p := &pass{jobs: jobs, run: run}
+	c.passes = append(c.passes, p)
+	return p
+}
+
+// spans adds a pass over count items of the given size in elements, in jobs
+// large enough to be worth handing out.
+func (c *compiler) spans(count, size int, run func(w *worker, first, end int)) {
+	jobs := min(count, jobsFor(count*size))
+	c.parallel(jobs, func(w *worker, job int) {
+		first, end := part(count, jobs, job)
+		run(w, first, end)
+	})
+}
+
+// jobsFor says how many jobs a simple pass over that many elements should make.
+func jobsFor(elements int) int {
+	const smallest, largest, plenty = 8 << 10, 64 << 10, 32
+	return max(1, min(elements/smallest, plenty), elements/largest)
+}
+
+// scratch returns memory that holds until the end of the current step.
+func (c *compiler) scratch(n int) tensor {
+	return tensor{&c.arena, c.plan.Scratch(c.step, n*floatBytes), n}
+}
+
+// local is a part of each worker's scratch.
+type local struct{ offset, length int }
+
+func (l local) of(w *worker) []float32 { return w.scratch[l.offset:][:l.length] }
+
+// locals lays out the worker's scratch for one pass.
+type locals struct {
+	program *program
+	used    int
+}
+
+func (c *compiler) locals() *locals { return &locals{program: c.program} }
+
+func (l *locals) take(n int) local {
+	taken := local{l.used, n}
+	l.used += roundUp(n, lineFloats)
+	l.program.localFloats = max(l.program.localFloats, l.used)
+	return taken
+}
+
+// lineFloats is the number of elements in a cache line.
+const lineFloats = 16
+
+// part returns the range of one of several near-equal parts of count items.
+func part(count, parts, index int) (first, end int) {
+	return count * index / parts, count * (index + 1) / parts
+}
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }
+func roundUp(a, b int) int { return ceilDiv(a, b) * b }

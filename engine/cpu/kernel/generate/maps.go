@@ -1,0 +1,214 @@
+package main
+
+import "fmt"
+
+// mapKernel is the body of one of package kernel's Funcs, for one vector.
+type mapKernel struct {
+	name                string
+	operands, constants int
+	body                func(e element)
+}
+
+// A body's vector registers. The constants follow them.
+const (
+	a vec = iota
+	b
+	c
+	d
+	spill
+	zeros
+	k0
+)
+
+// element reaches the operands at the current position.
+type element struct{ machine }
+
+func (e element) get(v vec, operand int) vec {
+	e.load(v, at(reg(operand), 0))
+	return v
+}
+
+func (e element) put(operand int, v vec) { e.store(at(reg(operand), 0), v) }
+
+// addTo adds v to an operand, through the register via.
+func (e element) addTo(operand int, v, via vec) {
+	e.add(via, e.get(via, operand), v)
+	e.put(operand, via)
+}
+
+// leaky returns the activation of v, in dst.
+func (e element) leaky(dst, v vec) vec {
+	e.mul(dst, v, k0)
+	e.max(dst, dst, v)
+	return dst
+}
+
+// leakyGrad returns dy through the activation at x, in dst. It destroys x.
+func (e element) leakyGrad(dst, dy, x vec) vec {
+	e.mul(dst, dy, k0)
+	e.whereAbove(dst, dy, x, zeros)
+	return dst
+}
+
+// scaled returns x·gain + offset in c, for the three operands from x on. It
+// leaves x in a and the gain in b.
+func (e element) scaled(x int) vec {
+	e.fma(e.get(c, x+2), e.get(a, x), e.get(b, x+1))
+	return c
+}
+
+func binary(name string, op func(m machine, dst, x, y vec)) mapKernel {
+	return mapKernel{name, 3, 0, func(e element) {
+		op(e.machine, a, e.get(a, 1), e.get(b, 2))
+		e.put(0, a)
+	}}
+}
+
+var mapKernels = []mapKernel{
+	{"Affine", 2, 2, func(e element) {
+		e.copy(b, k0+1)
+		e.fma(b, e.get(a, 1), k0)
+		e.put(0, b)
+	}},
+	{"Accumulate", 2, 1, func(e element) {
+		e.fma(e.get(b, 0), e.get(a, 1), k0)
+		e.put(0, b)
+	}},
+	{"Leaky", 2, 1, func(e element) { e.put(0, e.leaky(b, e.get(a, 1))) }},
+	{"Tanh", 2, 0, tanh},
+	{"Abs", 2, 0, func(e element) {
+		e.sub(b, zeros, e.get(a, 1))
+		e.max(b, b, a)
+		e.put(0, b)
+	}},
+	{"Sqrt", 2, 0, func(e element) {
+		e.sqrt(a, e.get(a, 1))
+		e.put(0, a)
+	}},
+	binary("Add", machine.add),
+	binary("Sub", machine.sub),
+	binary("Mul", machine.mul),
+	binary("Div", machine.div),
+	{"LeakyGrad", 3, 1, func(e element) { e.put(0, e.leakyGrad(c, e.get(a, 1), e.get(b, 2))) }},
+	{"TanhGrad", 3, 0, func(e element) {
+		e.constant(c, 1)
+		e.sub(d, zeros, e.get(b, 2))
+		e.fma(c, b, d)
+		e.mul(c, c, e.get(a, 1))
+		e.put(0, c)
+	}},
+	{"AbsGrad", 3, 0, func(e element) {
+		e.sub(c, zeros, e.get(a, 1))
+		e.sub(d, zeros, e.get(b, 2))
+		e.zero(spill)
+		e.whereAbove(spill, a, b, zeros)
+		e.whereAbove(spill, c, d, zeros)
+		e.put(0, spill)
+	}},
+	{"Normalize", 4, 1, func(e element) { e.put(0, e.leaky(d, e.scaled(1))) }},
+	{"NormalizeAdd", 5, 1, func(e element) {
+		e.add(d, e.leaky(d, e.scaled(1)), e.get(a, 4))
+		e.put(0, d)
+	}},
+	{"Deviations", 4, 0, func(e element) {
+		e.sub(a, e.get(a, 2), e.get(b, 3))
+		e.addTo(0, a, b)
+		e.fma(e.get(c, 1), a, a)
+		e.put(1, c)
+	}},
+	{"NormSums", 7, 1, func(e element) {
+		g := e.leakyGrad(spill, e.get(d, 2), e.scaled(3))
+		e.addTo(0, g, b)
+		e.sub(a, a, e.get(b, 6))
+		e.fma(e.get(c, 1), g, a)
+		e.put(1, c)
+	}},
+	{"NormGrad", 7, 1, func(e element) {
+		g := e.leakyGrad(spill, e.get(d, 1), e.scaled(2))
+		e.fma(e.get(c, 6), a, e.get(d, 5))
+		e.fma(c, g, b)
+		e.put(0, c)
+	}},
+	{"Adam", 4, 7, adam},
+}
+
+func adam(e element) {
+	g, first, second := e.get(a, 1), b, c
+	e.mul(first, e.get(first, 2), k0)
+	e.fma(first, g, k0+1)
+	e.put(2, first)
+	e.mul(second, e.get(second, 3), k0+2)
+	e.mul(d, g, k0+3)
+	e.fma(second, d, g)
+	e.put(3, second)
+	e.sqrt(second, second)
+	e.copy(d, k0+6)
+	e.fma(d, second, k0+5)
+	e.mul(first, first, k0+4)
+	e.div(first, first, d)
+	e.sub(a, e.get(a, 0), first)
+	e.put(0, a)
+}
+
+// tanh is Lambert's continued fraction x/(1 + x²/(3 + x²/(5 + …))), cut off
+// and written as a ratio of polynomials in x².
+func tanh(e element) {
+	const depth, saturated = 16, 9
+	numerator, denominator := []float64{0}, []float64{1}
+	for level := depth - 1; level >= 0; level-- {
+		// n/d becomes d/((2·level + 1)·d + x²·n).
+		next := append([]float64{0}, numerator...)
+		for i, coefficient := range denominator {
+			next[i] += float64(2*level+1) * coefficient
+		}
+		numerator, denominator = denominator, next
+	}
+	clamp := func(v vec, bound float32) {
+		e.constant(b, bound)
+		e.min(v, b, v)
+		e.constant(b, -bound)
+		e.max(v, b, v)
+	}
+	polynomial := func(sum, other vec, coefficients []float64) vec {
+		e.zero(sum)
+		for i := len(coefficients) - 1; i >= 0; i-- {
+			e.constant(other, float32(coefficients[i]/denominator[0]))
+			e.fma(other, sum, c)
+			sum, other = other, sum
+		}
+		return sum
+	}
+	clamp(e.get(a, 1), saturated)
+	e.mul(c, a, a)
+	e.mul(a, a, polynomial(d, spill, numerator))
+	e.div(a, a, polynomial(d, spill, denominator))
+	clamp(a, 1)
+	e.put(0, a)
+}
+
+func emitMap(m machine, kernel mapKernel) string {
+	operands := reg(kernel.operands)
+	vectorsLeft, rowsLeft := operands, operands+1
+	return function(m, kernel.name, "mapArgs", func() {
+		m.zero(zeros)
+		for i := range kernel.constants {
+			m.broadcastField(k0+vec(i), field(fmt.Sprintf("(mapArgs_constants+%d)", 4*i)))
+		}
+		for operand := range operands {
+			m.loadField(operand, field(fmt.Sprintf("(mapArgs_data+%d)", 8*operand)))
+		}
+		m.loadField(rowsLeft, "mapArgs_rows")
+		rows := m.text().here("row")
+		m.loadField(vectorsLeft, "mapArgs_vectors")
+		vectors := m.text().here("vector")
+		kernel.body(element{m})
+		for operand := range operands {
+			m.addInt(operand, m.traits().bytes())
+		}
+		m.repeatWhile(vectorsLeft, vectors)
+		for operand := range operands {
+			m.addField(operand, field(fmt.Sprintf("(mapArgs_skips+%d)", 8*operand)))
+		}
+		m.repeatWhile(rowsLeft, rows)
+	})
+}

@@ -1,0 +1,96 @@
+// Package kernel holds the CPU's inner loops: a matrix product, elementwise
+// maps, Winograd's transforms and a transposition. Each has a plain Go twin and
+// generated assembly. The Go side checks bounds, and passes the columns left
+// over from whole vectors to the next narrower instruction set.
+package kernel
+
+//go:generate go run ./generate
+
+import (
+	"fmt"
+	"math/bits"
+	"strings"
+	"unsafe"
+
+	"frost/engine/cpu/winograd"
+)
+
+const floatBytes = 4
+
+// Slack is how many elements past its last column a product may read of B.
+const Slack = 16
+
+// Set is the kernels for one instruction set.
+type Set struct {
+	Name string
+	// Lanes is the number of float32s in a vector.
+	Lanes int
+	// Vectors is the widest a product's panel can be.
+	Vectors int
+
+	// narrower takes the columns that do not fill a vector. It is nil for Go.
+	narrower *Set
+	// masks says that products handle a partial last vector themselves.
+	masks      bool
+	products   [][]func(*productArgs) // by vectors, then rows, each less one
+	maps       [funcCount]func(*mapArgs)
+	transforms []func(*transformArgs)
+	transpose  func(*transposeArgs)
+}
+
+var plain = &Set{Name: "go", Lanes: 1, Vectors: 16}
+
+// vectorsIn divides by Lanes, a power of two.
+func (s *Set) vectorsIn(columns int) int { return columns >> bits.TrailingZeros(uint(s.Lanes)) }
+
+// Sets lists what this machine can run, fastest first.
+func Sets() []*Set { return append(machineSets(), plain) }
+
+// Find returns the named set, or the fastest for an empty name.
+func Find(name string) (*Set, error) {
+	var names []string
+	for _, set := range Sets() {
+		if name == "" || strings.EqualFold(name, set.Name) {
+			return set, nil
+		}
+		names = append(names, set.Name)
+	}
+	return nil, fmt.Errorf("this CPU has no %q kernels; choose from %s", name, strings.Join(names, ", "))
+}
+
+// Runner calls a set's kernels from one goroutine. It owns their argument
+// blocks, so that no call allocates.
+type Runner struct {
+	set       *Set
+	product   productArgs
+	mapping   mapArgs
+	transform transformArgs
+	transpose transposeArgs
+	halfway   []float32 // a tile between the two passes of a transform
+}
+
+// NewRunner returns a runner for the set.
+func NewRunner(set *Set) *Runner {
+	return &Runner{set: set, halfway: Aligned(winograd.Tile * winograd.Tile * set.Lanes)}
+}
+
+// Aligned returns n zeros that start on a cache line.
+func Aligned(n int) []float32 {
+	const line = 64
+	data := make([]float32, n+line/floatBytes)
+	skip := -uintptr(unsafe.Pointer(&data[0])) % line / floatBytes
+	return data[skip:][:n]
+}
+
+// Strided is a matrix whose row r starts at Data[r*Stride]. With a stride of 0
+// all rows are the same one.
+type Strided struct {
+	Data   []float32
+	Stride int
+}
+
+// reach returns the start of data, after checking that it extends to index last.
+func reach(data []float32, last int) *float32 {
+	_ = data[last]
+	return &data[0]
+}

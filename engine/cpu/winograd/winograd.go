@@ -1,0 +1,104 @@
+// Package winograd derives the matrices of Winograd's convolution on 6×6 tiles:
+// Y = Output·((Weight·g·Weightᵀ) ⊙ (Input·d·Inputᵀ))·Outputᵀ. A 3×3 kernel g
+// gives 4×4 results and a 4×4 kernel 3×3, for 36 products in place of 144.
+package winograd
+
+import "math"
+
+// Tile is the side of an input tile.
+const Tile = 6
+
+// points are where the polynomials are evaluated, besides infinity. These lose
+// several times less precision than the usual 0, ±1, ±2.
+var points = [Tile - 1]float64{0, math.Sqrt2 / 2, -math.Sqrt2 / 2, math.Sqrt2, -math.Sqrt2}
+
+// Matrix is a list of rows. A transform by T takes X to T·X·Tᵀ.
+type Matrix [][]float32
+
+// Transform names one of the Matrices.
+type Transform int
+
+// Scheme holds the transforms for one kernel size.
+type Scheme struct {
+	Kernel, Results int // the sides of the kernel and of a tile's result
+	// OutputGrad and WeightGrad are the transposes of Output and Weight.
+	Weight, Output, OutputGrad, WeightGrad Transform
+}
+
+// Input is the transform of an input tile, for any kernel.
+const Input Transform = 0
+
+// Matrices holds the matrix of each Transform, and Schemes the scheme of each
+// kernel size.
+var Matrices, Schemes = derive(3, 4)
+
+func derive(kernels ...int) ([]Matrix, map[int]Scheme) {
+	matrices := []Matrix{Input: inputMatrix()}
+	add := func(m Matrix) Transform {
+		matrices = append(matrices, m)
+		return Transform(len(matrices) - 1)
+	}
+	schemes := map[int]Scheme{}
+	for _, kernel := range kernels {
+		results := Tile + 1 - kernel
+		weight := powers(kernel, lagrangeDivisor)
+		outputGrad := powers(results, func(int) float64 { return 1 })
+		schemes[kernel] = Scheme{kernel, results, add(weight), add(outputGrad.transposed()), add(outputGrad), add(weight.transposed())}
+	}
+	return matrices, schemes
+}
+
+// inputMatrix holds in each row the coefficients of Π(x − p) over the other points.
+func inputMatrix() Matrix {
+	m := make(Matrix, Tile)
+	for row := range m {
+		product := [Tile]float64{1}
+		for i, p := range points {
+			if i == row {
+				continue
+			}
+			for power := Tile - 1; power > 0; power-- {
+				product[power] = product[power-1] - p*product[power]
+			}
+			product[0] *= -p
+		}
+		for _, coefficient := range product {
+			// Rounding restores the exact zeros of symmetric points.
+			m[row] = append(m[row], float32(math.Round(coefficient*1e12)/1e12))
+		}
+	}
+	return m
+}
+
+// powers evaluates a polynomial of the given length at each point.
+func powers(length int, divisor func(point int) float64) Matrix {
+	m := make(Matrix, Tile)
+	for i, p := range points {
+		for power := range length {
+			m[i] = append(m[i], float32(math.Pow(p, float64(power))/divisor(i)))
+		}
+	}
+	m[Tile-1] = make([]float32, length)
+	m[Tile-1][length-1] = 1
+	return m
+}
+
+func lagrangeDivisor(point int) float64 {
+	product := 1.0
+	for i, p := range points {
+		if i != point {
+			product *= points[point] - p
+		}
+	}
+	return product
+}
+
+func (m Matrix) transposed() Matrix {
+	t := make(Matrix, len(m[0]))
+	for _, row := range m {
+		for column, element := range row {
+			t[column] = append(t[column], element)
+		}
+	}
+	return t
+}
