@@ -16,6 +16,9 @@ import (
 const (
 	redrawInterval  = 100 * time.Millisecond
 	logLineInterval = 10 * time.Second
+	barWidth        = 10
+	// barColumns is the room that the bar, its percentage and its times take.
+	barColumns = barWidth + len(" 100% || [1h23m45s:1h23m45s] ")
 )
 
 // progress shows on standard error how far a job has come: as a bar on a
@@ -24,6 +27,7 @@ type progress struct {
 	mutex    sync.Mutex
 	out      io.Writer
 	bar      *progressbar.ProgressBar // nil without a terminal
+	terminal int
 	label    string
 	done     int
 	total    int
@@ -35,11 +39,11 @@ func newProgress(cmd *cobra.Command, total int, label string) *progress {
 	now := time.Now()
 	p := &progress{out: cmd.ErrOrStderr(), label: label, total: total, started: now, lastLine: now}
 	if file, ok := p.out.(*os.File); ok && total > 0 && term.IsTerminal(int(file.Fd())) {
+		p.terminal = int(file.Fd())
 		p.bar = progressbar.NewOptions(total,
 			progressbar.OptionSetWriter(file),
 			progressbar.OptionSetDescription(label),
-			progressbar.OptionSetWidth(20),
-			progressbar.OptionShowCount(),
+			progressbar.OptionSetWidth(barWidth),
 			progressbar.OptionThrottle(redrawInterval),
 			progressbar.OptionSetRenderBlankState(true),
 			progressbar.OptionClearOnFinish())
@@ -54,13 +58,24 @@ func (p *progress) advance(detail string) {
 	p.done++
 	title := strings.TrimSpace(p.label + " " + detail)
 	if p.bar != nil {
-		p.bar.Describe(title)
+		p.bar.Describe(p.fitted(title))
 		_ = p.bar.Add(1) // a bar that cannot be drawn must not stop the work
 	} else if time.Since(p.lastLine) >= logLineInterval {
 		p.lastLine = time.Now()
 		left := time.Since(p.started) / time.Duration(p.done) * time.Duration(p.total-p.done)
 		_, _ = fmt.Fprintf(p.out, "%s %d/%d, %s left\n", title, p.done, p.total, left.Round(time.Second))
 	}
+}
+
+// fitted adds the count to title if the terminal has room, and otherwise cuts
+// title to fit, because a line that wraps cannot be redrawn.
+func (p *progress) fitted(title string) string {
+	counted := fmt.Sprintf("%s %d/%d", title, p.done, p.total)
+	columns, _, err := term.GetSize(p.terminal)
+	if err != nil || columns == 0 || len(counted)+barColumns <= columns {
+		return counted
+	}
+	return fmt.Sprintf("%.*s", max(columns-barColumns, 0), title)
 }
 
 // say prints a message on a line of its own, above the bar.
