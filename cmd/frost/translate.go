@@ -123,10 +123,11 @@ func (t translation) all(cmd *cobra.Command, inFlight int) error {
 			return nil
 		})
 	}
-	if err := group.Wait(); err != nil {
-		return err
+	err := group.Wait()
+	if cause := cmd.Context().Err(); cause != nil {
+		return fmt.Errorf("interrupted; the finished results are kept (%w)", cause)
 	}
-	return cmd.Context().Err()
+	return err
 }
 
 func (t translation) one(ctx context.Context, path string) (input, output *image.NRGBA, err error) {
