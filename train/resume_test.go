@@ -53,7 +53,7 @@ func killAtStepTen(t *testing.T, c *config.Config, kill os.Signal) {
 	path := filepath.Join(t.TempDir(), "victim.yaml")
 	must(t, atomicfile.Write(path, c.Encode))
 	victim := exec.CommandContext(t.Context(), os.Args[0])
-	victim.Env = append(os.Environ(), victimConfig+"="+path)
+	victim.Env = append(os.Environ(), victimConfig+"="+path, "GOMAXPROCS=3")
 	output, err := victim.StdoutPipe()
 	must(t, err)
 	must(t, victim.Start())
@@ -70,7 +70,8 @@ func TestKilledRunResumesToTheSameBytes(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("Windows has no SIGTERM to send")
 	}
-	whole := tiny(t, "max_train_steps=20", "checkpointing_steps=7", "train_batch_size=2")
+	// The networks are wide enough for the back end's packed and transformed weights.
+	whole := tiny(t, "max_train_steps=20", "checkpointing_steps=7", "train_batch_size=2", "generator_width=16", "discriminator_width=16")
 	mustRun(t, whole, runfolder.Fresh)
 	for kill, saved := range map[os.Signal]int{syscall.SIGTERM: 10, os.Kill: 7} {
 		t.Run(kill.String(), func(t *testing.T) {

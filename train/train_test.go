@@ -12,8 +12,8 @@ import (
 	"testing"
 
 	"frost/engine"
+	"frost/engine/cpu"
 	"frost/engine/enginetest"
-	"frost/engine/reference"
 	"frost/model"
 	"frost/photo"
 	"frost/train/config"
@@ -23,7 +23,13 @@ import (
 
 var must = enginetest.Must
 
-func newBackend() engine.Backend { return reference.New() }
+func openCPU(t *testing.T, options cpu.Options) engine.Backend {
+	t.Helper()
+	backend, err := cpu.New(options)
+	must(t, err)
+	t.Cleanup(func() { must(t, backend.Close()) })
+	return backend
+}
 
 // tiny is a run of a few milliseconds a step, with masks and a pool that swaps from step 4.
 func tiny(t *testing.T, overrides ...string) *config.Config {
@@ -38,8 +44,12 @@ func tiny(t *testing.T, overrides ...string) *config.Config {
 }
 
 func run(ctx context.Context, c *config.Config, mode runfolder.Mode, progress *traintest.Progress) error {
-	_, err := Run(ctx, c, Options{Backend: newBackend(), Mode: mode, Progress: progress})
-	return err
+	backend, err := cpu.New(cpu.Options{})
+	if err != nil {
+		return err
+	}
+	_, err = Run(ctx, c, Options{Backend: backend, Mode: mode, Progress: progress})
+	return errors.Join(err, backend.Close())
 }
 
 func mustRun(t *testing.T, c *config.Config, mode runfolder.Mode) *traintest.Progress {
@@ -179,7 +189,7 @@ func TestNonFiniteStepKeepsTheLastGoodState(t *testing.T) {
 	mustRun(t, good, runfolder.Fresh)
 	for spoiled, input := range map[string]int{"weights": 0, "losses": 1} { // through the rates, and through A's images
 		bad := tiny(t, "lr_scheduler=constant", "viz_freq=0")
-		_, err := Run(t.Context(), bad, Options{Backend: poisoned{newBackend(), 4, input}, Progress: &traintest.Progress{}})
+		_, err := Run(t.Context(), bad, Options{Backend: poisoned{openCPU(t, cpu.Options{}), 4, input}, Progress: &traintest.Progress{}})
 		traintest.WantError(t, err, "step 4 gave NaN or infinite values; the checkpoint and model of step 2 are kept")
 		wantListing(t, bad, "checkpoints", "step-0000002.safetensors")
 		if read(t, bad, "model.safetensors") != read(t, good, "model.safetensors") {
