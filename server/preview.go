@@ -39,7 +39,7 @@ type previewSocket struct {
 
 type pendingJob struct {
 	job
-	ctx context.Context //nolint:containedctx // it crosses a channel with its job
+	ctx context.Context
 }
 
 func (s *Server) preview(c echo.Context) error {
@@ -85,7 +85,7 @@ func (p *previewSocket) read(ctx context.Context) {
 		if work == nil || next.target != current {
 			cancel()
 			current = next.target
-			work, cancel = context.WithCancel(ctx) //nolint:fatcontext // each derives from ctx, not from the last
+			work, cancel = context.WithCancel(ctx)
 		}
 		select {
 		case <-p.pending:

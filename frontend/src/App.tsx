@@ -4,7 +4,13 @@ import { TranslateView } from "./translate/TranslateView";
 import logo from "./ui/logo.svg";
 import { TokenForm } from "./ui/TokenForm";
 
-const statusText = { connecting: "Connecting…", open: "Connected", lost: "Reconnecting…", locked: "Locked" };
+const statusText = {
+  connecting: "Connecting…",
+  open: "Connected",
+  lost: "Reconnecting…",
+  refused: "No previews: too many tabs are open, or a proxy blocks websockets. Retrying…",
+  locked: "Locked",
+};
 
 export function App(): VNode {
   const { status, server, socket, retry } = useConnection();

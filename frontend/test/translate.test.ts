@@ -137,6 +137,21 @@ await test("the Translate page", async (suite) => {
     assert.ok(bytes > 500_000 && bytes <= 1_500_000);
   });
 
+  await suite.test("a page that gets no socket says so", async (t) => {
+    const crowd = await openPage(t);
+    const { limits } = (await (await fetch(`${frost.url}api/v1/health`)).json()) as { limits: { previews: number } };
+    await crowd.evaluate(async (count) => {
+      for (let opened = 0; opened < count; opened++) {
+        const socket = new WebSocket("api/v1/preview");
+        await new Promise((settle) => (socket.onopen = socket.onclose = settle));
+      }
+    }, limits.previews);
+    const page = await openPage(t);
+    await page.getByText("too many tabs").waitFor();
+    await crowd.close();
+    await page.getByText("Connected").waitFor();
+  });
+
   await suite.test("a token opens the page, and a restarted server is rejoined", async (t) => {
     const flags = ["--token", "a+b/c="];
     let server = await Frost.start(flags);

@@ -40,14 +40,15 @@ export class PreviewSocket {
   private uploaded?: Photo;
   readonly closed: Promise<void>;
 
-  static open(): Promise<PreviewSocket> {
+  /** Gives nothing if the socket does not open; browsers do not tell why. */
+  static open(): Promise<PreviewSocket | undefined> {
     const bearer = token();
     const url = endpoint("preview", bearer ? { token: bearer } : {});
     url.protocol = url.protocol.replace("http", "ws");
     const socket = new WebSocket(url);
-    return new Promise((resolve, reject) => {
+    return new Promise((resolve) => {
       socket.onopen = () => resolve(new PreviewSocket(socket));
-      socket.onerror = () => reject(new Error("the preview socket did not open"));
+      socket.onerror = () => resolve(undefined);
     });
   }
 

@@ -3,7 +3,7 @@ import { describeServer, ProblemError, type Server } from "./http";
 import { PreviewSocket } from "./socket";
 
 interface State {
-  status: "connecting" | "open" | "lost" | "locked";
+  status: "connecting" | "open" | "lost" | "refused" | "locked";
   /** What the server last said of itself. It outlives the connection. */
   server?: Server;
   socket?: PreviewSocket;
@@ -11,30 +11,30 @@ interface State {
 
 type Update = (change: Partial<State>) => void;
 
-const firstDelayMs = 250;
-const longestDelayMs = 4000;
+const retryDelayMs = 1000;
+
+/** Connects, waits for the connection to end, and says why it did. */
+async function connect(update: Update, signal: AbortSignal): Promise<State["status"]> {
+  try {
+    update({ server: await describeServer() });
+  } catch (error) {
+    return error instanceof ProblemError && error.status === 401 ? "locked" : "lost";
+  }
+  const socket = await PreviewSocket.open();
+  if (!socket) return "refused";
+  signal.onabort = () => socket.close();
+  update({ status: "open", socket });
+  await socket.closed;
+  return "lost";
+}
 
 /** Reconnects after every loss, until the signal fires or the server wants a token. */
 async function stayConnected(update: Update, signal: AbortSignal): Promise<void> {
-  let delayMs = firstDelayMs;
   while (!signal.aborted) {
-    try {
-      const server = await describeServer();
-      update({ server });
-      const socket = await PreviewSocket.open();
-      signal.onabort = () => socket.close();
-      update({ status: "open", socket });
-      delayMs = firstDelayMs;
-      await socket.closed;
-    } catch (error) {
-      if (error instanceof ProblemError && error.status === 401) {
-        update({ status: "locked" });
-        return;
-      }
-    }
-    update({ status: "lost", socket: undefined });
-    await new Promise((resolve) => setTimeout(resolve, delayMs));
-    delayMs = Math.min(2 * delayMs, longestDelayMs);
+    const status = await connect(update, signal);
+    update({ status, socket: undefined });
+    if (status === "locked") return;
+    await new Promise((resolve) => setTimeout(resolve, retryDelayMs));
   }
 }
 

@@ -10,14 +10,24 @@ export const layerNames: Record<Layer, string> = { after: "Result", mask: "Mask"
 
 export function Stage({ preview, layer }: { preview: Preview; layer: Layer }): VNode {
   const { before, choice } = preview;
+  const picture = <Picture source={preview[layer]} label={layerNames[layer]} />;
   return (
     <section class="stage">
       <Compare
         aspect={before.width / before.height}
         left={<Picture source={before} label="Your photo" />}
         leftCaption="Original"
-        right={<Picture source={preview[layer]} label={`${layerNames[layer]}, enlarged`} />}
-        rightCaption={layer === "after" ? choice.route.to : layerNames[layer]}
+        right={
+          layer === "after" ? (
+            picture
+          ) : (
+            <div class="overlay">
+              <Picture source={before} />
+              {picture}
+            </div>
+          )
+        }
+        rightCaption={{ after: choice.route.to, mask: "Bright is trusted", heat: "Bright has drifted" }[layer]}
       />
     </section>
   );
