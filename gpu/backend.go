@@ -1,0 +1,137 @@
+//go:build gpu
+
+package gpu
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"runtime"
+	"sync"
+
+	"gorgonia.org/cu"
+
+	"frost/engine"
+	"frost/gpu/internal/nvidia"
+)
+
+// Options says how a back end computes.
+type Options struct {
+	// BF16 keeps feature maps and convolutions' operands in bf16. Sums,
+	// statistics, images, losses and the weights themselves stay fp32.
+	BF16 bool
+	// Serial runs a program's steps one after another, in the least memory.
+	Serial bool
+	// Cache is the folder for compiled kernels and timed choices.
+	Cache string
+}
+
+// Backend is an engine.Backend on one GPU. Its programs share one stream and
+// one arena, and take turns.
+type Backend struct {
+	device  Device
+	options Options
+	context cu.CUContext
+
+	mu sync.Mutex // guards what follows, and the order of work on stream
+	// uploads carries the next run's inputs while stream computes.
+	stream, uploads cu.Stream
+	dnn             *nvidia.DNN
+	blas            *nvidia.BLAS
+	kernels         kernels
+	choices         *choices
+	arena           block
+	residents       residents
+	programs        map[*program]bool
+	// undo lists how to release what Open acquired. It is nil once closed.
+	undo []func() error
+}
+
+var errClosed = errors.New("the back end is closed")
+
+// Open starts a device that Find returned.
+func Open(device Device, options Options) (*Backend, error) {
+	if options.BF16 && !device.HasBF16() {
+		return nil, device.explain(fmt.Errorf("%s has no bf16 arithmetic; use --precision fp32", device.Name))
+	}
+	context, err := device.handle.RetainPrimaryCtx()
+	if err != nil {
+		return nil, device.explain(fmt.Errorf("start the device: %w", err))
+	}
+	b := &Backend{device: device, options: options, context: context, residents: residents{}, programs: map[*program]bool{}}
+	b.choices = loadChoices(options.Cache, device)
+	b.undo = []func() error{device.handle.ReleasePrimaryCtx}
+	if err := b.exclusively(b.start); err != nil {
+		_ = b.Close()
+		return nil, err
+	}
+	return b, nil
+}
+
+func (b *Backend) start() (err error) {
+	for _, stream := range []*cu.Stream{&b.stream, &b.uploads} {
+		if *stream, err = cu.MakeStream(cu.NonBlocking); err != nil {
+			return fmt.Errorf("make a stream: %w", err)
+		}
+		b.undo = append(b.undo, stream.Destroy)
+	}
+	if b.blas, err = nvidia.NewBLAS(b.device.libraries.CuBLAS, b.stream); err != nil {
+		return err
+	}
+	b.undo = append(b.undo, b.blas.Close)
+	if b.dnn, err = nvidia.NewDNN(b.device.libraries.CuDNN, b.stream); err != nil {
+		return err
+	}
+	b.undo = append(b.undo, b.dnn.Close, b.kernels.unload, b.arena.free, b.residents.freeAll)
+	return b.kernels.load(b.device, b.options.Cache)
+}
+
+// onDevice calls work with the device's context, which belongs to a thread.
+func (b *Backend) onDevice(work func() error) error {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	err := cu.SetCurrentContext(b.context)
+	if err == nil {
+		err = work()
+	}
+	return b.device.explain(err)
+}
+
+// exclusively is onDevice for work that uses the stream or the arena.
+func (b *Backend) exclusively(work func() error) error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.undo == nil {
+		return errClosed
+	}
+	return b.onDevice(work)
+}
+
+// Describe names the device and the arithmetic in use.
+func (b *Backend) Describe() engine.Description {
+	description := engine.Description{Device: fmt.Sprintf("cuda:%d", b.device.Ordinal), Detail: b.device.Name, Precision: "fp32"}
+	if b.options.BF16 {
+		description.Precision = "bf16"
+	}
+	return description
+}
+
+// Close frees everything on the device, open programs included. What was not
+// fetched is lost.
+func (b *Backend) Close() error {
+	err := b.exclusively(func() error {
+		var failures []error
+		for p := range b.programs {
+			failures = append(failures, p.release())
+		}
+		for i := len(b.undo) - 1; i >= 0; i-- {
+			failures = append(failures, b.undo[i]())
+		}
+		b.undo = nil
+		return cmp.Or(failures...)
+	})
+	if errors.Is(err, errClosed) {
+		return nil
+	}
+	return err
+}

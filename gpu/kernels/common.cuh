@@ -1,0 +1,87 @@
+// What every kernel shares. The sources include no header, and are compiled twice: with V = 8,
+// where a thread moves 16 or 32 bytes at once, and with V = 1 for sizes that 8 does not divide.
+//
+// The launcher reads each kernel's parameter list. It checks the arguments against it, and orders
+// launches by it: Input and const pointers are read, Output and other pointers are written.
+
+#define KERNEL extern "C" __global__ void
+#define DEVICE __device__ __forceinline__
+#define EACH(j) _Pragma("unroll") for (int j = 0; j < V; j++)
+
+// Pack is V neighbouring elements.
+struct Pack {
+    float elements[V];
+    DEVICE float &operator[](int j) { return elements[j]; }
+    DEVICE float operator[](int j) const { return elements[j]; }
+};
+
+DEVICE Pack filled(float value) {
+    Pack pack;
+    EACH(j) pack[j] = value;
+    return pack;
+}
+
+// to_bf16 rounds to nearest, ties to even, and keeps a NaN a NaN.
+DEVICE unsigned to_bf16(float value) {
+    unsigned bits = __float_as_uint(value);
+    return value != value ? 0x7fffu : (bits + 0x7fffu + (bits >> 16 & 1)) >> 16;
+}
+
+// Input is the address of fp32 elements, or of bf16 elements plus one, or zero when absent.
+struct Input {
+    unsigned long long tagged;
+
+    DEVICE explicit operator bool() const { return tagged != 0; }
+    DEVICE bool is_bf16() const { return tagged & 1; }
+    DEVICE float *floats() const { return (float *)tagged; }
+    DEVICE unsigned short *halves() const { return (unsigned short *)(tagged - 1); }
+
+    DEVICE float at(long long index) const {
+        return is_bf16() ? __uint_as_float((unsigned)halves()[index] << 16) : floats()[index];
+    }
+
+    // load reads the pack that starts at index, a multiple of V.
+    DEVICE Pack load(int index) const {
+#if V == 8
+        if (is_bf16()) {
+            uint4 raw = *(const uint4 *)(halves() + index);
+            unsigned pairs[] = {raw.x, raw.y, raw.z, raw.w};
+            Pack pack;
+            EACH(j) pack[j] = __uint_as_float(j % 2 ? pairs[j / 2] & 0xffff0000u : pairs[j / 2] << 16);
+            return pack;
+        }
+        float4 low = *(const float4 *)(floats() + index), high = *(const float4 *)(floats() + index + 4);
+        return {{low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w}};
+#else
+        return {{at(index)}};
+#endif
+    }
+};
+
+struct Output : Input {
+    DEVICE void set(long long index, float value) const {
+        if (is_bf16()) {
+            halves()[index] = to_bf16(value);
+        } else {
+            floats()[index] = value;
+        }
+    }
+
+    DEVICE void store(int index, const Pack &pack) const {
+#if V == 8
+        if (is_bf16()) {
+            auto pair = [&](int j) { return to_bf16(pack[j]) | to_bf16(pack[j + 1]) << 16; };
+            *(uint4 *)(halves() + index) = make_uint4(pair(0), pair(2), pair(4), pair(6));
+            return;
+        }
+        *(float4 *)(floats() + index) = make_float4(pack[0], pack[1], pack[2], pack[3]);
+        *(float4 *)(floats() + index + 4) = make_float4(pack[4], pack[5], pack[6], pack[7]);
+#else
+        set(index, pack[0]);
+#endif
+    }
+};
+
+DEVICE int thread_index() { return blockIdx.x * blockDim.x + threadIdx.x; }
+
+DEVICE float leaky_slope(float x, float slope) { return x > 0 ? 1 : slope; }

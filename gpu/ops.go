@@ -1,0 +1,88 @@
+//go:build gpu
+
+package gpu
+
+import (
+	"math/bits"
+
+	"frost/engine"
+)
+
+func (l *lowering) pointwise(v *engine.Value, op engine.Pointwise) {
+	if len(v.Inputs) == 2 && l.plan.Absorbed(v.Inputs[1]) {
+		l.resample(v, v.Inputs[1], l.tensor(v.Inputs[0]))
+		return
+	}
+	count := v.Shape.Len()
+	l.apply(op, l.tensor(v), l.tensor(v.Inputs[0]), l.optional(v.Inputs, 1), count, count)
+}
+
+// apply computes op of x, and of y repeated every period elements.
+func (l *lowering) apply(op engine.Pointwise, out, x, y tensor, count, period int) {
+	l.launch(spread("pointwise", widthFor(count, period), count, out, x, y, count, period, int(op.Func), op.A, op.B))
+}
+
+// rows is a tensor seen as rows pitch apart, from start in each.
+type rows struct {
+	tensor       tensor
+	pitch, start int
+}
+
+// copyRows writes count elements in rows of length, repeating period elements
+// of each source row.
+func (l *lowering) copyRows(to, from rows, count, length, period int) {
+	width := widthFor(length, period, to.pitch, to.start, from.pitch, from.start)
+	l.launch(spread("copy_rows", width, count, to.tensor, from.tensor, count, length, period, to.pitch, to.start, from.pitch, from.start))
+}
+
+func (l *lowering) broadcast(v *engine.Value, op engine.Broadcast) {
+	_, repeats, inner := v.Shape.Around(op.From, op.To)
+	l.copyRows(rows{l.tensor(v), repeats * inner, 0}, rows{l.tensor(v.Inputs[0]), inner, 0}, v.Shape.Len(), repeats*inner, inner)
+}
+
+func (l *lowering) concat(v *engine.Value, op engine.Concat) {
+	to := rows{l.tensor(v), v.Shape[op.Axis:].Len(), 0}
+	for _, part := range v.Inputs {
+		length := part.Shape[op.Axis:].Len()
+		l.copyRows(to, rows{l.tensor(part), length, 0}, part.Shape.Len(), length, length)
+		to.start += length
+	}
+}
+
+func (l *lowering) slice(v *engine.Value, op engine.Slice) {
+	x, length := v.Inputs[0], v.Shape[op.Axis:].Len()
+	from := rows{l.tensor(x), x.Shape[op.Axis:].Len(), op.From * v.Shape[op.Axis+1:].Len()}
+	l.copyRows(rows{l.tensor(v), length, 0}, from, v.Shape.Len(), length, length)
+}
+
+const (
+	sumThreads = 512   // SUM_THREADS in the kernels
+	maxGridZ   = 65535 // CUDA's limit
+)
+
+// sum adds up the middle axis of x [outer, length, inner].
+func (l *lowering) sum(out, x tensor, outer, length, inner int) {
+	const short = 32
+	if length <= short || outer > maxGridZ {
+		l.launch(spread("sum_short", widthFor(inner), outer*inner, out, x, outer*inner, length, inner))
+		return
+	}
+	l.sumColumns("sum_long", outer, length, inner, out, x)
+}
+
+// sumColumns launches a kernel that is built on Column::sum. A block takes up
+// to 64 channels, and a share of the rows that leaves each thread about two.
+func (l *lowering) sumColumns(kernel string, outer, length, channels int, arguments ...any) {
+	const tileChannels, maxSplits, rowsPerThread = 64, 256, 2
+	width := widthFor(channels)
+	lanes := min(1<<bits.Len(uint(channels/width-1)), tileChannels/width)
+	tiles := ceilDiv(channels, lanes*width)
+	splits := min(ceilDiv(length, rowsPerThread*sumThreads/lanes), maxSplits)
+	var partials, counters tensor
+	if splits > 1 {
+		partials = l.scratch(outer*tiles*splits*2*lanes*width, false)
+		counters = l.table(outer*tiles*4, nil)
+	}
+	arguments = append([]any{partials, counters, lanes, length, channels}, arguments...)
+	l.launch(launch{kernelID{kernel, width}, [3]int{splits, tiles, outer}, sumThreads, arguments})
+}
