@@ -82,12 +82,11 @@ func zeroPaddedSobel(p plane) plane {
 	for y := range p.height {
 		copy(framed.row(y + 1)[1:], p.row(y))
 	}
-	edges, gradients := newPlane(p.width, p.height), make([]float64, framed.width)
-	unusedSums := make([]float64, framed.width)
+	edges, unused := newPlane(p.width, p.height), make([]float64, p.width)
 	for y := range p.height {
-		sobelRow(gradients, unusedSums, unusedSums, framed.row(y), framed.row(y+1), framed.row(y+2), 0)
 		out := edges.row(y)
-		for x, g := range gradients[1 : 1+p.width] {
+		sobelRow(out, unused, unused, unused, framed.row(y), framed.row(y+1), framed.row(y+2))
+		for x, g := range out {
 			out[x] = math.Sqrt(float64(g*g) + epsilon)
 		}
 	}

@@ -2,58 +2,61 @@ package masks
 
 import (
 	"math"
+	"slices"
 
 	"frost/internal/pcg64"
 )
 
-// roundingAllowance is far above the rounding error in a lead, so that skipping
-// a search never changes a label.
-const roundingAllowance = 1e-9
-
-// kmeans is Lloyd's algorithm with FROST's random draws. Like Hamerly's variant
-// it searches only for points that the centres may have moved enough to lose.
+// kmeans is Lloyd's algorithm with FROST's random draws.
 type kmeans struct {
-	points, centres []descriptor
-	labels          []int
-	// leads bounds from below how much nearer each point's centre is than any other.
-	leads []float64
-	// losses bounds how much lead each ball's points lost in the last move.
-	losses []float64
-	random *pcg64.Generator
+	grid    *patchGrid
+	centres []descriptor
+	// labels and distances hold the last search's result. The kernel also fills
+	// their spare capacity, for the padding of the grid's points.
+	labels    []int
+	distances []float64
+	random    *pcg64.Generator
 }
 
-// cluster returns the ball of each point.
-func cluster(points []descriptor, balls, iterations int, seed uint64) []int {
+// cluster returns the ball of each patch.
+func cluster(grid *patchGrid, balls, iterations int, seed uint64) []int {
+	patches, padded := grid.columns*grid.rows, grid.points.width
 	k := &kmeans{
-		points: points, centres: make([]descriptor, balls), labels: make([]int, len(points)),
-		leads: make([]float64, len(points)), losses: make([]float64, balls), random: pcg64.New(seed),
+		grid: grid, centres: make([]descriptor, balls), random: pcg64.New(seed),
+		labels: make([]int, patches, padded), distances: make([]float64, patches, padded),
 	}
 	k.seedCentres()
+	labels := make([]int, patches)
 	for range iterations {
-		if !k.assign() {
+		if k.search(k.centres); slices.Equal(k.labels, labels) {
 			break
 		}
+		copy(labels, k.labels)
 		k.moveCentres()
 	}
-	return k.labels
+	return labels
 }
 
-func (k *kmeans) randomPoint() descriptor { return k.points[k.random.Integer(len(k.points))] }
+func (k *kmeans) search(centres []descriptor) {
+	points := k.grid.points
+	fastest.nearest(k.distances[:points.width], k.labels[:points.width], points.values, centres)
+}
+
+func (k *kmeans) randomPoint() descriptor { return k.grid.descriptor(k.random.Integer(len(k.labels))) }
 
 // seedCentres is k-means++: each centre is a point drawn in proportion to its
 // squared distance from the centres so far.
 func (k *kmeans) seedCentres() {
 	k.centres[0] = k.randomPoint()
-	nearest := make([]float64, len(k.points))
+	nearest := slices.Repeat([]float64{math.MaxFloat64}, len(k.labels))
 	for ball := 1; ball < len(k.centres); ball++ {
+		k.search(k.centres[ball-1 : ball])
 		sum := 0.0
-		for i := range k.points {
-			if d := k.points[i].squaredDistance(&k.centres[ball-1]); ball == 1 || d < nearest[i] {
-				nearest[i] = d
-			}
+		for i, distance := range k.distances {
+			nearest[i] = min(nearest[i], distance)
 			sum += nearest[i]
 		}
-		k.centres[ball] = k.points[firstPast(nearest, k.random.Uniform()*sum)]
+		k.centres[ball] = k.grid.descriptor(firstPast(nearest, k.random.Uniform()*sum))
 	}
 }
 
@@ -69,53 +72,23 @@ func firstPast(weights []float64, target float64) int {
 	return len(weights) - 1
 }
 
-// assign gives each point its nearest centre and reports whether any changed.
-func (k *kmeans) assign() (changed bool) {
-	for i, label := range k.labels {
-		if k.leads[i] -= k.losses[label]; k.leads[i] > roundingAllowance {
-			continue
-		}
-		k.labels[i], k.leads[i] = nearestCentre(&k.points[i], k.centres)
-		changed = changed || k.labels[i] != label
-	}
-	return changed
-}
-
-// nearestCentre also returns how much farther the runner-up is. Ties go to the
-// lower index.
-func nearestCentre(point *descriptor, centres []descriptor) (ball int, lead float64) {
-	// The bits of non-negative floats order as integers, which need no branches.
-	best, second := uint64(math.MaxInt64), math.Float64bits(math.MaxFloat64)
-	for i := range centres {
-		d := math.Float64bits(point.squaredDistance(&centres[i]))
-		second = min(second, max(best, d))
-		if d < best {
-			best, ball = d, i
-		}
-	}
-	return ball, math.Sqrt(math.Float64frombits(second)) - math.Sqrt(math.Float64frombits(best))
-}
-
 // moveCentres puts each centre at its members' mean, or on a random point if it has none.
 func (k *kmeans) moveCentres() {
-	means, sizes := make([]descriptor, len(k.centres)), make([]int, len(k.centres))
+	sums, sizes := k.centres, make([]int, len(k.centres))
+	clear(sums)
+	row := func(f int) []float64 { return k.grid.points.row(f)[:len(k.labels)] }
+	f0, f1, f2, f3, f4 := row(0), row(1), row(2), row(3), row(4)
 	for i, label := range k.labels {
-		means[label].add(&k.points[i])
+		sum := &sums[label]
+		sum[0], sum[1], sum[2], sum[3], sum[4] = sum[0]+f0[i], sum[1]+f1[i], sum[2]+f2[i], sum[3]+f3[i], sum[4]+f4[i]
 		sizes[label]++
 	}
-	farthest := 0.0
 	for ball, size := range sizes {
 		if size == 0 {
-			means[ball], size = k.randomPoint(), 1
+			sums[ball], size = k.randomPoint(), 1
 		}
 		for f := range features {
-			means[ball][f] /= float64(size)
+			sums[ball][f] /= float64(size)
 		}
-		k.losses[ball] = math.Sqrt(means[ball].squaredDistance(&k.centres[ball]))
-		farthest = max(farthest, k.losses[ball])
 	}
-	for ball := range k.losses {
-		k.losses[ball] += farthest
-	}
-	k.centres = means
 }

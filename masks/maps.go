@@ -8,38 +8,37 @@ type Maps struct {
 	Lower, Upper, Boundary *Mask
 }
 
-// Maps draws the intermediate maps. The balls themselves are in Fine and Coarse.
+// Maps draws the intermediate maps. It reads the analysed image again, so that
+// must not have changed. The balls themselves are in Fine and Coarse.
 func (a *Analysis) Maps() Maps {
-	e := a.evidence
+	e := newEvidence(a.source, a.params)
+	defer e.release()
+	ofBalls := func(value func(Ball) float64) *Mask {
+		return a.render(func(s *Scale, patch int) float64 { return value(s.ballOf(patch)) }).expand()
+	}
+	ofGradients := func(value func(gradient, pooled float64) float64) *Mask {
+		return a.draw(func(x, y int) float64 {
+			return value(e.gradient.row(y)[x], e.pooled.row(e.blockOfRow[y])[e.blockOfColumn[x]])
+		})
+	}
 	return Maps{
-		Luminance:      a.crop(e.luminance),
-		Gradient:       a.crop(e.gradient),
-		PooledGradient: a.fromGradients(func(_, pooled float64) float64 { return pooled }),
-		Persistence:    a.fromGradients(e.persistence),
-		Membership:     a.fromGradients(e.membership),
-		Lower:          a.render(func(s *Scale, patch int) float64 { return s.ballOf(patch).Lower }),
-		Upper:          a.render(func(s *Scale, patch int) float64 { return s.ballOf(patch).Upper }),
-		Boundary:       a.render(func(s *Scale, patch int) float64 { return s.ballOf(patch).Boundary() }),
+		Luminance:      a.draw(func(x, y int) float64 { return e.luminance(y)[x] }),
+		Gradient:       a.draw(func(x, y int) float64 { return e.gradient.row(y)[x] }),
+		PooledGradient: ofGradients(func(_, pooled float64) float64 { return pooled }),
+		Persistence:    ofGradients(func(gradient, pooled float64) float64 { return persistence(gradient, pooled, e.gain) }),
+		Membership:     ofGradients(func(gradient, pooled float64) float64 { return membership(gradient, pooled, e.gain, e.edgeScale) }),
+		Lower:          ofBalls(func(b Ball) float64 { return b.Lower }),
+		Upper:          ofBalls(func(b Ball) float64 { return b.Upper }),
+		Boundary:       ofBalls(Ball.Boundary),
 	}
 }
 
-func (a *Analysis) crop(padded plane) *Mask {
+func (a *Analysis) draw(value func(x, y int) float64) *Mask {
 	m := newMask(a.Width, a.Height)
 	for y := range m.Height {
 		out := m.row(y)
-		for x, v := range padded.row(y)[:m.Width] {
-			out[x] = float32(v)
-		}
-	}
-	return m
-}
-
-func (a *Analysis) fromGradients(value func(gradient, pooled float64) float64) *Mask {
-	m, e := newMask(a.Width, a.Height), a.evidence
-	for y := range m.Height {
-		out, gradients, pooled := m.row(y), e.gradient.row(y), e.pooled.row(e.blockOfRow[y])
 		for x := range out {
-			out[x] = float32(value(gradients[x], pooled[e.blockOfColumn[x]]))
+			out[x] = float32(value(x, y))
 		}
 	}
 	return m

@@ -60,8 +60,8 @@ type Analysis struct {
 	Width, Height int
 	Fine, Coarse  *Scale
 
-	params   Params
-	evidence *evidence
+	params Params
+	source *image.NRGBA
 	// squeeze fits the padded grid onto the image, where it is otherwise cropped.
 	squeeze bool
 }
@@ -94,17 +94,21 @@ func checkInputs(img *image.NRGBA, params Params) error {
 
 func analyze(img *image.NRGBA, params Params, squeeze bool) *Analysis {
 	e := newEvidence(img, params)
+	defer e.release()
 	fine, coarse := e.patches(params.FinePatch), e.patches(params.CoarsePatch)
 	e.addMembership(fine, coarse)
 	return &Analysis{
 		Width: img.Rect.Dx(), Height: img.Rect.Dy(),
 		Fine: newScale(fine, params.FineBalls, params), Coarse: newScale(coarse, params.CoarseBalls, params),
-		params: params, evidence: e, squeeze: squeeze,
+		params: params, source: img, squeeze: squeeze,
 	}
 }
 
 // Mask returns a new Width x Height mask.
-func (a *Analysis) Mask(mode Mode) *Mask {
+func (a *Analysis) Mask(mode Mode) *Mask { return a.Mosaic(mode).expand() }
+
+// Mosaic returns the same mask without its repetitions.
+func (a *Analysis) Mosaic(mode Mode) *Mosaic {
 	return a.render(func(s *Scale, patch int) float64 { return s.Value(mode, patch) })
 }
 

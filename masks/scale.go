@@ -25,18 +25,21 @@ func (b Ball) Boundary() float64 { return b.Upper - b.Lower }
 
 func newScale(grid *patchGrid, balls int, params Params) *Scale {
 	s := &Scale{PatchSize: grid.side, Columns: grid.columns, Rows: grid.rows, params: params}
-	s.Memberships = make([]float64, len(grid.descriptors))
-	for i := range s.Memberships {
-		s.Memberships[i] = grid.descriptors[i][structure]
-	}
-	standardize(grid.descriptors)
-	s.Labels = cluster(grid.descriptors, balls, params.Iterations, params.Seed)
+	s.Memberships = slices.Clone(grid.feature(structure))
+	grid.standardize()
+	s.Labels = cluster(grid, balls, params.Iterations, params.Seed)
 	s.summarize(balls)
 	return s
 }
 
 func (s *Scale) summarize(balls int) {
-	members := make([][]float64, balls)
+	members, sizes, room := make([][]float64, balls), make([]int, balls), make([]float64, len(s.Labels))
+	for _, ball := range s.Labels {
+		sizes[ball]++
+	}
+	for ball, size := range sizes {
+		members[ball], room = room[:0], room[size:]
+	}
 	for patch, ball := range s.Labels {
 		members[ball] = append(members[ball], s.Memberships[patch])
 	}
