@@ -29,7 +29,7 @@ func (l *lowering) convolve(result nvidia.Operand, window engine.Window, x, w, y
 	c := convolution{values: [3]*engine.Value{x, w, y}}
 	c.Result, c.Stride, c.Pad, c.BF16 = result, window.Stride, window.Pad, l.backend.options.BF16
 	c.Shapes = [3][4]int{[4]int(x.Shape), [4]int(w.Shape), [4]int(y.Shape)}
-	c.bias = l.optional(c.result().Inputs, 2)
+	c.bias = l.optionalFloats(c.result().Inputs, 2)
 	if suitsCuDNN(w.Shape) {
 		if plan := l.planFor(c.Convolution); plan != nil {
 			l.convolveByCuDNN(c, plan)
@@ -72,9 +72,7 @@ func (l *lowering) convolveByCuDNN(c convolution, plan *nvidia.Plan) {
 		operand := nvidia.Operand(i)
 		switch {
 		case operand == c.Result:
-			if operands[i] = l.tensor(v); operands[i].bf16 != c.BF16 {
-				operands[i] = l.scratch(v.Shape.Len(), c.BF16)
-			}
+			operands[i] = l.destination(v, c.BF16)
 		case operand == nvidia.W && l.roundedWeight(v).exists():
 			operands[i] = l.roundedWeight(v)
 		default:
@@ -91,16 +89,5 @@ func (l *lowering) convolveByCuDNN(c convolution, plan *nvidia.Plan) {
 		return plan.Run([3]cu.DevicePtr{operands[0].address(), operands[1].address(), operands[2].address()}, workspace.address())
 	}
 	l.add(s)
-	l.finish(c, operands[c.Result])
-}
-
-// finish adds the bias to what a library computed, and puts it in its place.
-func (l *lowering) finish(c convolution, computed tensor) {
-	result, shape := l.tensor(c.result()), c.result().Shape
-	switch {
-	case c.bias.exists():
-		l.apply(engine.Pointwise{Func: engine.Add}, result, computed, c.bias, shape.Len(), shape[3])
-	case computed != result:
-		l.copy(result, computed, shape.Len())
-	}
+	l.finish(c.result(), operands[c.Result], c.bias)
 }

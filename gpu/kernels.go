@@ -6,10 +6,7 @@ import (
 	"cmp"
 	"embed"
 	"fmt"
-	"math"
-	"regexp"
 	"strings"
-	"unsafe"
 
 	"gorgonia.org/cu"
 
@@ -32,10 +29,8 @@ var kernelSource = func() string {
 	return source.String()
 }()
 
-// A thread handles one element or a pack of eight; each width has its module.
+// A thread handles one element, or a pack of this many.
 const packWidth = 8
-
-var widths = []int{1, packWidth}
 
 // widthFor returns the widest pack that divides all the extents.
 func widthFor(extents ...int) int {
@@ -47,13 +42,21 @@ func widthFor(extents ...int) int {
 	return packWidth
 }
 
-func compilerOptions(capability, width int) []string {
-	return []string{fmt.Sprintf("--gpu-architecture=sm_%d", capability), fmt.Sprintf("-DV=%d", width), "--std=c++17"}
+// variant is one compilation of the kernels, as common.cuh lists them.
+type variant struct{ width, allBF16 int }
+
+var variants = []variant{{1, 0}, {packWidth, 0}, {packWidth, 1}}
+
+func (v variant) options(capability int) []string {
+	return []string{
+		fmt.Sprintf("--gpu-architecture=sm_%d", capability), "--std=c++17",
+		fmt.Sprintf("-DV=%d", v.width), fmt.Sprintf("-DALL_BF16=%d", v.allBF16),
+	}
 }
 
 type kernelID struct {
-	name  string
-	width int
+	name string
+	variant
 }
 
 // kernels are the loaded modules.
@@ -65,8 +68,8 @@ type kernels struct {
 func (k *kernels) load(device Device, cache string) error {
 	k.functions = map[kernelID]cu.Function{}
 	nvrtc := device.libraries.NVRTC
-	for _, width := range widths {
-		options := compilerOptions(device.Capability, width)
+	for _, v := range variants {
+		options := v.options(device.Capability)
 		cubin, err := cached(cache, fmt.Sprint(nvrtc.Path, nvrtc.Version, options, kernelSource), func() ([]byte, error) {
 			cubin, _, err := nvidia.Compile(nvrtc, kernelSource, options)
 			return cubin, err
@@ -80,7 +83,7 @@ func (k *kernels) load(device Device, cache string) error {
 		}
 		k.modules = append(k.modules, module)
 		for name := range signatures {
-			if k.functions[kernelID{name, width}], err = module.Function(name); err != nil {
+			if k.functions[kernelID{name, v}], err = module.Function(name); err != nil {
 				return fmt.Errorf("find the kernel %s: %w", name, err)
 			}
 		}
@@ -93,78 +96,4 @@ func (k *kernels) unload() (err error) {
 		err = cmp.Or(err, module.Unload())
 	}
 	return err
-}
-
-// signatures holds the C++ type of each kernel's parameters. The driver takes
-// arguments on trust, so launches are checked against these.
-var signatures = func() map[string][]string {
-	found := map[string][]string{}
-	for _, kernel := range regexp.MustCompile(`(?m)^(?:SUM_)?KERNEL (\w+)\(([^)]*)\)`).FindAllStringSubmatch(kernelSource, -1) {
-		for parameter := range strings.SplitSeq(kernel[2], ",") {
-			end := strings.LastIndexAny(parameter, " *") + 1
-			found[kernel[1]] = append(found[kernel[1]], strings.TrimSpace(parameter[:end]))
-		}
-	}
-	return found
-}()
-
-// launch is one call of a kernel. Its arguments are ints, float32s and tensors.
-type launch struct {
-	kernelID
-	grid      [3]int
-	threads   int
-	arguments []any
-}
-
-// spread returns a launch with a thread for each pack of count elements.
-func spread(name string, width, count int, arguments ...any) launch {
-	const threads = 256
-	return launch{kernelID{name, width}, [3]int{ceilDiv(count/width, threads), 1, 1}, threads, arguments}
-}
-
-// slot encodes an argument for a parameter of the given type.
-func slot(parameter string, argument any) (bits uint64, fits bool) {
-	switch argument := argument.(type) {
-	case int:
-		return uint64(uint32(argument)), parameter == "int" && int(int32(argument)) == argument
-	case float32:
-		return uint64(math.Float32bits(argument)), parameter == "float"
-	case tensor:
-		return argument.tagged(), parameter == "Input" || parameter == "Output" || strings.HasSuffix(parameter, "*") && !argument.bf16
-	}
-	return 0, false
-}
-
-// stepOf makes a launch into a step, which reads and writes what the kernel's
-// parameter types say.
-func (b *Backend) stepOf(l launch) *step {
-	s, parameters := &step{}, signatures[l.name]
-	if len(parameters) != len(l.arguments) {
-		panic(fmt.Sprintf("gpu: %s takes %d arguments, not %d", l.name, len(parameters), len(l.arguments)))
-	}
-	for i, argument := range l.arguments {
-		if _, fits := slot(parameters[i], argument); !fits {
-			panic(fmt.Sprintf("gpu: argument %d of %s is %T %[3]v, not %s", i, l.name, argument, parameters[i]))
-		}
-		if operand, ok := argument.(tensor); ok {
-			s.uses(parameters[i] != "Input" && !strings.HasPrefix(parameters[i], "const"), operand)
-		}
-	}
-	s.enqueue = func() error {
-		slots := make([]unsafe.Pointer, len(parameters))
-		for i, argument := range l.arguments {
-			bits, _ := slot(parameters[i], argument)
-			slots[i] = unsafe.Pointer(&bits)
-		}
-		if err := b.kernels.functions[l.kernelID].Launch(l.grid[0], l.grid[1], l.grid[2], l.threads, 1, 1, 0, b.stream, slots); err != nil {
-			return fmt.Errorf("launch %s on %v blocks: %w", l.name, l.grid, err)
-		}
-		return nil
-	}
-	return s
-}
-
-// copyStep copies count elements, converting their type.
-func (b *Backend) copyStep(to, from tensor, count int) *step {
-	return b.stepOf(spread("copy_rows", widthFor(count), count, to, from, count, count, count, 0, 0, 0, 0))
 }

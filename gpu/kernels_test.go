@@ -24,9 +24,10 @@ func TestKernelsCompile(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, capability := range []int{80, 90} {
-		for _, width := range widths {
-			t.Run(fmt.Sprintf("sm_%d/width %d", capability, width), func(t *testing.T) {
-				cubin, log, err := nvidia.Compile(nvrtc, kernelSource, append(compilerOptions(capability, width), "--ptxas-options=-v", "--no-cache"))
+		for _, v := range variants {
+			t.Run(fmt.Sprintf("sm_%d/%+v", capability, v), func(t *testing.T) {
+				// NVRTC's own cache needs the real driver.
+				cubin, log, err := nvidia.Compile(nvrtc, kernelSource, append(v.options(capability), "--ptxas-options=-v", "--no-cache"))
 				if err != nil || !strings.HasPrefix(string(cubin), "\x7fELF") {
 					t.Fatalf("no machine code: %v", err)
 				}
@@ -51,7 +52,7 @@ func TestLaunchesAreCheckedAgainstTheSource(t *testing.T) {
 		"float for int":      spread("sum_short", 1, 1, x, x, 1, 1, float32(1)),
 		"int for tensor":     spread("sum_short", 1, 1, x, 1, 1, 1, 1),
 		"int past 32 bits":   spread("sum_short", 1, 1, x, x, 1, 1, 1<<31),
-		"bf16 for a pointer": spread("gradient_squares", 1, 1, tensor{bf16: true}, x, 0),
+		"bf16 for a pointer": spread("sum_short", 1, 1, tensor{bf16: true}, x, 1, 1, 1),
 		"no such kernel":     spread("sum_shorter", 1, 1, x, x, 1, 1, 1),
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -125,14 +125,6 @@ func (l *lowering) tensor(v *engine.Value) tensor {
 	return tensor{&l.backend.arena, l.plan.Buffer(v), l.rounded[v]}
 }
 
-// optional returns the tensor of inputs[i], which is absent past their end.
-func (l *lowering) optional(inputs []*engine.Value, i int) tensor {
-	if i >= len(inputs) {
-		return tensor{}
-	}
-	return l.tensor(inputs[i])
-}
-
 func (l *lowering) resident(variable *engine.Variable) *resident {
 	held, err := l.backend.residentOf(variable)
 	l.fail(err)

@@ -44,9 +44,8 @@ type tap struct {
 // taps returns a resampling's table and its number of entries for each position.
 func (l *lowering) taps(op engine.Resample) (table tensor, depth int) {
 	lists := slices.Concat(op.Rows, op.Columns)
-	depth = 1
 	for _, list := range lists {
-		depth = max(depth, len(list))
+		depth = max(depth, len(list)+1)
 	}
 	entries := make([]tap, len(lists)*depth)
 	for position, list := range lists {
@@ -77,7 +76,7 @@ func (l *lowering) through(v *engine.Value, resamples bool) (source *engine.Valu
 
 // normArguments returns a Norm's arguments, given the inputs of a Normalize.
 func (l *lowering) normArguments(inputs []*engine.Value, slope float32) []any {
-	return []any{l.optional(inputs, 1), l.optional(inputs, 2), l.optional(inputs, 3), slope}
+	return []any{l.optionalFloats(inputs, 1), l.optionalFloats(inputs, 2), l.optionalFloats(inputs, 3), slope}
 }
 
 // resample computes v as addend + term, where term is a Resample or a Normalize.
@@ -87,9 +86,19 @@ func (l *lowering) resample(v, term *engine.Value, addend tensor) {
 	if op, ok := source.Op.(engine.Normalize); ok && (source == term || l.plan.Absorbed(source)) {
 		source, norm = source.Inputs[0], l.normArguments(source.Inputs, op.Slope)
 	}
-	count, channels := v.Shape.Len(), v.Shape[3]
-	arguments := slices.Concat([]any{l.tensor(v), addend, count, l.tensor(source)}, view, []any{channels}, norm)
-	l.launch(spread("resample", widthFor(channels), count, arguments...))
+	l.overImage("resample", v, []any{addend, l.tensor(source)}, view, norm)
+}
+
+// overImage launches a kernel that finds its pack of v by thread_place.
+func (l *lowering) overImage(kernel string, v *engine.Value, arguments ...[]any) {
+	const threads = 128 // IMAGE_KERNEL's
+	n, height, width, channels := v.Shape.NHWC()
+	if max(n, height) > maxGrid {
+		l.fail(fmt.Errorf("images of %v are past the GPU's limit of %d rows; use a smaller size or --device cpu", []int(v.Shape), maxGrid))
+	}
+	pack := widthFor(channels)
+	grid := [3]int{ceilDiv(width*channels/pack, threads), height, n}
+	l.launch(launch{kernel, pack, grid, threads, append([]any{channels, l.tensor(v)}, slices.Concat(arguments...)...)})
 }
 
 func (l *lowering) moments(v *engine.Value, op engine.Moments) {
@@ -108,8 +117,6 @@ func (l *lowering) normSums(v *engine.Value, op engine.NormSums) {
 func (l *lowering) normGrad(v *engine.Value, op engine.NormGrad) {
 	sums, dy, forward := v.Inputs[0], v.Inputs[1], v.Inputs[2:]
 	source, view := l.through(dy, l.plan.Absorbed(dy))
-	count, channels := v.Shape.Len(), v.Shape[3]
-	arguments := slices.Concat([]any{l.tensor(v), l.tensor(sums), count, l.tensor(forward[0]), l.tensor(source)},
-		view, []any{channels}, l.normArguments(forward, op.Slope))
-	l.launch(spread("norm_grad", widthFor(channels), count, arguments...))
+	share := 1 / float32(v.Shape[1:3].Len())
+	l.overImage("norm_grad", v, []any{l.tensor(sums), share, l.tensor(forward[0]), l.tensor(source)}, view, l.normArguments(forward, op.Slope))
 }

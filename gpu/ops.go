@@ -13,8 +13,11 @@ func (l *lowering) pointwise(v *engine.Value, op engine.Pointwise) {
 		l.resample(v, v.Inputs[1], l.tensor(v.Inputs[0]))
 		return
 	}
-	count := v.Shape.Len()
-	l.apply(op, l.tensor(v), l.tensor(v.Inputs[0]), l.optional(v.Inputs, 1), count, count)
+	var second tensor
+	if len(v.Inputs) == 2 {
+		second = l.tensor(v.Inputs[1])
+	}
+	l.apply(op, l.tensor(v), l.tensor(v.Inputs[0]), second, v.Shape.Len(), v.Shape.Len())
 }
 
 // apply computes op of x, and of y repeated every period elements.
@@ -57,13 +60,13 @@ func (l *lowering) slice(v *engine.Value, op engine.Slice) {
 
 const (
 	sumThreads = 512   // SUM_THREADS in the kernels
-	maxGridZ   = 65535 // CUDA's limit
+	maxGrid    = 65535 // CUDA's limit on a grid's y and z
 )
 
 // sum adds up the middle axis of x [outer, length, inner].
 func (l *lowering) sum(out, x tensor, outer, length, inner int) {
 	const short = 32
-	if length <= short || outer > maxGridZ {
+	if length <= short || outer > maxGrid {
 		l.launch(spread("sum_short", widthFor(inner), outer*inner, out, x, outer*inner, length, inner))
 		return
 	}
@@ -84,5 +87,5 @@ func (l *lowering) sumColumns(kernel string, outer, length, channels int, argume
 		counters = l.table(outer*tiles*4, nil)
 	}
 	arguments = append([]any{partials, counters, lanes, length, channels}, arguments...)
-	l.launch(launch{kernelID{kernel, width}, [3]int{splits, tiles, outer}, sumThreads, arguments})
+	l.launch(launch{kernel, width, [3]int{splits, tiles, outer}, sumThreads, arguments})
 }

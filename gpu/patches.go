@@ -50,7 +50,7 @@ func (l *lowering) convolveByPatches(c convolution) {
 	case u.wide:
 		result := matrix{tensor: l.tensor(c.result()), pitch: u.channels}
 		l.multiply(result, l.unfolded(u).transpose(), l.packedWeights(u), u.pixels, u.channels, u.depth)
-		l.finish(c, result.tensor)
+		l.finish(c.result(), result.tensor, c.bias)
 	case u.narrow:
 		patches := l.patches(u)
 		l.multiply(patches, l.packedWeights(u), l.wideMatrix(u).transpose(), u.depth, u.pixels, u.channels)
@@ -72,18 +72,18 @@ func (l *lowering) wideMatrix(u unfolding) matrix {
 
 func (l *lowering) unfolded(u unfolding) matrix {
 	patches := l.patches(u)
-	kernel := spread("unfold", 1, u.pixels, slices.Concat([]any{patches.tensor, l.tensor(u.values[u.narrow]), u.pixels, u.depth}, u.geometry())...)
+	kernel := perThread("unfold", u.pixels, slices.Concat([]any{patches.tensor, l.converted(u.values[u.narrow], false), u.pixels, u.depth}, u.geometry())...)
 	kernel.grid[1] = u.Shapes[nvidia.W][1]
 	l.launch(kernel)
 	return patches
 }
 
 func (l *lowering) fold(u unfolding, patches matrix) {
-	image := u.result()
-	pixels := image.Shape[:3].Len()
-	kernel := spread("fold", 1, pixels, slices.Concat([]any{l.tensor(image), patches.tensor, u.bias, pixels}, u.geometry())...)
-	kernel.grid[1] = image.Shape[3]
+	image, shape := l.destination(u.result(), false), u.result().Shape
+	kernel := perThread("fold", shape[:3].Len(), slices.Concat([]any{image, patches.tensor, u.bias, shape[:3].Len()}, u.geometry())...)
+	kernel.grid[1] = shape[3]
 	l.launch(kernel)
+	l.finish(u.result(), image, tensor{})
 }
 
 func (l *lowering) packedWeights(u unfolding) matrix {
@@ -93,7 +93,7 @@ func (l *lowering) packedWeights(u unfolding) matrix {
 }
 
 func (l *lowering) repack(kernel string, u unfolding, to, from tensor, count int) {
-	l.launch(spread(kernel, 1, count, to, from, count, u.narrowIsInput(), u.taps(), u.Shapes[u.narrow][3], u.channels))
+	l.launch(perThread(kernel, count, to, from, count, u.narrowIsInput(), u.taps(), u.Shapes[u.narrow][3], u.channels))
 }
 
 // matrix is an nvidia.Matrix whose address is not yet known.

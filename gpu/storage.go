@@ -55,3 +55,29 @@ func (l *lowering) converted(v *engine.Value, bf16 bool) tensor {
 	l.copy(converted, stored, v.Shape.Len())
 	return converted
 }
+
+// optionalFloats returns inputs[i] in fp32, or an absent tensor past their end.
+func (l *lowering) optionalFloats(inputs []*engine.Value, i int) tensor {
+	if i >= len(inputs) {
+		return tensor{}
+	}
+	return l.converted(inputs[i], false)
+}
+
+// destination returns where to compute v in the given type, before finish.
+func (l *lowering) destination(v *engine.Value, bf16 bool) tensor {
+	if stored := l.tensor(v); stored.bf16 == bf16 {
+		return stored
+	}
+	return l.scratch(v.Shape.Len(), bf16)
+}
+
+// finish puts what was computed for v in v's place, adding the bias if there is one.
+func (l *lowering) finish(v *engine.Value, computed, bias tensor) {
+	switch stored := l.tensor(v); {
+	case bias.exists():
+		l.apply(engine.Pointwise{Func: engine.Add}, stored, computed, bias, v.Shape.Len(), v.Shape[3])
+	case computed != stored:
+		l.copy(stored, computed, v.Shape.Len())
+	}
+}

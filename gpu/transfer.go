@@ -62,7 +62,8 @@ type stage struct {
 	taken bool
 }
 
-// transfer moves feeds. It has two stages, so that one fills while the other's run computes.
+// transfer moves feeds. The first Preload adds a second stage, so that one
+// fills while the other's run computes.
 type transfer struct {
 	inputs, outputs port
 	results         pinned
@@ -75,14 +76,27 @@ func (t *transfer) bytes() int { return 3*t.inputs.size + t.outputs.size }
 
 func (t *transfer) allocate() error {
 	err := cmp.Or(t.inputs.allocate(t.inputs.size), t.outputs.allocate(t.outputs.size), t.results.allocate(t.outputs.size))
-	for err == nil && t.inputs.size > 0 && len(t.stages) < 2 {
-		s := &stage{}
-		if s.arrived, err = cu.MakeEvent(cu.DisableTiming); err == nil {
-			t.stages = append(t.stages, s)
-			err = cmp.Or(s.device.allocate(t.inputs.size), s.host.allocate(t.inputs.size))
-		}
+	if err != nil || t.inputs.size == 0 {
+		return err
 	}
-	return err
+	return t.addStage()
+}
+
+func (t *transfer) addStage() (err error) {
+	s := &stage{}
+	if s.arrived, err = cu.MakeEvent(cu.DisableTiming); err != nil {
+		return err
+	}
+	if err := cmp.Or(s.device.allocate(t.inputs.size), s.host.allocate(t.inputs.size)); err != nil {
+		_ = s.free()
+		return err
+	}
+	t.stages = append(t.stages, s)
+	return nil
+}
+
+func (s *stage) free() error {
+	return cmp.Or(s.arrived.Synchronize(), cu.DestroyEvent(&s.arrived), s.device.free(), s.host.free())
 }
 
 func (t *transfer) free() error {
@@ -90,14 +104,14 @@ func (t *transfer) free() error {
 	defer t.mu.Unlock()
 	err := cmp.Or(t.inputs.free(), t.outputs.free(), t.results.free())
 	for _, s := range t.stages {
-		err = cmp.Or(err, s.arrived.Synchronize(), cu.DestroyEvent(&s.arrived), s.device.free(), s.host.free())
+		err = cmp.Or(err, s.free())
 	}
 	t.stages = nil
 	return err
 }
 
 // stageFor returns the stage that holds feed, else an empty one, else one that
-// waits for another run. Only one run is in progress, so one is not taken.
+// waits for another run. It passes over that of the run in progress.
 func (t *transfer) stageFor(feed *engine.Feed) *stage {
 	var best *stage
 	for _, s := range t.stages {
@@ -127,9 +141,17 @@ func (t *transfer) fill(s *stage, feed *engine.Feed, uploads cu.Stream) error {
 func (t *transfer) preload(feed *engine.Feed, b *Backend) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if s := t.stageFor(feed); s != nil {
-		_ = b.onDevice(func() error { return t.fill(s, feed, b.uploads) })
+	if len(t.stages) == 0 {
+		return // there are no inputs, or the program is closed
 	}
+	_ = b.onDevice(func() error {
+		if len(t.stages) == 1 {
+			if err := t.addStage(); err != nil {
+				return err
+			}
+		}
+		return t.fill(t.stageFor(feed), feed, b.uploads)
+	})
 }
 
 // send puts the feed's inputs where the graph reads them.

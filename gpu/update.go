@@ -50,7 +50,7 @@ func (g *weightGroup) chunks() any {
 }
 
 func (l *lowering) weightGroups(operands []engine.AdamOperands) (groups []*weightGroup, blocks int) {
-	for _, width := range widths {
+	for _, width := range []int{1, packWidth} {
 		g := &weightGroup{width: width}
 		for _, o := range operands {
 			if count := o.Weight.Shape.Len(); widthFor(count) == width {
@@ -69,7 +69,7 @@ func (l *lowering) weightGroups(operands []engine.AdamOperands) (groups []*weigh
 
 // launchGroup launches a kernel that finds its tensors through the group's table.
 func (l *lowering) launchGroup(kernel string, g *weightGroup, updates bool, arguments ...any) {
-	s := l.launch(launch{kernelID{kernel, g.width}, [3]int{g.blocks, 1, 1}, sumThreads, append([]any{g.table}, arguments...)})
+	s := l.launch(launch{kernel, g.width, [3]int{g.blocks, 1, 1}, sumThreads, append([]any{g.table}, arguments...)})
 	for _, tensors := range g.tensors {
 		s.uses(false, tensors[0])
 		if updates {

@@ -1,5 +1,8 @@
-// What every kernel shares. The sources include no header, and are compiled twice: with V = 8,
-// where a thread moves 16 or 32 bytes at once, and with V = 1 for sizes that 8 does not divide.
+// What every kernel shares. The sources include no header, and are compiled three times:
+//
+//   V = 1                  for sizes that 8 does not divide
+//   V = 8                  a thread moves 16 or 32 bytes at once
+//   V = 8, ALL_BF16 = 1    the same, for launches in which every Input and Output is bf16
 //
 // The launcher reads each kernel's parameter list. It checks the arguments against it, and orders
 // launches by it: Input and const pointers are read, Output and other pointers are written.
@@ -21,18 +24,45 @@ DEVICE Pack filled(float value) {
     return pack;
 }
 
-// to_bf16 rounds to nearest, ties to even, and keeps a NaN a NaN.
-DEVICE unsigned to_bf16(float value) {
-    unsigned bits = __float_as_uint(value);
-    return value != value ? 0x7fffu : (bits + 0x7fffu + (bits >> 16 & 1)) >> 16;
+DEVICE Pack load_floats(const float *from) {
+#if V == 8
+    float4 low = *(const float4 *)from, high = *(const float4 *)(from + 4);
+    return {{low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w}};
+#else
+    return {{*from}};
+#endif
 }
 
-// Input is the address of fp32 elements, or of bf16 elements plus one, or zero when absent.
-struct Input {
-    unsigned long long tagged;
+DEVICE void store_floats(float *to, const Pack &pack) {
+#if V == 8
+    *(float4 *)to = make_float4(pack[0], pack[1], pack[2], pack[3]);
+    *(float4 *)(to + 4) = make_float4(pack[4], pack[5], pack[6], pack[7]);
+#else
+    *to = pack[0];
+#endif
+}
 
-    DEVICE explicit operator bool() const { return tagged != 0; }
-    DEVICE bool is_bf16() const { return tagged & 1; }
+// to_bf16_pair rounds to nearest, ties to even, and keeps a NaN a NaN.
+DEVICE unsigned to_bf16_pair(float low, float high) {
+#if __CUDA_ARCH__ >= 800
+    unsigned pair;
+    asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
+    return pair;
+#else
+    auto round = [](float value) {
+        unsigned bits = __float_as_uint(value);
+        return value != value ? 0x7fffu : (bits + 0x7fffu + (bits >> 16 & 1)) >> 16;
+    };
+    return round(low) | round(high) << 16;
+#endif
+}
+
+// Input is the address of fp32 elements, or of bf16 elements plus one, or null when absent.
+struct Input {
+    char *tagged;
+
+    DEVICE explicit operator bool() const { return tagged != nullptr; }
+    DEVICE bool is_bf16() const { return ALL_BF16 || (unsigned long long)tagged & 1; }
     DEVICE float *floats() const { return (float *)tagged; }
     DEVICE unsigned short *halves() const { return (unsigned short *)(tagged - 1); }
 
@@ -43,15 +73,12 @@ struct Input {
     // load reads the pack that starts at index, a multiple of V.
     DEVICE Pack load(int index) const {
 #if V == 8
-        if (is_bf16()) {
-            uint4 raw = *(const uint4 *)(halves() + index);
-            unsigned pairs[] = {raw.x, raw.y, raw.z, raw.w};
-            Pack pack;
-            EACH(j) pack[j] = __uint_as_float(j % 2 ? pairs[j / 2] & 0xffff0000u : pairs[j / 2] << 16);
-            return pack;
-        }
-        float4 low = *(const float4 *)(floats() + index), high = *(const float4 *)(floats() + index + 4);
-        return {{low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w}};
+        if (!is_bf16()) return load_floats(floats() + index);
+        uint4 raw = *(const uint4 *)(halves() + index);
+        unsigned pairs[] = {raw.x, raw.y, raw.z, raw.w};
+        Pack pack;
+        EACH(j) pack[j] = __uint_as_float(j % 2 ? pairs[j / 2] & 0xffff0000u : pairs[j / 2] << 16);
+        return pack;
 #else
         return {{at(index)}};
 #endif
@@ -61,7 +88,7 @@ struct Input {
 struct Output : Input {
     DEVICE void set(long long index, float value) const {
         if (is_bf16()) {
-            halves()[index] = to_bf16(value);
+            halves()[index] = to_bf16_pair(value, 0);
         } else {
             floats()[index] = value;
         }
@@ -69,13 +96,9 @@ struct Output : Input {
 
     DEVICE void store(int index, const Pack &pack) const {
 #if V == 8
-        if (is_bf16()) {
-            auto pair = [&](int j) { return to_bf16(pack[j]) | to_bf16(pack[j + 1]) << 16; };
-            *(uint4 *)(halves() + index) = make_uint4(pair(0), pair(2), pair(4), pair(6));
-            return;
-        }
-        *(float4 *)(floats() + index) = make_float4(pack[0], pack[1], pack[2], pack[3]);
-        *(float4 *)(floats() + index + 4) = make_float4(pack[4], pack[5], pack[6], pack[7]);
+        if (!is_bf16()) return store_floats(floats() + index, pack);
+        auto pair = [&](int j) { return to_bf16_pair(pack[j], pack[j + 1]); };
+        *(uint4 *)(halves() + index) = make_uint4(pair(0), pair(2), pair(4), pair(6));
 #else
         set(index, pack[0]);
 #endif

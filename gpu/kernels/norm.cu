@@ -6,61 +6,94 @@ struct alignas(8) Tap {
     float weight;
 };
 
-// Resampled is an image seen through separable taps: depth of them for each row of the result and
-// then for each column, where a zero weight ends a list. Without taps it is the image itself.
+// Place is one pack of an image [n, height, width, channels].
+struct Place {
+    int image, row, column, channel;
+};
+
+// Eight blocks to a multiprocessor let a large GPU take a residual block's map in one wave.
+#define IMAGE_KERNEL extern "C" __global__ __launch_bounds__(128, 8) void
+
+// thread_place reads a grid of (packs in a row, rows, images). The column may be past the last.
+DEVICE Place thread_place(int channels) {
+    unsigned along = thread_index() * V;
+    return {(int)blockIdx.z, (int)blockIdx.y, (int)(along / channels), (int)(along % channels)};
+}
+
+DEVICE int index_of(Place p, int height, int width, int channels) {
+    return ((p.image * height + p.row) * width + p.column) * channels + p.channel;
+}
+
+// Resampled is an image seen through separable taps: depth entries for each row of the result and
+// then for each column, each list ended by a zero weight. Without taps it is the image itself.
 struct Resampled {
     Input source;
     const Tap *taps;
-    int depth, source_height, source_width, height, width, channels;
+    int depth, source_height, source_width, height, channels;
 
     // at returns one pack of the result, passing what it reads from the source through map.
-    template <class Map> DEVICE Pack at(int image, int pixel, int channel, Map map) const {
-        int origin = image * source_height * source_width * channels + channel;
-        if (!taps) return map(source.load(origin + pixel * channels));
-        const Tap *rows = taps + pixel / width * depth, *columns = taps + (height + pixel % width) * depth;
+    template <class Map> DEVICE Pack at(Place p, Map map) const {
+        auto read = [&](int row, int column) {
+            return map(source.load(index_of({p.image, row, column, p.channel}, source_height, source_width, channels)));
+        };
+        if (!taps) return read(p.row, p.column);
+        const Tap *rows = taps + p.row * depth, *columns = taps + (height + p.column) * depth;
+        Tap first_column = *columns; // fetched along with the first row, not after it
         Pack total = {};
-        for (int a = 0; a < depth; a++) {
-            Tap row = rows[a];
-            if (row.weight == 0) break;
-            for (int b = 0; b < depth; b++) {
-                Tap column = columns[b];
-                if (column.weight == 0) break;
-                Pack term = map(source.load(origin + (row.source * source_width + column.source) * channels));
+        for (Tap row = *rows; row.weight != 0; row = *++rows) {
+            const Tap *next = columns;
+            for (Tap column = first_column; column.weight != 0; column = *++next) {
+                Pack term = read(row.source, column.source);
                 EACH(j) total[j] += row.weight * column.weight * term[j];
             }
         }
         return total;
     }
 
-    DEVICE Pack at(int image, int pixel, int channel) const {
-        return at(image, pixel, channel, [](const Pack &pack) { return pack; });
+    DEVICE Pack at(Place p) const {
+        return at(p, [](const Pack &pack) { return pack; });
     }
 };
 
 // Norm is the normalisation of one pack of channels in one image. Without moments it does nothing.
 struct Norm {
-    Pack mean, rstd, scale, shift;
+    Pack mean = filled(0), rstd = filled(1);
+    const float *scales, *shifts; // seldom present, so they are not held in registers
+    int channel;
     float slope;
 
-    DEVICE Norm(Input moments, Input scales, Input shifts, float slope, int image, int channel, int channels)
-        : mean(moments ? moments.load(2 * image * channels + channel) : filled(0)),
-          rstd(moments ? moments.load((2 * image + 1) * channels + channel) : filled(1)),
-          scale(scales ? scales.load(channel) : filled(1)), shift(shifts ? shifts.load(channel) : filled(0)),
-          slope(slope) {}
+    DEVICE Norm(const float *moments, const float *scales, const float *shifts, float slope, int image, int channel,
+                int channels)
+        : scales(scales), shifts(shifts), channel(channel), slope(slope) {
+        if (!moments) return;
+        mean = load_floats(moments + 2 * image * channels + channel);
+        rstd = load_floats(moments + (2 * image + 1) * channels + channel);
+    }
 
-    DEVICE float standard(const Pack &x, int j) const { return (x[j] - mean[j]) * rstd[j]; }
-    DEVICE float affine(const Pack &x, int j) const { return standard(x, j) * scale[j] + shift[j]; }
-    DEVICE float gate(const Pack &x, int j) const { return leaky_slope(affine(x, j), slope); }
+    DEVICE Pack standardise(Pack x) const {
+        EACH(j) x[j] = (x[j] - mean[j]) * rstd[j];
+        return x;
+    }
+
+    DEVICE Pack affine(Pack standard) const {
+        if (scales) EACH(j) standard[j] = standard[j] * scales[channel + j] + shifts[channel + j];
+        return standard;
+    }
+
+    // gated multiplies by the activation's slope at the given input.
+    DEVICE Pack gated(Pack values, const Pack &input) const {
+        EACH(j) values[j] *= leaky_slope(input[j], slope);
+        return values;
+    }
 
     DEVICE Pack operator()(const Pack &x) const {
-        Pack y;
-        EACH(j) y[j] = affine(x, j) * gate(x, j);
-        return y;
+        Pack y = affine(standardise(x));
+        return gated(y, y);
     }
 };
 
 // The sums are taken about the middle pixel, so that a large mean does not cancel the variance.
-SUM_KERNEL moments(float *partials, unsigned *counters, int lanes, int pixels, int channels, Output out, Input x,
+SUM_KERNEL moments(float *partials, unsigned *counters, int lanes, int pixels, int channels, float *out, Input x,
                    int middle, float epsilon) {
     Column column(lanes, channels);
     int origin = column.outer * pixels * channels + column.channel;
@@ -74,10 +107,11 @@ SUM_KERNEL moments(float *partials, unsigned *counters, int lanes, int pixels, i
         }
     };
     auto finish = [&](Sums sums) {
+        float share = 1.0f / pixels;
         EACH(j) {
-            float mean = sums.first[j] / pixels, variance = sums.second[j] / pixels - mean * mean;
+            float mean = sums.first[j] * share, variance = sums.second[j] * share - mean * mean;
             sums.first[j] = pivot[j] + mean;
-            sums.second[j] = 1 / sqrtf((variance < 0 ? 0 : variance) + epsilon);
+            sums.second[j] = rsqrtf((variance < 0 ? 0 : variance) + epsilon);
         }
         column.store_pair(out, sums);
     };
@@ -85,53 +119,50 @@ SUM_KERNEL moments(float *partials, unsigned *counters, int lanes, int pixels, i
 }
 
 // resample is addend + taps(normalise(x)), where each of the three may be absent.
-KERNEL resample(Output out, Input addend, int count, Input x, const Tap *taps, int depth, int source_height,
-                int source_width, int height, int width, int channels, Input moments, Input scale, Input shift,
-                float slope) {
-    int i = thread_index() * V;
-    if (i >= count) return;
-    int channel = i % channels, pixel = i / channels % (height * width), image = i / channels / (height * width);
+IMAGE_KERNEL resample(int channels, Output out, Input addend, Input x, const Tap *taps, int depth, int source_height,
+                      int source_width, int height, int width, const float *moments, const float *scale,
+                      const float *shift, float slope) {
+    Place p = thread_place(channels);
+    if (p.column >= width) return;
+    int i = index_of(p, height, width, channels);
+    Norm norm(moments, scale, shift, slope, p.image, p.channel, channels);
     Pack total = addend ? addend.load(i) : filled(0);
-    Norm norm(moments, scale, shift, slope, image, channel, channels);
-    Resampled view = {x, taps, depth, source_height, source_width, height, width, channels};
-    Pack term = view.at(image, pixel, channel, norm);
+    Pack term = Resampled{x, taps, depth, source_height, source_width, height, channels}.at(p, norm);
     EACH(j) total[j] += term[j];
     out.store(i, total);
 }
 
-SUM_KERNEL norm_sums(float *partials, unsigned *counters, int lanes, int pixels, int channels, Output out, Input x,
-                     Input dy, const Tap *taps, int depth, int source_height, int source_width, int height,
-                     int width, Input moments, Input scale, Input shift, float slope) {
+SUM_KERNEL norm_sums(float *partials, unsigned *counters, int lanes, int pixels, int channels, float *out, Input x,
+                     Input dy, const Tap *taps, int depth, int source_height, int source_width, int height, int width,
+                     const float *moments, const float *scale, const float *shift, float slope) {
     Column column(lanes, channels);
     Norm norm(moments, scale, shift, slope, column.outer, column.exists() ? column.channel : 0, channels);
-    Resampled view = {dy, taps, depth, source_height, source_width, height, width, channels};
+    Resampled view = {dy, taps, depth, source_height, source_width, height, channels};
     auto add = [&](int pixel, Sums &sums) {
         Pack input = x.load((column.outer * pixels + pixel) * channels + column.channel);
-        Pack gradient = view.at(column.outer, pixel, column.channel);
+        Pack gradient = view.at({column.outer, pixel / width, pixel % width, column.channel});
+        Pack standard = norm.standardise(input), gated = norm.gated(gradient, norm.affine(standard));
         EACH(j) {
-            float gated = gradient[j] * norm.gate(input, j);
-            sums.first[j] += gated;
-            sums.second[j] += gated * norm.standard(input, j);
+            sums.first[j] += gated[j];
+            sums.second[j] += gated[j] * standard[j];
         }
     };
     column.sum(pixels, partials, counters, add, [&](const Sums &sums) { column.store_pair(out, sums); });
 }
 
-KERNEL norm_grad(Output out, Input sums, int count, Input x, Input dy, const Tap *taps, int depth,
-                 int source_height, int source_width, int height, int width, int channels, Input moments,
-                 Input scale, Input shift, float slope) {
-    int i = thread_index() * V, pixels = height * width;
-    if (i >= count) return;
-    int channel = i % channels, image = i / channels / pixels;
-    Norm norm(moments, scale, shift, slope, image, channel, channels);
-    Resampled view = {dy, taps, depth, source_height, source_width, height, width, channels};
-    Pack input = x.load(i), sum = sums.load(2 * image * channels + channel);
-    Pack dot = sums.load((2 * image + 1) * channels + channel);
-    Pack gradient = view.at(image, i / channels % pixels, channel);
-    float share = 1.0f / pixels;
-    EACH(j) {
-        float centred = gradient[j] * norm.gate(input, j) - (sum[j] + norm.standard(input, j) * dot[j]) * share;
-        gradient[j] = norm.scale[j] * norm.rstd[j] * centred;
-    }
-    out.store(i, gradient);
+// share is one over the pixels of an image.
+IMAGE_KERNEL norm_grad(int channels, Output out, const float *sums, float share, Input x, Input dy, const Tap *taps,
+                       int depth, int source_height, int source_width, int height, int width, const float *moments,
+                       const float *scale, const float *shift, float slope) {
+    Place p = thread_place(channels);
+    if (p.column >= width) return;
+    int i = index_of(p, height, width, channels);
+    Norm norm(moments, scale, shift, slope, p.image, p.channel, channels);
+    Pack input = x.load(i), gradient = Resampled{dy, taps, depth, source_height, source_width, height, channels}.at(p);
+    Pack sum = load_floats(sums + 2 * p.image * channels + p.channel);
+    Pack dot = load_floats(sums + (2 * p.image + 1) * channels + p.channel);
+    Pack standard = norm.standardise(input), dx = norm.gated(gradient, norm.affine(standard));
+    EACH(j) dx[j] = norm.rstd[j] * (dx[j] - (sum[j] + standard[j] * dot[j]) * share);
+    if (scale) EACH(j) dx[j] *= scale[p.channel + j];
+    out.store(i, dx);
 }

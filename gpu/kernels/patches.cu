@@ -14,20 +14,27 @@ DEVICE int across(int position, int tap, int stride, int pad, bool to_input, int
 
 // unfold has a thread for each wide pixel and kernel row. The last row also zeroes the patches'
 // rows up to depth.
-KERNEL unfold(Output patches, Input image, int pixels, int depth, int pitch, int narrow_is_input, int channels,
+KERNEL unfold(Output patches, const float *image, int pixels, int depth, int pitch, int narrow_is_input, int channels,
               int narrow_height, int narrow_width, int wide_height, int wide_width, int kernel_height,
               int kernel_width, int stride, int pad) {
     int pixel = thread_index(), tap_row = blockIdx.y;
     if (pixel >= pixels) return;
     int n = pixel / wide_width / wide_height, line = tap_row * kernel_width * channels;
     int row = across(pixel / wide_width % wide_height, tap_row, stride, pad, narrow_is_input, narrow_height);
-    for (int channel = 0; channel < channels; channel++) {
-#pragma unroll 4
-        for (int tap = 0; tap < kernel_width; tap++) {
-            int column = across(pixel % wide_width, tap, stride, pad, narrow_is_input, narrow_width);
-            bool inside = row >= 0 && column >= 0;
-            float value = image.at(inside ? ((n * narrow_height + row) * narrow_width + column) * channels + channel : 0);
-            patches.set((long long)(line + tap * channels + channel) * pitch + pixel, inside ? value : 0);
+    // Reading a few before writing any keeps those loads in flight together.
+    const int batch = 4;
+    for (int tap = 0; tap < kernel_width; tap++) {
+        int column = across(pixel % wide_width, tap, stride, pad, narrow_is_input, narrow_width);
+        bool inside = row >= 0 && column >= 0;
+        int source = inside ? ((n * narrow_height + row) * narrow_width + column) * channels : 0;
+        for (int channel = 0; channel < channels; channel += batch) {
+            float values[batch];
+#pragma unroll
+            for (int j = 0; j < batch; j++) values[j] = inside && channel + j < channels ? image[source + channel + j] : 0;
+#pragma unroll
+            for (int j = 0; j < batch; j++) {
+                if (channel + j < channels) patches.set((long long)(line + tap * channels + channel + j) * pitch + pixel, values[j]);
+            }
         }
     }
     if (tap_row < kernel_height - 1) return;
@@ -35,13 +42,13 @@ KERNEL unfold(Output patches, Input image, int pixels, int depth, int pitch, int
 }
 
 // fold is unfold's adjoint, plus a bias. It has a thread for each narrow pixel and channel.
-KERNEL fold(Output image, Input patches, Input bias, int pixels, int pitch, int narrow_is_input, int channels,
+KERNEL fold(float *image, Input patches, const float *bias, int pixels, int pitch, int narrow_is_input, int channels,
             int narrow_height, int narrow_width, int wide_height, int wide_width, int kernel_height,
             int kernel_width, int stride, int pad) {
     int pixel = thread_index(), channel = blockIdx.y;
     if (pixel >= pixels) return;
     int n = pixel / narrow_width / narrow_height;
-    float total = bias ? bias.at(channel) : 0;
+    float total = bias ? bias[channel] : 0;
     for (int tap_row = 0; tap_row < kernel_height; tap_row++) {
         int row = across(pixel / narrow_width % narrow_height, tap_row, stride, pad, !narrow_is_input, wide_height);
         if (row < 0) continue;
@@ -54,7 +61,7 @@ KERNEL fold(Output image, Input patches, Input bias, int pixels, int pitch, int 
             total += column < 0 ? 0 : term;
         }
     }
-    image.set(pixel * channels + channel, total);
+    image[pixel * channels + channel] = total;
 }
 
 // weight_index finds element i of the matrix [taps × narrow, wide] in weights [out, taps, in].

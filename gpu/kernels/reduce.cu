@@ -2,7 +2,7 @@
 // shape alone.
 
 #define SUM_THREADS 512
-#define SUM_KERNEL extern "C" __global__ __launch_bounds__(SUM_THREADS) void
+#define SUM_KERNEL extern "C" __global__ __launch_bounds__(SUM_THREADS, 1) void
 
 // Sums is two running totals for each of V channels.
 struct Sums {
@@ -90,25 +90,24 @@ struct Column {
     }
 
     // store_pair writes this thread's channels of an [outer, 2, channels] table.
-    DEVICE void store_pair(Output table, const Sums &sums) const {
-        table.store(2 * outer * channels + channel, sums.first);
-        table.store((2 * outer + 1) * channels + channel, sums.second);
+    DEVICE void store_pair(float *table, const Sums &sums) const {
+        store_floats(table + 2 * outer * channels + channel, sums.first);
+        store_floats(table + (2 * outer + 1) * channels + channel, sums.second);
     }
 };
 
-SUM_KERNEL sum_long(float *partials, unsigned *counters, int lanes, int rows, int channels, Output out,
-                    Input x) {
+SUM_KERNEL sum_long(float *partials, unsigned *counters, int lanes, int rows, int channels, float *out, Input x) {
     Column column(lanes, channels);
     auto add = [&](int row, Sums &sums) {
         Pack term = x.load((column.outer * rows + row) * channels + column.channel);
         EACH(j) sums.first[j] += term[j];
     };
-    auto finish = [&](const Sums &sums) { out.store(column.outer * channels + column.channel, sums.first); };
+    auto finish = [&](const Sums &sums) { store_floats(out + column.outer * channels + column.channel, sums.first); };
     column.sum(rows, partials, counters, add, finish);
 }
 
 // sum_short gives each pack of the result one thread.
-KERNEL sum_short(Output out, Input x, int count, int rows, int channels) {
+KERNEL sum_short(float *out, Input x, int count, int rows, int channels) {
     int i = thread_index() * V;
     if (i >= count) return;
     Pack total = {};
@@ -116,5 +115,5 @@ KERNEL sum_short(Output out, Input x, int count, int rows, int channels) {
         Pack term = x.load((i / channels * rows + row) * channels + i % channels);
         EACH(j) total[j] += term[j];
     }
-    out.store(i, total);
+    store_floats(out + i, total);
 }

@@ -26,7 +26,7 @@ bool compiler(const fs::path &folder, const std::string &arguments) {
 
 // registry lists the kernels in preprocessed source, with their launch bounds.
 std::string registry(const std::string &source) {
-    std::regex kernel(R"(__global__\s+(?:__launch_bounds__\((\d+)\)\s+)?void\s+(\w+))");
+    std::regex kernel(R"(__global__\s+(?:__launch_bounds__\((\d+)[^)]*\)\s+)?void\s+(\w+))");
     std::string list;
     for (std::sregex_iterator match(source.begin(), source.end(), kernel), end; match != end; ++match) {
         list += "RIG_KERNEL(" + match->str(2) + ", " + (match->length(1) ? match->str(1) : "1024") + ")";

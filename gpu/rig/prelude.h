@@ -8,7 +8,7 @@
 #define __device__
 #define __forceinline__ inline __attribute__((always_inline))
 #define __global__
-#define __launch_bounds__(threads)
+#define __launch_bounds__(...)
 // Blocks run one at a time, and the driver fills this section with NaNs before each.
 #define __shared__ static __attribute__((section("rig_shared")))
 
@@ -29,6 +29,7 @@ inline float4 make_float4(float x, float y, float z, float w) { return {x, y, z,
 
 inline unsigned __float_as_uint(float value) { return __builtin_bit_cast(unsigned, value); }
 inline float __uint_as_float(unsigned bits) { return __builtin_bit_cast(float, bits); }
+inline float rsqrtf(float value) { return 1 / sqrtf(value); }
 inline float __ldcg(const float *address) { return *address; }
 inline void __threadfence() {}
 inline void __syncthreads() { rig::barrier(); }
