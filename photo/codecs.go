@@ -69,7 +69,7 @@ func fromBytes(decode func(io.Reader) (image.Image, error)) func([]byte) (image.
 
 func decodeJPEG(data []byte) (image.Image, error) {
 	img, err := jpeg.Decode(bytes.NewReader(data))
-	if planes, ok := img.(*image.YCbCr); ok && hasHalfWidthChroma(planes) {
+	if planes, ok := img.(*image.YCbCr); ok && hasCommonSubsampling(planes) {
 		return fromYCbCr(planes, fullRange), err
 	}
 	return img, err

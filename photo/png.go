@@ -52,8 +52,9 @@ func writePixels(chunks *bufio.Writer, img *image.NRGBA, channels int) error {
 	for y := range img.Rect.Dy() {
 		row := img.Pix[y*img.Stride:][:4*width]
 		for c := range channels {
-			filterChannel(line[1+c:], channels, row[c:], above[c:])
+			line[1+c] = row[c] - above[c] // the first pixel's only neighbour
 		}
+		filterRow(line[1+channels:], row, above, channels)
 		if _, err := compressor.Write(line); err != nil {
 			return err
 		}
@@ -65,14 +66,17 @@ func writePixels(chunks *bufio.Writer, img *image.NRGBA, channels int) error {
 	return chunks.Flush()
 }
 
-// filterChannel writes, step bytes apart, how every fourth byte of row differs from its prediction.
-func filterChannel(out []uint8, step int, row, above []uint8) {
-	var left, corner int32
+// filterRowGo writes how each pixel after the first differs from its prediction,
+// in three or four channels.
+func filterRowGo(out, row, above []uint8, channels int) {
 	above = above[:len(row)]
-	for in, at := 0, 0; in < len(row); in, at = in+4, at+step {
-		current, up := int32(row[in]), int32(above[in])
-		out[at] = uint8(current - paeth(left, up, corner))
-		left, corner = current, up
+	for c := range channels {
+		left, corner := int32(row[c]), int32(above[c])
+		for in, at := 4+c, c; in < len(row); in, at = in+4, at+channels {
+			current, up := int32(row[in]), int32(above[in])
+			out[at] = uint8(current - paeth(left, up, corner))
+			left, corner = current, up
+		}
 	}
 }
 

@@ -3,6 +3,7 @@ package photo
 import (
 	"encoding/binary"
 	"image"
+	"image/color"
 	"math/bits"
 
 	"github.com/kovidgoyal/imaging"
@@ -13,6 +14,9 @@ import (
 func toSRGB(img image.Image, profile *icc.Profile) *image.NRGBA {
 	if profile == nil || profile.IsSRGB() {
 		return toNRGBA(img)
+	}
+	if table := newMatrixTable(profile); table != nil && !isCMYK(img) {
+		return table.convert(toNRGBA(img))
 	}
 	convert := func(img image.Image) *image.NRGBA {
 		if converted, err := imaging.ConvertToSRGB(profile, imaging.Relative, true, img); err == nil {
@@ -27,6 +31,8 @@ func toSRGB(img image.Image, profile *icc.Profile) *image.NRGBA {
 		return convert(img)
 	}
 }
+
+func isCMYK(img image.Image) bool { return img.ColorModel() == color.CMYKModel }
 
 // convertEachColorOnce changes img in place. A profile is slow to evaluate, and
 // a photo has far fewer colours than pixels.
@@ -51,8 +57,8 @@ func colorAt(pix []uint8) uint32 { return binary.LittleEndian.Uint32(pix) & 0xff
 func newColorSet(pix []uint8) *colorSet {
 	s := &colorSet{}
 	for ; len(pix) >= 4; pix = pix[4:] {
-		color := colorAt(pix)
-		s.present[color/64] |= 1 << (color % 64)
+		rgb := colorAt(pix)
+		s.present[rgb/64] |= 1 << (rgb % 64)
 	}
 	for i, word := range &s.present {
 		s.before[i] = uint32(s.count)
@@ -61,8 +67,8 @@ func newColorSet(pix []uint8) *colorSet {
 	return s
 }
 
-func (s *colorSet) index(color uint32) int {
-	return int(s.before[color/64]) + bits.OnesCount64(s.present[color/64]&(1<<(color%64)-1))
+func (s *colorSet) index(rgb uint32) int {
+	return int(s.before[rgb/64]) + bits.OnesCount64(s.present[rgb/64]&(1<<(rgb%64)-1))
 }
 
 // swatches returns a column with one pixel of each colour, in index order.

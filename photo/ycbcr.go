@@ -16,44 +16,60 @@ var (
 	videoRange = colorRange{16, 76309, 104597, 25675, 53279, 132201} // WebP
 )
 
-func hasHalfWidthChroma(img *image.YCbCr) bool {
-	return img.SubsampleRatio == image.YCbCrSubsampleRatio420 || img.SubsampleRatio == image.YCbCrSubsampleRatio422
+func hasCommonSubsampling(img *image.YCbCr) bool {
+	ratio := img.SubsampleRatio
+	return ratio == image.YCbCrSubsampleRatio420 || ratio == image.YCbCrSubsampleRatio422 || ratio == image.YCbCrSubsampleRatio444
 }
 
-// fromYCbCr converts a 4:2:0 or 4:2:2 picture. It interpolates the chroma, as
-// libjpeg and libwebp do; repeating it would leave steps along coloured edges.
+// fromYCbCr converts a 4:2:0, 4:2:2 or 4:4:4 picture. It interpolates the chroma,
+// as libjpeg and libwebp do; repeating it would leave steps along coloured edges.
 func fromYCbCr(src *image.YCbCr, colors colorRange) *image.NRGBA {
 	width, height := src.Rect.Dx(), src.Rect.Dy()
 	dst := image.NewNRGBA(image.Rect(0, 0, width, height))
-	chromaWidth := (width + 1) / 2
-	cb, cr := make([]uint8, 2*chromaWidth), make([]uint8, 2*chromaWidth)
+	cb, cr := chromaRows(src, src.Cb), chromaRows(src, src.Cr)
 	for y := range height {
-		near, far := y, y
-		if src.SubsampleRatio == image.YCbCrSubsampleRatio420 {
-			near, far = y/2, min(max(y/2+y%2*2-1, 0), (height-1)/2)
-		}
-		upsample(cb, src.Cb[near*src.CStride:][:chromaWidth], src.Cb[far*src.CStride:])
-		upsample(cr, src.Cr[near*src.CStride:][:chromaWidth], src.Cr[far*src.CStride:])
-		colors.convertRow(dst.Pix[y*dst.Stride:], src.Y[y*src.YStride:][:width], cb, cr)
+		convertRow(dst.Pix[y*dst.Stride:][:4*width], src.Y[y*src.YStride:][:width], cb(y)[:width], cr(y)[:width], &colors)
 	}
 	return dst
 }
 
-// upsample doubles a row, weighting the nearer sample 3 to 1 on both axes.
-func upsample(out, near, far []uint8) {
-	current := 3*uint32(near[0]) + uint32(far[0])
-	previous := current
-	for x := range near {
-		next := current
-		if x+1 < len(near) {
-			next = 3*uint32(near[x+1]) + uint32(far[x+1])
+// chromaRows returns a source of plane's rows at full size. Each lasts until the next.
+func chromaRows(src *image.YCbCr, plane []uint8) func(y int) []uint8 {
+	if src.SubsampleRatio == image.YCbCrSubsampleRatio444 {
+		return func(y int) []uint8 { return plane[y*src.CStride:] }
+	}
+	width := (src.Rect.Dx() + 1) / 2
+	out := make([]uint8, 2*width)
+	return func(y int) []uint8 {
+		near, far := y, y
+		if src.SubsampleRatio == image.YCbCrSubsampleRatio420 {
+			near, far = y/2, min(max(y/2+y%2*2-1, 0), (src.Rect.Dy()-1)/2)
 		}
-		out[2*x], out[2*x+1] = uint8((3*current+previous+8)>>4), uint8((3*current+next+7)>>4)
-		previous, current = current, next
+		upsample(out, plane[near*src.CStride:][:width], plane[far*src.CStride:][:width])
+		return out
 	}
 }
 
-func (c *colorRange) convertRow(out, luma, cb, cr []uint8) {
+// upsample doubles a row, weighting the nearer sample 3 to 1 on both axes.
+func upsample(out, near, far []uint8) {
+	last := len(near) - 1
+	out[0], out[2*last+1] = uint8((4*blend(near, far, 0)+8)>>4), uint8((4*blend(near, far, last)+7)>>4)
+	interpolate(out[1:2*last+1], near, far)
+}
+
+func blend(near, far []uint8, x int) uint32 { return 3*uint32(near[x]) + uint32(far[x]) }
+
+// interpolateGo writes the two values between each sample and the next.
+func interpolateGo(out, near, far []uint8) {
+	left := blend(near, far, 0)
+	for x := range len(out) / 2 {
+		right := blend(near, far, x+1)
+		out[2*x], out[2*x+1] = uint8((3*left+right+7)>>4), uint8((3*right+left+8)>>4)
+		left = right
+	}
+}
+
+func convertRowGo(out, luma, cb, cr []uint8, c *colorRange) {
 	cb, cr = cb[:len(luma)], cr[:len(luma)]
 	for x := range luma {
 		y, u, v := (int32(luma[x])-c.black)*c.luma+1<<15, int32(cb[x])-128, int32(cr[x])-128

@@ -10,10 +10,14 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/sync/errgroup"
 
+	"frost/internal/atomicfile"
 	"frost/masks"
 	"frost/masks/maskfile"
 	"frost/photo"
 )
+
+// fewestBatchedImages spares a short run the wait for other programs' unsynced files.
+const fewestBatchedImages = 32
 
 // masksCommand is one run of frost masks.
 type masksCommand struct {
@@ -97,6 +101,12 @@ func (c *masksCommand) run(cmd *cobra.Command, input string) error {
 func (c *masksCommand) writeAll(cmd *cobra.Command, tasks []*maskTask) error {
 	bar := newProgress(cmd, len(tasks), "masks")
 	defer bar.finish()
+	defer holdHeap()()
+	var batch atomicfile.Batch
+	save := atomicfile.Write
+	if len(tasks) >= fewestBatchedImages {
+		save = batch.Write
+	}
 	group, ctx := errgroup.WithContext(cmd.Context())
 	group.SetLimit(c.global.threads + 2) // spares keep the cores busy while others wait for the disk
 	for _, task := range tasks {
@@ -105,15 +115,15 @@ func (c *masksCommand) writeAll(cmd *cobra.Command, tasks []*maskTask) error {
 		}
 		group.Go(func() error {
 			defer bar.advance("")
-			return task.write(c.params, bar)
+			return task.write(c.params, save, bar)
 		})
 	}
-	return cmp.Or(group.Wait(), cmd.Context().Err())
+	return cmp.Or(group.Wait(), batch.Flush(), cmd.Context().Err())
 }
 
 func (t *maskTask) path() string { return filepath.Join(t.source, t.image) }
 
-func (t *maskTask) write(params masks.Params, bar *progress) error {
+func (t *maskTask) write(params masks.Params, save maskfile.Saver, bar *progress) error {
 	img, err := photo.Read(t.path())
 	if err != nil {
 		t.unreadable = err
@@ -124,7 +134,7 @@ func (t *maskTask) write(params masks.Params, bar *progress) error {
 	if err != nil {
 		return err
 	}
-	t.record, err = t.folder.Write(t.image, analysis)
+	t.record, err = t.folder.Write(t.image, analysis, save)
 	t.record.Split = t.split
 	return err
 }

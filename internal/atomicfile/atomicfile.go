@@ -3,6 +3,7 @@ package atomicfile
 
 import (
 	"bufio"
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -10,62 +11,79 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 )
 
 const bufferSize = 64 << 10
 
+var buffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, bufferSize) }}
+
 // Write replaces the file at path with what write produces, making its parent
 // folders. The writer is buffered. After any error the old file is untouched.
 func Write(path string, write func(io.Writer) error) error {
-	if err := replace(path, write); err != nil {
-		return fmt.Errorf("write %s: %w", path, err)
+	d := newDraft(path)
+	if err := d.write(write, (*os.File).Sync); err != nil {
+		return err
+	}
+	return d.publish()
+}
+
+// draft is a file that is written under a temporary name.
+type draft struct{ path, temporary string }
+
+// newDraft does without os.CreateTemp, which makes files private instead of following the umask.
+func newDraft(path string) draft {
+	return draft{path, filepath.Join(filepath.Dir(path), ".frost-"+rand.Text()+".tmp")}
+}
+
+func (d draft) write(write func(io.Writer) error, sync func(*os.File) error) error {
+	file, err := d.create()
+	if err != nil {
+		return d.discard(err)
+	}
+	if err := cmp.Or(fill(file, write, sync), file.Close()); err != nil {
+		return d.discard(err)
 	}
 	return nil
 }
 
-func replace(path string, write func(io.Writer) error) error {
+func (d draft) create() (*os.File, error) {
 	// A rename would put a plain file in place of a device such as /dev/null.
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return errors.New("it exists and is not a regular file; choose another name")
+	if info, err := os.Stat(d.path); err == nil && !info.Mode().IsRegular() {
+		return nil, errors.New("it exists and is not a regular file; choose another name")
 	}
-	dir := filepath.Dir(path)
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return err
+	if err := os.MkdirAll(filepath.Dir(d.path), 0o777); err != nil {
+		return nil, err
 	}
-	// os.CreateTemp would make the file private instead of following the umask.
-	temporary := filepath.Join(dir, ".frost-"+rand.Text()+".tmp")
-	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return withoutName(err, temporary)
-	}
-	defer func() { _ = os.Remove(temporary) }() // already gone after the rename
-	if err := fill(file, write); err != nil {
-		return withoutName(err, temporary)
-	}
-	return os.Rename(temporary, path)
+	return os.OpenFile(d.temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 }
 
-// fill writes, syncs and closes file.
-func fill(file *os.File, write func(io.Writer) error) (err error) {
-	defer func() {
-		if closeErr := file.Close(); err == nil {
-			err = closeErr
-		}
-	}()
-	buffered := bufio.NewWriterSize(file, bufferSize)
+func fill(file *os.File, write func(io.Writer) error, sync func(*os.File) error) error {
+	buffered := buffers.Get().(*bufio.Writer)
+	defer buffers.Put(buffered)
+	buffered.Reset(file)
 	if err := write(buffered); err != nil {
 		return err
 	}
 	if err := buffered.Flush(); err != nil {
 		return err
 	}
-	return file.Sync()
+	return sync(file)
 }
 
-// withoutName keeps the temporary name, which means nothing to a user, out of err.
-func withoutName(err error, temporary string) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok && pathErr.Path == temporary {
-		return pathErr.Err
+func (d draft) publish() error {
+	if err := os.Rename(d.temporary, d.path); err != nil {
+		return d.discard(errors.Unwrap(err))
 	}
-	return err
+	return nil
+}
+
+// discard removes the draft and explains why, without the temporary name, which
+// means nothing to a user.
+func (d draft) discard(cause error) error {
+	_ = os.Remove(d.temporary) // it may never have been made
+	if pathErr, ok := errors.AsType[*fs.PathError](cause); ok && pathErr.Path == d.temporary {
+		cause = pathErr.Err
+	}
+	return fmt.Errorf("write %s: %w", d.path, cause)
 }

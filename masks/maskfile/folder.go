@@ -4,6 +4,7 @@ package maskfile
 
 import (
 	"fmt"
+	"io"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -59,18 +60,24 @@ func (f *Folder) Read(image string, mode masks.Mode) (*masks.Mask, error) {
 	return Read(f.Path(image, mode))
 }
 
+// Saver is atomicfile.Write, or the Write of an atomicfile.Batch.
+type Saver = func(path string, write func(io.Writer) error) error
+
 // Write saves the three masks and the ball statistics of image, replacing any old ones.
-func (f *Folder) Write(image string, analysis *masks.Analysis) (Record, error) {
+func (f *Folder) Write(image string, analysis *masks.Analysis, save Saver) (Record, error) {
+	saveArchive := func(path string, arrays ...array) error {
+		return save(path, func(w io.Writer) error { return writeArchive(w, arrays) })
+	}
 	record := Record{Filename: filepath.ToSlash(image), Stem: filepath.ToSlash(f.stems[image])}
 	for _, mode := range masks.Modes() {
-		mask := analysis.Mask(mode)
-		if err := writeArchive(f.Path(image, mode), array{maskKey, []int{mask.Height, mask.Width}, mask.Values}); err != nil {
+		mask := analysis.Mosaic(mode)
+		if err := saveArchive(f.Path(image, mode), newMatrix(maskKey, mask)); err != nil {
 			return Record{}, err
 		}
 		record.describe(mode, mask)
 	}
 	statistics := append(ballArrays("fine", analysis.Fine.Balls), ballArrays("coarse", analysis.Coarse.Balls)...)
-	return record, writeArchive(filepath.Join(f.dir, f.stems[image]+"_stats.npz"), statistics...)
+	return record, saveArchive(filepath.Join(f.dir, f.stems[image]+"_stats.npz"), statistics...)
 }
 
 func ballArrays(scale string, balls []masks.Ball) []array {
@@ -80,6 +87,5 @@ func ballArrays(scale string, balls []masks.Ball) []array {
 		upper = append(upper, float32(ball.Upper))
 		mean = append(mean, float32(ball.Mean))
 	}
-	shape := []int{len(balls)}
-	return []array{{scale + "_L", shape, lower}, {scale + "_U", shape, upper}, {scale + "_mean_b", shape, mean}}
+	return []array{newVector(scale+"_L", lower), newVector(scale+"_U", upper), newVector(scale+"_mean_b", mean)}
 }

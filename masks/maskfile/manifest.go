@@ -20,13 +20,13 @@ type Record struct {
 	MinFuzzy, MaxFuzzy    float64
 }
 
-func (r *Record) describe(mode masks.Mode, mask *masks.Mask) {
+func (r *Record) describe(mode masks.Mode, mask *masks.Mosaic) {
 	if r.Means == nil {
 		r.Means = map[masks.Mode]float64{}
 	}
 	r.Means[mode] = mask.Mean()
 	if mode == masks.Fuzzy {
-		r.MinFuzzy, r.MaxFuzzy = float64(slices.Min(mask.Values)), float64(slices.Max(mask.Values))
+		r.MinFuzzy, r.MaxFuzzy = float64(slices.Min(mask.Tiles.Values)), float64(slices.Max(mask.Tiles.Values))
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"frost/internal/atomicfile"
 	"frost/masks"
 	"frost/photo"
 )
@@ -27,7 +28,7 @@ func must[T any](value T, err error) T {
 func TestWrittenFilesMatchFROSTs(t *testing.T) {
 	const image = "shapes_200x150.png"
 	ours, frosts := NewFolder(t.TempDir(), []string{image}), NewFolder(goldens, []string{image})
-	must(ours.Write(image, must(masks.AnalyzeFROST(must(photo.Read(filepath.Join(goldens, image))), masks.DefaultParams()))))
+	must(ours.Write(image, must(masks.AnalyzeFROST(must(photo.Read(filepath.Join(goldens, image))), masks.DefaultParams())), atomicfile.Write))
 	near := func(a, b float32) bool { return math.Abs(float64(a-b)) <= 1e-3 }
 	for _, mode := range masks.Modes() {
 		got, want := must(ours.Read(image, mode)), must(frosts.Read(image, mode))
@@ -91,7 +92,9 @@ func TestImagesNeverShareAFile(t *testing.T) {
 func TestManifestKeepsNamesAsText(t *testing.T) {
 	dir := t.TempDir()
 	record := Record{Split: SplitA, Filename: "=1+1,a.jpg", Stem: "=1+1,a"}
-	record.describe(masks.Fuzzy, &masks.Mask{Width: 3, Height: 1, Values: []float32{0.25, 0.75, 0.5}})
+	record.describe(masks.Fuzzy, &masks.Mosaic{
+		Tiles: &masks.Mask{Width: 3, Height: 1, Values: []float32{0.25, 0.75, 0.375}}, Widths: []int{1, 2, 2}, Heights: []int{3},
+	})
 	if err := WriteManifest(dir, []Record{record}, masks.DefaultParams()); err != nil {
 		t.Fatal(err)
 	}

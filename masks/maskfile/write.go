@@ -4,73 +4,104 @@ import (
 	"archive/zip"
 	"encoding/binary"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"slices"
 	"strings"
-	"sync"
 
 	"codeberg.org/sbinet/npyio/npy"
-	"github.com/klauspost/compress/flate"
 	"github.com/x448/float16"
 
-	"frost/internal/atomicfile"
+	"frost/masks"
+)
+
+const (
+	halfBytes = 2
+	// zipVersion is the first that has deflate.
+	zipVersion = 20
 )
 
 // array is a row-major NumPy array that is stored as float16.
 type array struct {
 	name   string
 	shape  []int
-	values []float32
+	values *masks.Mosaic
 }
 
-// compressors are reused because making one costs more than deflating a mask.
-var compressors = sync.Pool{New: func() any {
-	compressor, _ := flate.NewWriter(nil, flate.BestSpeed) // only a wrong level fails
-	return compressor
-}}
+func newMatrix(name string, values *masks.Mosaic) array {
+	width, height := values.Size()
+	return array{name, []int{height, width}, values}
+}
 
-func writeArchive(path string, arrays ...array) error {
-	compressor := compressors.Get().(*flate.Writer)
-	defer compressors.Put(compressor)
-	return atomicfile.Write(path, func(w io.Writer) error {
-		archive := zip.NewWriter(w)
-		archive.RegisterCompressor(zip.Deflate, func(entry io.Writer) (io.WriteCloser, error) {
-			compressor.Reset(entry)
-			return compressor, nil
-		})
-		for _, a := range arrays {
-			entry, err := archive.Create(a.name + ".npy")
-			if err != nil {
-				return err
-			}
-			if _, err := entry.Write(a.encode()); err != nil {
-				return err
-			}
+func newVector(name string, values []float32) array {
+	tiles := &masks.Mask{Width: len(values), Height: 1, Values: values}
+	return array{name, []int{len(values)}, &masks.Mosaic{Tiles: tiles, Widths: slices.Repeat([]int{1}, len(values)), Heights: []int{1}}}
+}
+
+func writeArchive(w io.Writer, arrays []array) error {
+	archive := zip.NewWriter(w)
+	for _, a := range arrays {
+		header, deflated := a.compress()
+		entry, err := archive.CreateRaw(header)
+		if err != nil {
+			return err
 		}
-		return archive.Close()
-	})
+		if _, err := entry.Write(deflated); err != nil {
+			return err
+		}
+	}
+	return archive.Close()
 }
 
-// encode returns the array as a .npy file. npyio cannot write a float16 matrix.
-func (a array) encode() []byte {
+// compress deflates the array's .npy file without ever holding more than a row of it.
+func (a array) compress() (*zip.FileHeader, []byte) {
+	header := a.header()
+	stream, checksum := newDeflater(make([]byte, len(header)+4*len(a.values.Tiles.Values))), crc32.ChecksumIEEE(header)
+	stream.literals(header)
+	width, height := a.values.Size()
+	row := make([]byte, halfBytes*width)
+	for y, copies := range a.values.Heights {
+		writeRow(stream, row, a.values.Row(y), a.values.Widths)
+		stream.repeat(row, copies-1)
+		for range copies {
+			checksum = crc32.Update(checksum, crc32.IEEETable, row)
+		}
+	}
+	deflated := stream.finish()
+	return &zip.FileHeader{
+		Name: a.name + ".npy", Method: zip.Deflate, ReaderVersion: zipVersion, CRC32: checksum,
+		CompressedSize64: uint64(len(deflated)), UncompressedSize64: uint64(len(header) + len(row)*height),
+	}, deflated
+}
+
+// writeRow spreads the tiles over row, and adds that to the stream run by run.
+func writeRow(stream *deflater, row []byte, tiles []float32, widths []int) {
+	for x := 0; x < len(tiles); {
+		value, run := tiles[x], 0
+		for ; x < len(tiles) && tiles[x] == value || run == 0; x++ {
+			run += widths[x]
+		}
+		half := float16.Fromfloat32(value).Bits()
+		for i := range run {
+			binary.LittleEndian.PutUint16(row[halfBytes*i:], half)
+		}
+		stream.literals(row[:halfBytes])
+		if run > 1 {
+			stream.repeat(row[:halfBytes], run-1)
+		}
+		row = row[halfBytes*run:]
+	}
+}
+
+// header starts the array's .npy file. npyio cannot write a float16 matrix.
+func (a array) header() []byte {
 	const preamble, alignment = 10, 64
 	var shape strings.Builder
 	for _, length := range a.shape {
 		fmt.Fprintf(&shape, "%d,", length)
 	}
-	header := fmt.Sprintf("{'descr': '<f2', 'fortran_order': False, 'shape': (%s), }", shape.String())
-	header += strings.Repeat(" ", alignment-1-(preamble+len(header))%alignment) + "\n"
-
-	data := slices.Concat(npy.Magic[:], []byte{1, 0})
-	data = append(binary.LittleEndian.AppendUint16(data, uint16(len(header))), header...)
-	data = slices.Grow(data, 2*len(a.values))
-	var previous float32
-	var half float16.Float16
-	for _, v := range a.values {
-		if v != previous { // masks are mostly runs of one value
-			previous, half = v, float16.Fromfloat32(v)
-		}
-		data = binary.LittleEndian.AppendUint16(data, half.Bits())
-	}
-	return data
+	text := fmt.Sprintf("{'descr': '<f2', 'fortran_order': False, 'shape': (%s), }", shape.String())
+	text += strings.Repeat(" ", alignment-1-(preamble+len(text))%alignment) + "\n"
+	magic := slices.Concat(npy.Magic[:], []byte{1, 0})
+	return append(binary.LittleEndian.AppendUint16(magic, uint16(len(text))), text...)
 }

@@ -18,7 +18,7 @@ const weightBits = 22
 // window is the run of input pixels behind one output pixel.
 type window struct {
 	first   int
-	weights []int64
+	weights []int32
 }
 
 func (f Filter) kernel() (at func(float64) float64, radius float64) {
@@ -41,7 +41,7 @@ func (f Filter) windows(in, out int) []window {
 	stretch := max(scale, 1)
 	support, shrink := float64(radius*stretch), 1/stretch
 	widest := 2*int(math.Ceil(support)) + 1
-	exact, fixed := make([]float64, widest), make([]int64, widest*out)
+	exact, fixed := make([]float64, widest), make([]int32, widest*out)
 	windows := make([]window, out)
 	for i := range windows {
 		centre := float64((float64(i) + 0.5) * scale)
@@ -54,7 +54,7 @@ func (f Filter) windows(in, out int) []window {
 		}
 		windows[i] = window{first, fixed[i*widest:][:count]}
 		for j := range count {
-			windows[i].weights[j] = int64(math.Round(exact[j] / sum * (1 << weightBits)))
+			windows[i].weights[j] = int32(math.Round(exact[j] / sum * (1 << weightBits)))
 		}
 	}
 	return windows

@@ -47,11 +47,11 @@ func noise(size image.Point) *image.NRGBA {
 }
 
 func TestCoresDoNotChangeTheResult(t *testing.T) {
-	img := noise(image.Pt(901, 703))
+	img := noise(image.Pt(1801, 1403))
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	want := Image(img, 777, 1001, Lanczos)
+	want := Image(img, 1777, 1001, Lanczos)
 	runtime.GOMAXPROCS(3)
-	if !bytes.Equal(Image(img, 777, 1001, Lanczos).Pix, want.Pix) {
+	if !bytes.Equal(Image(img, 1777, 1001, Lanczos).Pix, want.Pix) {
 		t.Error("three cores and one give different pixels")
 	}
 }

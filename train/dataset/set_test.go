@@ -151,7 +151,7 @@ func TestComputedMasksEqualStoredOnes(t *testing.T) {
 	options.MaskDir = t.TempDir()
 	analysis, err := masks.AnalyzeFROST(traintest.Picture(0, 40, 36), masks.DefaultParams())
 	must(t, err)
-	_, err = maskfile.NewFolder(filepath.Join(options.MaskDir, maskfile.SplitA), []string{"0.png"}).Write("0.png", analysis)
+	_, err = maskfile.NewFolder(filepath.Join(options.MaskDir, maskfile.SplitA), []string{"0.png"}).Write("0.png", analysis, atomicfile.Write)
 	must(t, err)
 	stored, _ := open(t, options)
 	want := batch(t, computed, 5, 0)

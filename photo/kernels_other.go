@@ -1,0 +1,5 @@
+//go:build !amd64
+
+package photo
+
+var interpolate, convertRow, filterRow = interpolateGo, convertRowGo, filterRowGo

@@ -1,0 +1,5 @@
+//go:build !amd64
+
+package resize
+
+var weigh, transpose = weighGo, transposeGo
