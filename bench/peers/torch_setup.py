@@ -1,0 +1,54 @@
+"""PyTorch's networks and images for a job, set up for speed."""
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from safetensors import safe_open
+from torch import Tensor, nn
+
+from job import Job
+
+DETAIL = f"PyTorch {torch.__version__}"
+DTYPES = {"fp64": torch.float64, "fp32": torch.float32, "auto": torch.bfloat16}
+
+torch.backends.cudnn.benchmark = True
+# TF32 is not fp32.
+torch.backends.cudnn.allow_tf32 = False
+
+
+def layout(job: Job) -> torch.memory_format:
+    plain = job.engine not in ("torch-nhwc", "torch-compile")
+    return torch.contiguous_format if plain else torch.channels_last
+
+
+def read(job: Job, name: str) -> Tensor:
+    with safe_open(job.tensors, "pt") as file:
+        tensor: Tensor = file.get_tensor(name)
+    return tensor
+
+
+def place(job: Job, images: Tensor, dtype: torch.dtype) -> Tensor:
+    return images.to(job.device, dtype).contiguous(memory_format=layout(job))
+
+
+def load(job: Job, prefix: str, network: nn.Module, dtype: torch.dtype) -> nn.Module:
+    network.load_state_dict({key: read(job, f"{prefix}.{key}") for key in network.state_dict()})
+    if job.engine == "torch-nhwc":
+        use_group_norm(network)
+    for parameter in network.parameters():
+        if parameter.dim() == 4:
+            parameter.data = parameter.data.contiguous(memory_format=layout(job))
+    return network.to(job.device, dtype)
+
+
+def use_group_norm(network: nn.Module) -> None:
+    """Instance norm copies to NCHW and back. A group per channel is the same, and does not."""
+    for parent in list(network.modules()):
+        for name, layer in parent.named_children():
+            if isinstance(layer, nn.InstanceNorm2d):
+                channels = layer.num_features
+                setattr(parent, name, nn.GroupNorm(channels, channels, layer.eps, affine=False))
+
+
+def to_array(tensor: Tensor) -> NDArray[np.float32]:
+    return tensor.detach().float().cpu().numpy()

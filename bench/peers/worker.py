@@ -1,0 +1,23 @@
+"""Do one job, given as JSON, and print its measurement. The Go program in bench/ calls this."""
+
+import importlib
+import json
+import sys
+from dataclasses import asdict
+
+from job import Job
+
+# A process imports only its own engine, so that no other's threads or memory count.
+RUNTIMES = {"onnxruntime": "forward_onnxruntime", "openvino": "forward_openvino"}
+KINDS = {
+    "forward": "forward_torch",
+    "train": "training",
+    "masks": "masks_compute",
+    "masks-command": "masks_command",
+    "translate": "translate",
+}
+
+if __name__ == "__main__":
+    job = Job(**json.loads(sys.argv[1]))
+    module = importlib.import_module(RUNTIMES.get(job.engine) or KINDS[job.kind])
+    print(json.dumps(asdict(module.run(job))))
