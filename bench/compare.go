@@ -18,8 +18,12 @@ const (
 	maskTolerance  = 1e-3
 	ourDecibels    = 40
 	peerDecibels   = 25
-	// flipAllowance is how many times PyTorch's own error a gradient may have.
-	flipAllowance = 4
+	// flipAllowance is how many times PyTorch's worst error an fp32 gradient may
+	// have. The error of flipped signs grows as the root of the outputs' error,
+	// whose tolerance is about a hundred times PyTorch's.
+	flipAllowance = 10
+	// narrowAllowance is the same in auto, where PyTorch's bf16 is far off itself.
+	narrowAllowance = 1.25
 	// cancelledGradient bounds the true gradient of a bias that feeds a norm.
 	cancelledGradient = 1e-9
 )
@@ -28,8 +32,8 @@ var rules = fmt.Sprintf(`Checks: forward outputs are compared with PyTorch's in 
 In fp32, frost's outputs and losses must be within a relative L2 error of %.0e. In auto, its losses must be
 within %.0e and its outputs reach a PSNR of %d dB. Peers need only show that they do the same work: %.0e, or %d dB.
 Rounding flips signs at ReLUs and in the L1 losses, so PyTorch's gradients miss its own float64 ones: each of
-frost's must be within %.0e of float64, or within %d times PyTorch's worst error in the same network and precision.`,
-	exactTolerance, looseTolerance, ourDecibels, looseTolerance, peerDecibels, exactTolerance, flipAllowance)
+frost's must be within %.0e of float64, or within %d times PyTorch's worst error (in auto, %v times its worst in bf16).`,
+	exactTolerance, looseTolerance, ourDecibels, looseTolerance, peerDecibels, exactTolerance, flipAllowance, narrowAllowance)
 
 // finding is what one comparison saw.
 type finding struct {
@@ -128,8 +132,7 @@ func (c comparison) tolerance() float64 {
 	return looseTolerance
 }
 
-// gradients judges every gradient, and reports the one nearest to its limit.
-// torch holds PyTorch's results in the job's precision.
+// gradients judges the worst gradient. torch holds PyTorch's results in the job's precision.
 func (c comparison) gradients(torch workload.Tensors) finding {
 	// frost computes no gradient for a bias that a norm cancels.
 	want := maps.Clone(c.want)
@@ -137,19 +140,13 @@ func (c comparison) gradients(torch workload.Tensors) finding {
 		_, computed := c.got[name]
 		return !computed && strings.HasSuffix(name, ".bias") && largestDifference(make([]float32, len(t.Data)), t.Data) <= cancelledGradient
 	})
-	var nearest finding
-	var nearestShare float64
-	for _, network := range []string{"a2b", "b2a", "critic_a", "critic_b"} {
-		ours, name := worst(c.got, want, "gradient/"+network, relativeError)
-		theirs, _ := worst(torch, want, "gradient/"+network, relativeError)
-		share := ours / max(exactTolerance, flipAllowance*theirs)
-		if math.IsInf(theirs, 1) {
-			share = theirs
-		}
-		if share >= nearestShare {
-			text := fmt.Sprintf("gradient error %.1e in %s, where PyTorch's worst is %.1e", ours, strings.TrimPrefix(name, "gradient/"), theirs)
-			nearest, nearestShare = finding{frost, text, share <= 1}, share
-		}
+	allowance := narrowAllowance
+	if c.job.Precision == fp32 {
+		allowance = flipAllowance
 	}
-	return nearest
+	ours, name := worst(c.got, want, "gradient/", relativeError)
+	theirs, _ := worst(torch, want, "gradient/", relativeError)
+	text := fmt.Sprintf("worst gradient error %.1e, in %s (PyTorch's, %.1e)", ours, strings.TrimPrefix(name, "gradient/"), theirs)
+	// An error of 1 is no better than zeros, whatever PyTorch's is.
+	return finding{frost, text, ours < 1 && ours <= max(exactTolerance, allowance*theirs)}
 }

@@ -25,7 +25,9 @@ def run(job: Job) -> Measurement:
     request = openvino.Core().compile_model(path, "CPU", settings).create_infer_request()
 
     def forward() -> NDArray[np.float32]:
-        output: NDArray[np.float32] = request.infer(images, share_inputs=True, share_outputs=True)[0]
+        output: NDArray[np.float32] = request.infer(images, share_inputs=True, share_outputs=True)[
+            0
+        ]
         return output
 
     version = openvino.__version__.split("-")[0]

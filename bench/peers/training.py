@@ -52,7 +52,9 @@ class Run:
         results = self.step(part)
         results |= {f"output/{name}": to_array(x) for name, x in self.trainer.fakes.items()}
         gradients = {name: parameter.grad for name, parameter in self.parameters.items()}
-        return results | {f"gradient/{n}": to_array(g) for n, g in gradients.items() if g is not None}
+        return results | {
+            f"gradient/{n}": to_array(g) for n, g in gradients.items() if g is not None
+        }
 
 
 def image_by_image(job: Job) -> Arrays:
