@@ -19,8 +19,9 @@ const (
 	pngChunkSize = 256 << 10
 )
 
-// encodePNG always uses the Paeth filter, which suits photographs. image/png
-// tries all five filters on every row, and cannot use a faster compressor.
+// encodePNG always uses the Paeth filter and Huffman codes alone. That suits
+// photographs, where a search for repeats takes longer and gives larger files.
+// image/png tries all five filters on every row, and cannot do without the search.
 func encodePNG(w io.Writer, img *image.NRGBA) error {
 	channels, colorType := 4, byte(pngRGBA)
 	if img.Opaque() {
@@ -42,7 +43,7 @@ func encodePNG(w io.Writer, img *image.NRGBA) error {
 }
 
 func writePixels(chunks *bufio.Writer, img *image.NRGBA, channels int) error {
-	compressor, err := zlib.NewWriterLevel(chunks, zlib.BestSpeed)
+	compressor, err := zlib.NewWriterLevel(chunks, zlib.HuffmanOnly)
 	if err != nil {
 		return err
 	}

@@ -103,6 +103,7 @@ type translation struct {
 func (t translation) all(cmd *cobra.Command, inFlight int) error {
 	bar := newProgress(cmd, len(t.pictures), "translating")
 	defer bar.finish()
+	defer holdHeap()()
 	group, ctx := errgroup.WithContext(cmd.Context())
 	group.SetLimit(inFlight)
 	for i := 0; i < len(t.pictures) && ctx.Err() == nil; i++ {

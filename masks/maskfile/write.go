@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	halfBytes = 2
+	halfBytes, wordBytes = 2, 8
 	// zipVersion is the first that has deflate.
 	zipVersion = 20
 )
@@ -59,7 +59,7 @@ func (a array) compress() (*zip.FileHeader, []byte) {
 	stream, checksum := newDeflater(make([]byte, len(header)+4*len(a.values.Tiles.Values))), crc32.ChecksumIEEE(header)
 	stream.literals(header)
 	width, height := a.values.Size()
-	row := make([]byte, halfBytes*width)
+	row := make([]byte, halfBytes*width, halfBytes*width+wordBytes)
 	for y, copies := range a.values.Heights {
 		writeRow(stream, row, a.values.Row(y), a.values.Widths)
 		stream.repeat(row, copies-1)
@@ -74,18 +74,19 @@ func (a array) compress() (*zip.FileHeader, []byte) {
 	}, deflated
 }
 
-// writeRow spreads the tiles over row, and adds that to the stream run by run.
+// writeRow spreads the tiles over row, which needs a word of spare capacity, and
+// adds that to the stream run by run.
 func writeRow(stream *deflater, row []byte, tiles []float32, widths []int) {
 	for x := 0; x < len(tiles); {
-		value, run := tiles[x], 0
-		for ; x < len(tiles) && tiles[x] == value || run == 0; x++ {
+		value, run := tiles[x], widths[x]
+		for x++; x < len(tiles) && tiles[x] == value; x++ {
 			run += widths[x]
 		}
-		half := float16.Fromfloat32(value).Bits()
-		for i := range run {
-			binary.LittleEndian.PutUint16(row[halfBytes*i:], half)
+		word := uint64(float16.Fromfloat32(value).Bits()) * 0x0001_0001_0001_0001
+		for at := 0; at < halfBytes*run; at += wordBytes {
+			binary.LittleEndian.PutUint64(row[at:at+wordBytes], word)
 		}
-		stream.literals(row[:halfBytes])
+		stream.put(literalCodes[row[0]].then(literalCodes[row[1]]))
 		if run > 1 {
 			stream.repeat(row[:halfBytes], run-1)
 		}

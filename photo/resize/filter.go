@@ -1,6 +1,9 @@
 package resize
 
-import "math"
+import (
+	"math"
+	"sync/atomic"
+)
 
 // Filter is a resampling kernel.
 type Filter int
@@ -32,10 +35,28 @@ func (f Filter) kernel() (at func(float64) float64, radius float64) {
 	}
 }
 
-// windows returns the window of each of out pixels on an axis of in pixels.
-// Conversions to float64 here and in the kernels forbid fused multiply-adds,
-// which would round differently from one processor to the next.
+type axis struct {
+	filter  Filter
+	in, out int
+	windows []window
+}
+
+// lastAxis is kept because a data set's square pictures ask for the same one throughout.
+var lastAxis atomic.Pointer[axis]
+
+// windows returns the window of each of out pixels on an axis of in pixels. They are shared.
 func (f Filter) windows(in, out int) []window {
+	last := lastAxis.Load()
+	if last == nil || last.filter != f || last.in != in || last.out != out {
+		last = &axis{f, in, out, f.newWindows(in, out)}
+		lastAxis.Store(last)
+	}
+	return last.windows
+}
+
+// newWindows and the kernels convert to float64 to forbid fused multiply-adds,
+// which would round differently from one processor to the next.
+func (f Filter) newWindows(in, out int) []window {
 	kernel, radius := f.kernel()
 	scale := float64(in) / float64(out)
 	stretch := max(scale, 1)
