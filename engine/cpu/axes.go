@@ -47,7 +47,7 @@ func (c *compiler) concat(v *engine.Value, op engine.Concat) {
 	rows, offset := v.Shape[:op.Axis].Len(), 0
 	for _, input := range v.Inputs {
 		width := input.Shape[op.Axis:].Len()
-		c.copyRows(rowsOf{c.tensor(v), offset, v.Shape[op.Axis:].Len()}, rowsOf{c.tensor(input), 0, width}, rows, width)
+		c.moveRows(rowsOf{c.tensor(v), offset, v.Shape[op.Axis:].Len()}, rowsOf{c.tensor(input), 0, width}, rows, width)
 		offset += width
 	}
 }
@@ -55,7 +55,7 @@ func (c *compiler) concat(v *engine.Value, op engine.Concat) {
 func (c *compiler) slice(v *engine.Value, op engine.Slice) {
 	rows, extent, inner := v.Inputs[0].Shape.Around(op.Axis, op.Axis+1)
 	width := v.Shape[op.Axis:].Len()
-	c.copyRows(rowsOf{c.tensor(v), 0, width}, rowsOf{c.tensor(v.Inputs[0]), op.From * inner, extent * inner}, rows, width)
+	c.moveRows(rowsOf{c.tensor(v), 0, width}, rowsOf{c.tensor(v.Inputs[0]), op.From * inner, extent * inner}, rows, width)
 }
 
 // rowsOf is evenly spaced rows within a tensor.
@@ -64,11 +64,20 @@ type rowsOf struct {
 	offset, stride int
 }
 
-func (c *compiler) copyRows(dst, src rowsOf, rows, width int) {
-	c.spans(rows, width, func(_ *worker, first, end int) {
-		to, from := dst.data()[dst.offset:], src.data()[src.offset:]
-		for row := first; row < end; row++ {
-			copy(to[row*dst.stride:][:width], from[row*src.stride:])
-		}
-	})
+func (c *compiler) moveRows(dst, src rowsOf, rows, width int) {
+	c.spans(rows, width, func(w *worker, first, end int) { w.copyRows(dst.from(first), src.from(first), end-first, width) })
+}
+
+func (r rowsOf) from(row int) kernel.Strided {
+	return strided(r.data()[r.offset+row*r.stride:], r.stride)
+}
+
+func (w *worker) copyRows(dst, src kernel.Strided, rows, width int) {
+	if width%lineFloats == 0 {
+		w.Map(kernel.Affine, kernel.Constants{1}, rows, width, dst, src)
+		return
+	}
+	for row := range rows {
+		copy(dst.Data[row*dst.Stride:][:width], src.Data[row*src.Stride:])
+	}
 }

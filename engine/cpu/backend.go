@@ -4,20 +4,25 @@
 package cpu
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"runtime"
+	"slices"
 
 	"frost/engine"
 	"frost/engine/cpu/kernel"
 )
 
-// Options configure the back end. The zero value is the fastest choice.
+// Options configure the back end. The zero value is valid.
 type Options struct {
 	// Threads defaults to GOMAXPROCS.
 	Threads int
 	// Kernels names an instruction set: "avx512", "avx2" or "go".
 	Kernels string
+	// Precision is "fp32", the default, or else "auto" or "bf16". Both of those
+	// multiply 16-bit integers if the CPU is faster at that.
+	Precision string
 	// MemoryLimit caps a program's working memory, in bytes. It defaults to
 	// three quarters of what the machine, or the process's cgroup, has.
 	MemoryLimit int
@@ -26,6 +31,7 @@ type Options struct {
 // backend gives all its programs one arena and one team, which they use in turn.
 type backend struct {
 	set         *kernel.Set
+	int16       bool
 	memoryLimit int
 	team        *team
 	arena       []float32
@@ -38,6 +44,10 @@ func New(options Options) (engine.Backend, error) {
 	if err != nil {
 		return nil, err
 	}
+	if !slices.Contains([]string{"", "fp32", "auto", "bf16"}, options.Precision) {
+		return nil, fmt.Errorf("the precision is %q; choose auto, fp32 or bf16", options.Precision)
+	}
+	options.Precision = cmp.Or(options.Precision, "fp32")
 	if options.Threads == 0 {
 		options.Threads = runtime.GOMAXPROCS(0)
 	}
@@ -46,11 +56,15 @@ func New(options Options) (engine.Backend, error) {
 			return nil, err
 		}
 	}
-	return &backend{set: set, memoryLimit: options.MemoryLimit, team: newTeam(options.Threads, set), turn: make(chan struct{}, 1)}, nil
+	return &backend{set: set, int16: options.Precision != "fp32" && set.FastPairs(), memoryLimit: options.MemoryLimit, team: newTeam(options.Threads, set), turn: make(chan struct{}, 1)}, nil
 }
 
 func (b *backend) Describe() engine.Description {
-	return engine.Description{Device: "cpu", Detail: fmt.Sprintf("%s × %d", b.set.Name, b.threads()), Precision: "fp32"}
+	description := engine.Description{Device: "cpu", Detail: fmt.Sprintf("%s × %d", b.set.Name, b.threads()), Precision: "fp32"}
+	if b.int16 {
+		description.Precision = "int16"
+	}
+	return description
 }
 
 func (b *backend) threads() int { return len(b.team.workers) }

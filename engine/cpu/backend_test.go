@@ -14,7 +14,8 @@ import (
 	"frost/engine/enginetest"
 )
 
-const tolerance = 1e-5
+// tolerances are relative L2 errors, by precision.
+var tolerances = map[string]float64{"fp32": 1e-5, "auto": 5e-3}
 
 func open(t testing.TB, options cpu.Options) engine.Backend {
 	t.Helper()
@@ -24,14 +25,20 @@ func open(t testing.TB, options cpu.Options) engine.Backend {
 	return backend
 }
 
-func onEverySet(t *testing.T, test func(t *testing.T, backend engine.Backend)) {
+func onEverySet(t *testing.T, test func(t *testing.T, backend engine.Backend, tolerance float64)) {
 	for _, set := range kernel.Sets() {
-		t.Run(set.Name, func(t *testing.T) { test(t, open(t, cpu.Options{Threads: 3, Kernels: set.Name})) })
+		for precision, tolerance := range tolerances {
+			if precision == "fp32" || set.FastPairs() {
+				t.Run(set.Name+"/"+precision, func(t *testing.T) {
+					test(t, open(t, cpu.Options{Threads: 3, Kernels: set.Name, Precision: precision}), tolerance)
+				})
+			}
+		}
 	}
 }
 
 func TestOps(t *testing.T) {
-	onEverySet(t, func(t *testing.T, backend engine.Backend) { enginetest.Suite(t, backend, tolerance) })
+	onEverySet(t, enginetest.Suite)
 }
 
 // splitCases are large enough to be cut into several tiles, chunks, panels and
@@ -40,20 +47,25 @@ var splitCases = []enginetest.Case{
 	enginetest.Conv(engine.Shape{2, 47, 50, 16}, 24, 3, engine.Window{Stride: 1, Pad: 1}),
 	enginetest.Conv(engine.Shape{1, 9, 10, 131}, 72, 3, engine.Window{Stride: 1, Pad: 0}),
 	enginetest.Conv(engine.Shape{1, 12, 11, 40}, 88, 4, engine.Window{Stride: 1, Pad: 1}),
-	enginetest.Conv(engine.Shape{1, 40, 130, 32}, 3, 7, engine.Window{Stride: 1, Pad: 0}),
+	enginetest.Conv(engine.Shape{1, 40, 130, 32}, 3, 5, engine.Window{Stride: 1, Pad: 0}),
+	enginetest.Conv(engine.Shape{1, 56, 61, 16}, 3, 7, engine.Window{Stride: 1, Pad: 0}),
+	enginetest.Conv(engine.Shape{2, 31, 44, 3}, 10, 7, engine.Window{Stride: 1, Pad: 3}),
+	enginetest.Conv(engine.Shape{1, 27, 26, 64}, 80, 3, engine.Window{Stride: 1, Pad: 1}),
+	enginetest.Conv(engine.Shape{1, 21, 34, 20}, 67, 3, engine.Window{Stride: 2, Pad: 1}),
 	enginetest.Conv(engine.Shape{1, 4, 6, 300}, 70, 4, engine.Window{Stride: 2, Pad: 1}),
 	enginetest.Conv(engine.Shape{1, 70, 90, 24}, 9, 3, engine.Window{Stride: 2, Pad: 1}),
 }
 
 func TestSplitConvolutions(t *testing.T) {
-	backend := open(t, cpu.Options{})
-	for _, c := range splitCases {
-		t.Run(c.Name, func(t *testing.T) { c.Check(t, backend, tolerance) })
-	}
+	onEverySet(t, func(t *testing.T, backend engine.Backend, tolerance float64) {
+		for _, c := range splitCases {
+			t.Run(c.Name, func(t *testing.T) { c.Check(t, backend, tolerance) })
+		}
+	})
 }
 
 func TestRandomConvolutions(t *testing.T) {
-	onEverySet(t, func(t *testing.T, backend engine.Backend) {
+	onEverySet(t, func(t *testing.T, backend engine.Backend, tolerance float64) {
 		random := rand.New(rand.NewPCG(1, 2))
 		channels := func() int { return []int{1, 2, 3, 5, 8, 16, 17, 24}[random.IntN(8)] }
 		for range 150 {
@@ -68,20 +80,22 @@ func TestRandomConvolutions(t *testing.T) {
 }
 
 func TestThreadsDoNotChangeResults(t *testing.T) {
-	one, many := open(t, cpu.Options{Threads: 1}), open(t, cpu.Options{Threads: 7})
-	for _, c := range slices.Concat(enginetest.Cases(), splitCases) {
-		trial := c.Trial()
-		want, got := enginetest.Run(t, one, trial.Graph), enginetest.Run(t, many, trial.Graph)
-		for _, v := range append(trial.Gradients, trial.Value, trial.Loss) {
-			if v != nil && !slices.Equal(got.Of(v), want.Of(v)) {
-				t.Errorf("%s: %v differs", c.Name, v)
+	for precision := range tolerances {
+		one, many := open(t, cpu.Options{Threads: 1, Precision: precision}), open(t, cpu.Options{Threads: 13, Precision: precision})
+		for _, c := range slices.Concat(enginetest.Cases(), splitCases) {
+			trial := c.Trial()
+			want, got := enginetest.Run(t, one, trial.Graph), enginetest.Run(t, many, trial.Graph)
+			for _, v := range append(trial.Gradients, trial.Value, trial.Loss) {
+				if v != nil && !slices.Equal(got.Of(v), want.Of(v)) {
+					t.Errorf("%s in %s: %v differs", c.Name, precision, v)
+				}
 			}
 		}
 	}
 }
 
 func TestRunAllocatesNothing(t *testing.T) {
-	backend := open(t, cpu.Options{Threads: 2})
+	backend := open(t, cpu.Options{Threads: 2, Precision: "auto"})
 	for _, c := range slices.Concat(enginetest.Cases(), splitCases) {
 		graph := c.Trial().Graph
 		program, feed := enginetest.Compile(t, backend, graph), engine.NewFeed(graph)

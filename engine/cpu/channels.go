@@ -68,12 +68,20 @@ func (c *compiler) overPixels(b batch, visit func(w *worker, run pixelRun)) {
 // sums are then joined in float64 and handed to finish.
 func (c *compiler) channelSums(b batch, add func(w *worker, run pixelRun, first, second kernel.Strided), finish func(image, channel int, first, second float64)) {
 	period, runs := periodOf(b.channels), b.runsPerImage()
-	partials, rows := c.scratch(b.images*runs*2*b.channels), c.locals().take(2*period)
+	// Rounding errors add up in a long float32 sum of equal terms, as on a flat background.
+	const longestSum = 32
+	partials, rows := c.scratch(b.images*runs*2*b.channels), c.locals().take(4*period)
 	c.overPixels(b, func(w *worker, run pixelRun) {
-		sums, partial := rows.of(w), partials.data()[run.index*2*b.channels:][:2*b.channels]
+		sums, recent := rows.of(w)[:2*period], rows.of(w)[2*period:]
 		clear(sums)
+		for end := run.first + run.length; run.first < end; run.first += run.length {
+			run.length = min(longestSum*period, end-run.first)
+			clear(recent)
+			add(w, run, flat(recent), flat(recent[period:]))
+			w.Map(kernel.Accumulate, kernel.Constants{1}, 1, len(sums), flat(sums), flat(recent))
+		}
+		partial := partials.data()[run.index*2*b.channels:][:2*b.channels]
 		clear(partial)
-		add(w, run, flat(sums), flat(sums[period:]))
 		for half := range 2 {
 			w.Map(kernel.Accumulate, kernel.Constants{1}, period/b.channels, b.channels,
 				flat(partial[half*b.channels:]), strided(sums[half*period:], b.channels))

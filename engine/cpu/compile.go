@@ -86,6 +86,21 @@ func (c *compiler) spans(count, size int, run func(w *worker, first, end int)) {
 	})
 }
 
+// groupsFor says into how many groups, up to most, to cut each of some jobs so
+// that the threads finish soonest. Each group repeats a share of its job's work.
+func (c *compiler) groupsFor(jobs, most int, repeated float64) int {
+	time := func(groups int) float64 {
+		return float64(ceilDiv(jobs*groups, c.threads())) * (1/float64(groups) + repeated)
+	}
+	best := 1
+	for groups := 2; groups <= most; groups++ {
+		if time(groups) < time(best) {
+			best = groups
+		}
+	}
+	return best
+}
+
 // jobsFor says how many jobs a simple pass over that many elements should make.
 func jobsFor(elements int) int {
 	const smallest, largest, plenty = 8 << 10, 64 << 10, 32
@@ -123,6 +138,13 @@ const lineFloats = 16
 // part returns the range of one of several near-equal parts of count items.
 func part(count, parts, index int) (first, end int) {
 	return count * index / parts, count * (index + 1) / parts
+}
+
+func gcd(a, b int) int {
+	for b != 0 {
+		a, b = b, a%b
+	}
+	return a
 }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }

@@ -12,16 +12,24 @@ type convolution struct {
 	engine.Window
 	transposed bool
 	src        *source
-	weight     *engine.Value
-	out        tensor
+	dst        sink
+	weights    weights
+}
 
-	height, width, channels int // of the result
+// weights is a kernel [out, kh, kw, in], and the variable it comes from, if any.
+type weights struct {
+	tensor
+	shape    engine.Shape
+	variable *engine.Variable
+	origin   blockOrigin
 }
 
 func (c *compiler) convolve(v *engine.Value, window engine.Window, transposed bool) {
-	conv := &convolution{Window: window, transposed: transposed, src: c.source(v.Inputs[0]), weight: v.Inputs[1], out: c.tensor(v)}
-	_, conv.height, conv.width, conv.channels = v.Shape.NHWC()
-	if scheme, ok := winogradScheme(window, conv.weight.Shape, v.Shape); ok {
+	weight := v.Inputs[1]
+	conv := &convolution{window, transposed, c.source(v.Inputs[0]), c.sink(v), weights{tensor: c.tensor(weight), shape: weight.Shape, variable: weight.Variable()}}
+	if suitsBlocks(window, weight.Shape, v.Shape) {
+		c.winogradConv(c.inBlocks(conv), winograd.Schemes[blockSide])
+	} else if scheme, ok := winogradScheme(window, weight.Shape, v.Shape); ok {
 		c.winogradConv(conv, scheme)
 	} else {
 		c.directConv(conv)
@@ -31,13 +39,42 @@ func (c *compiler) convolve(v *engine.Value, window engine.Window, transposed bo
 	}
 }
 
+// weightGrad is the task of a ConvWeightGrad.
+type weightGrad struct {
+	engine.Window
+	x, dy *source
+	out   tensor
+	shape engine.Shape
+}
+
 func (c *compiler) weightGrad(v *engine.Value, window engine.Window) {
-	x, dy := c.source(v.Inputs[0]), c.source(v.Inputs[1])
+	grad := weightGrad{window, c.source(v.Inputs[0]), c.source(v.Inputs[1]), c.tensor(v), v.Shape}
 	if scheme, ok := winogradScheme(window, v.Shape, v.Inputs[1].Shape); ok {
-		c.winogradWeightGrad(v, window, x, dy, scheme)
+		c.winogradWeightGrad(grad, scheme)
 	} else {
-		c.directWeightGrad(v, window, x, dy)
+		c.directWeightGrad(grad)
 	}
+}
+
+// sumSplits adds the passes of a weight gradient whose pixels are cut into at
+// most the given number of splits, each summed into its own copy of the
+// gradient. add gets their number and the copies.
+func (c *compiler) sumSplits(grad weightGrad, most int, add func(splits int, sums tensor)) {
+	const mostSplits, mostPartialFloats = 32, 1 << 20
+	length := grad.shape.Len()
+	splits := min(most, mostSplits, mostPartialFloats/length) &^ 1
+	if splits == 0 {
+		add(1, grad.out)
+		return
+	}
+	partials := c.scratch(splits * length)
+	add(splits, partials)
+	c.spans(ceilDiv(length, lineFloats), splits*lineFloats, func(w *worker, first, end int) {
+		first, end = first*lineFloats, min(end*lineFloats, length)
+		sum := grad.out.data()[first:end]
+		clear(sum)
+		w.Map(kernel.Accumulate, kernel.Constants{1}, splits, len(sum), flat(sum), strided(partials.data()[first:], length))
+	})
 }
 
 // winogradScheme returns the scheme for a convolution with enough channels and
@@ -52,33 +89,16 @@ func winogradScheme(window engine.Window, weight, result engine.Shape) (winograd
 		suits(weight[0]) && suits(weight[3]) && result[:3].Len() >= fewestPixels
 }
 
-// block is a range of a product's depth or columns.
-type block struct{ first, count int }
+// span is a range of a product's depth or columns.
+type span struct{ first, count int }
 
 // copyTap copies part of the depth × columns matrix of one kernel position.
-func (conv *convolution) copyTap(w *worker, dst kernel.Strided, weights []float32, row, column int, depth, columns block) {
-	_, height, width, in := conv.weight.Shape.NHWC()
-	tap, stride := weights[(row*width+column)*in:], height*width*in
+func (conv *convolution) copyTap(w *worker, dst kernel.Strided, row, column int, depth, columns span) {
+	_, height, width, in := conv.weights.shape.NHWC()
+	tap, stride := conv.weights.data()[(row*width+column)*in:], height*width*in
 	if !conv.transposed {
 		w.Transpose(dst, strided(tap[columns.first*stride+depth.first:], stride), columns.count, depth.count)
 		return
 	}
-	w.Map(kernel.Affine, kernel.Constants{1}, depth.count, columns.count, dst, strided(tap[depth.first*stride+columns.first:], stride))
-}
-
-// panels cuts a product's columns into strips that fit the registers.
-type panels struct {
-	columns int
-	count   int
-	width   int // in whole vectors; the last panel may use less
-}
-
-func (c *compiler) panels(columns int) panels {
-	vectors := ceilDiv(columns, c.set.Lanes)
-	width := ceilDiv(vectors, ceilDiv(vectors, c.set.Vectors)) * c.set.Lanes
-	return panels{columns, ceilDiv(columns, width), width}
-}
-
-func (p panels) at(index int) block {
-	return block{index * p.width, min(p.width, p.columns-index*p.width)}
+	w.copyRows(dst, strided(tap[depth.first*stride+columns.first:], stride), depth.count, columns.count)
 }

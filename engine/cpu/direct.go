@@ -14,9 +14,12 @@ const (
 type direct struct {
 	*convolution
 	rows, columns axis
+	int16         bool
+	budget        budget
+	depth         int // the slots that a pixel of the patch takes: its channels, or half as pairs
 	panels        panels
 	phases        []phasePair
-	weights       tensor
+	packed        tensor
 	patch         local
 	tiling        tiling
 	panelGroups   int
@@ -25,113 +28,144 @@ type direct struct {
 // phasePair is a dense convolution whose weights, from offset on, are packed as
 // [panel][window row][window column][depth][panel width].
 type phasePair struct {
-	row, column       phase
-	offset, panelSize int
+	row, column         phase
+	offset, panelLength int
 }
 
-func (c *compiler) directConv(conv *convolution) {
-	_, kernelHeight, kernelWidth, _ := conv.weight.Shape.NHWC()
-	d := &direct{convolution: conv, rows: conv.axis(conv.height, kernelHeight, 1)}
-	d.columns = conv.axis(conv.width, kernelWidth, c.groupOf(conv, kernelWidth))
-	d.panels = c.panels(d.columns.group * conv.channels)
-	length := 0
-	for _, row := range d.rows.phases {
-		for _, column := range d.columns.phases {
-			size := len(row.taps) * len(column.taps) * conv.src.channels * d.panels.width
-			d.phases = append(d.phases, phasePair{row, column, length, size})
-			length += size * d.panels.count
-		}
-	}
-	d.weights = c.packed(conv, false, length, len(d.phases)*d.panels.count, d.pack)
+func (p phasePair) taps() int { return len(p.row.taps) * len(p.column.taps) }
 
+func (c *compiler) directConv(conv *convolution) {
+	const plentyOfTiles = 16
+	_, kernelHeight, kernelWidth, _ := conv.weights.shape.NHWC()
+	d := &direct{convolution: conv, rows: conv.axis(conv.dst.height, kernelHeight, 1), depth: conv.src.channels}
+	d.columns = conv.axis(conv.dst.width, kernelWidth, c.groupOf(conv, kernelWidth))
+	d.panels = c.panels(d.columns.group * conv.dst.channels)
+	if d.int16 = c.usesInt16(d.depth, max(d.panels.columns, lineFloats)); d.int16 {
+		d.depth /= 2
+	}
+	c.packDirect(d)
+
+	// The tiling depends on shape alone, as a patch shares its 16-bit scale.
 	d.tiling = newTiling(conv.src.images, d.rows.repeats(), d.columns.repeats(), func(height, width int) bool {
 		return d.patchLength(height, width) <= patchFloats
 	})
-	d.tiling.refine(jobsPerThread * c.threads())
-	d.patch = c.locals().take(d.patchLength(d.tiling.largest()))
-	d.panelGroups = min(d.panels.count, ceilDiv(jobsPerThread*c.threads(), d.tiling.count()))
+	d.tiling.refine(plentyOfTiles)
+	d.patch = c.locals().take(quantizeRoom(d.patchLength(d.tiling.largest())))
+	d.panelGroups = c.groupsFor(d.tiling.count(), d.panels.count, 8/float64(d.panels.columns))
 	c.parallel(d.tiling.count()*d.panelGroups, d.run)
 }
 
 // groupOf says how many results of a row share a vector. A wider group has a
 // wider window, so past the kernel's width it mostly adds zeros.
 func (c *compiler) groupOf(conv *convolution, kernelWidth int) int {
-	group := min(c.set.Lanes/conv.channels, kernelWidth+1)
-	if conv.transposed {
-		group -= group % conv.Stride
+	group := 1
+	for conv.dst.channels < c.set.Lanes && 2*group*conv.dst.channels <= lineFloats && group < kernelWidth {
+		group *= 2
 	}
-	return max(group, 1)
+	if conv.transposed && group%conv.Stride != 0 {
+		return 1
+	}
+	return group
 }
 
 func (d *direct) patchLength(height, width int) int {
 	return d.rows.span(height) * d.columns.span(width) * d.src.channels
 }
 
-func (d *direct) pack(w *worker, job int, packed, weights []float32) {
-	pair, panel, depth := d.phases[job/d.panels.count], job%d.panels.count, d.src.channels
-	dst := packed[pair.offset+panel*pair.panelSize:][:pair.panelSize]
-	clear(dst)
-	columns := d.panels.at(panel)
+func (c *compiler) packDirect(d *direct) {
+	length, mostTerms, width := 0, 0, d.panels.width
+	for _, row := range d.rows.phases {
+		for _, column := range d.columns.phases {
+			pair := phasePair{row: row, column: column, offset: length}
+			pair.panelLength = panelRows(pair.taps()*d.src.channels, d.int16) * width
+			d.phases = append(d.phases, pair)
+			length, mostTerms = length+pair.panelLength*d.panels.count, max(mostTerms, pair.taps()*d.src.channels)
+		}
+	}
+	d.budget = budgetFor(mostTerms)
+	locals := c.locals()
+	unrounded, rounder := locals.take(mostTerms*width), locals.rounder(width)
+	d.packed = c.packed(d.convolution, directLayout, length, len(d.phases)*d.panels.count, func(w *worker, job int, packed []float32) {
+		pair, panel := &d.phases[job/d.panels.count], job%d.panels.count
+		packed = packed[pair.offset+panel*pair.panelLength:]
+		if !d.int16 {
+			d.copyPanel(w, packed, pair, panel)
+			return
+		}
+		d.copyPanel(w, unrounded.of(w), pair, panel)
+		rounder.round(w, strided(packed, width), unrounded.of(w), pair.taps()*d.src.channels, width, d.budget.bySum)
+	})
+}
+
+func (d *direct) copyPanel(w *worker, dst []float32, pair *phasePair, panel int) {
+	tapLength, columns := d.src.channels*d.panels.width, d.panels.at(panel)
+	clear(dst[:pair.taps()*tapLength])
 	columns.count /= d.columns.group // a group has one panel
 	for _, row := range pair.row.taps {
 		for _, group := range pair.column.taps {
 			for i, column := range group {
 				if row[0] != noTap && column != noTap {
-					d.copyTap(w, strided(dst[i*d.channels:], d.panels.width), weights, row[0], column, block{0, depth}, columns)
+					d.copyTap(w, strided(dst[i*d.dst.channels:], d.panels.width), row[0], column, span{0, d.src.channels}, columns)
 				}
 			}
-			dst = dst[depth*d.panels.width:]
+			dst = dst[tapLength:]
 		}
 	}
 }
 
 func (d *direct) run(w *worker, job int) {
-	tile := d.tiling.at(job / d.panelGroups)
-	d.src.read(w, d.patch.of(w), region{
+	tile, patch := d.tiling.at(job/d.panelGroups), d.patch.of(w)
+	d.src.read(w, patch, region{
 		tile.image, tile.top*d.rows.inStep + d.rows.first, tile.left*d.columns.inStep + d.columns.first,
 		d.rows.span(tile.height), d.columns.span(tile.width),
 	})
+	p := kernel.Product{
+		A: patch, ARow: d.columns.inStep * d.depth, ASegment: d.columns.span(tile.width) * d.depth, AStep: 1,
+		BStep: d.panels.width, CRow: d.columns.outStep * d.dst.channels,
+	}
+	if d.int16 {
+		w.quantize(&p, patch, patch, d.patchLength(tile.height, tile.width), d.budget)
+	}
 	first, end := part(d.panels.count, d.panelGroups, job%d.panelGroups)
 	for i := range d.phases {
 		for panel := first; panel < end; panel++ {
-			d.multiply(w, tile, &d.phases[i], panel)
+			d.multiply(w, p, tile, &d.phases[i], panel)
 		}
 	}
 }
 
 // multiply computes one phase and panel of a tile, a few window rows at a time.
-func (d *direct) multiply(w *worker, tile region, pair *phasePair, panel int) {
-	depth, columns := len(pair.column.taps)*d.src.channels, d.panels.at(panel)
-	p := kernel.Product{
-		Depth: depth, ARow: d.columns.inStep * d.src.channels, ASegment: d.columns.span(tile.width) * d.src.channels, AStep: 1,
-		BSegment: depth * d.panels.width, BStep: d.panels.width, CRow: d.columns.outStep * d.channels,
+func (d *direct) multiply(w *worker, p kernel.Product, tile region, pair *phasePair, panel int) {
+	patch := p.A[(pair.row.in-d.rows.first)*p.ASegment+(pair.column.in-d.columns.first)*d.depth:]
+	weights, segments := d.packed.data()[pair.offset+panel*pair.panelLength:], len(pair.row.taps)
+	p.Depth = len(pair.column.taps) * d.depth
+	p.BSegment = p.Depth * p.BStep
+	if d.int16 {
+		p.Units = weights[segments*p.BSegment:]
 	}
-	left := tile.left*d.columns.outStep + pair.column.out
-	whole := min(tile.width, (d.width-left-d.columns.group+d.columns.outStep)/d.columns.outStep)
-	// The image's edge may cut the last group short.
-	cut := 0
-	if whole < tile.width {
-		cut = d.width - left - whole*d.columns.outStep
-	}
-	patch := d.patch.of(w)[(pair.row.in-d.rows.first)*p.ASegment+(pair.column.in-d.columns.first)*d.src.channels:]
-	weights, out := d.weights.data()[pair.offset+panel*pair.panelSize:], d.out.data()
-	for segment := 0; segment < len(pair.row.taps); segment += p.Segments {
-		p.Segments = min(len(pair.row.taps)-segment, max(1, weightFloats/p.BSegment))
+	for segment := 0; segment < segments; segment += p.Segments {
+		p.Segments = min(segments-segment, max(1, weightFloats/p.BSegment))
 		p.B, p.Accumulate = weights[segment*p.BSegment:], segment > 0
 		for row := range tile.height {
-			top := (tile.top+row)*d.rows.outStep + pair.row.out
-			if top >= d.height {
-				break
-			}
-			a, c := patch[(row*d.rows.inStep+segment)*p.ASegment:], ((tile.image*d.height+top)*d.width+left)*d.channels+columns.first
-			if whole > 0 {
-				p.A, p.C, p.Rows, p.Columns = a, out[c:], whole, columns.count
-				w.Multiply(&p)
-			}
-			if cut > 0 {
-				p.A, p.C, p.Rows, p.Columns = a[whole*p.ARow:], out[c+whole*p.CRow:], 1, cut*d.channels
-				w.Multiply(&p)
+			if top := (tile.top+row)*d.rows.outStep + pair.row.out; top < d.dst.height {
+				p.A = patch[(row*d.rows.inStep+segment)*p.ASegment:]
+				d.multiplyRow(w, &p, region{tile.image, top, tile.left*d.columns.outStep + pair.column.out, 1, tile.width}, d.panels.at(panel))
 			}
 		}
+	}
+}
+
+// multiplyRow computes a row's groups, of which the image's edge may cut the
+// last one short.
+func (d *direct) multiplyRow(w *worker, p *kernel.Product, row region, columns span) {
+	room, step := d.dst.width-row.left, d.columns.outStep
+	whole := min(row.width, (room-d.columns.group+step)/step)
+	if whole > 0 {
+		p.C, p.Rows, p.Columns = d.dst.from(row.image, row.top, row.left)[columns.first:], whole, columns.count
+		w.Multiply(p)
+	}
+	if cut := room - whole*step; whole < row.width && cut > 0 {
+		p.A, p.C, p.Rows, p.Columns = p.A[whole*p.ARow:], d.dst.from(row.image, row.top, row.left+whole*step), 1, cut*d.dst.channels
+		w.Multiply(p)
 	}
 }

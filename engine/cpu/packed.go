@@ -2,12 +2,22 @@ package cpu
 
 import "frost/engine"
 
-// packKey tells apart the layouts in which one weight is kept.
+// layout names a way of arranging weights.
+type layout int
+
+const (
+	directLayout layout = iota
+	winogradLayout
+	blockLayout
+)
+
+// packKey tells apart the copies that are kept of one variable.
 type packKey struct {
 	backend    *backend
+	layout     layout
 	window     engine.Window
 	transposed bool
-	winograd   bool
+	origin     blockOrigin
 }
 
 // keptWeights is a packed copy of a variable, and the version it was made from.
@@ -16,20 +26,20 @@ type keptWeights struct {
 	version uint64
 }
 
-// packed adds the passes that lay a convolution's weights out for its products.
+// packed adds the pass that lays a convolution's weights out for its products.
 // The copy stays with the variable, and is renewed only when that changes. Large
 // weights in training are instead packed into scratch for each use: keeping them
 // would take several times the model's memory.
-func (c *compiler) packed(conv *convolution, winograd bool, length, jobs int, pack func(w *worker, job int, dst, weights []float32)) tensor {
+func (c *compiler) packed(conv *convolution, layout layout, length, jobs int, pack func(w *worker, job int, dst []float32)) tensor {
 	const largestKeptInTraining = 1 << 20
-	variable, weights := conv.weight.Variable(), c.tensor(conv.weight)
+	variable := conv.weights.variable
 	var dst tensor
-	packing := c.parallel(jobs, func(w *worker, job int) { pack(w, job, dst.data(), weights.data()) })
+	packing := c.parallel(jobs, func(w *worker, job int) { pack(w, job, dst.data()) })
 	if variable == nil || c.plan.Updates(variable) && length > largestKeptInTraining {
 		dst = c.scratch(length)
 		return dst
 	}
-	key := packKey{c.backend, conv.Window, conv.transposed, winograd}
+	key := packKey{c.backend, layout, conv.Window, conv.transposed, conv.weights.origin}
 	kept := variable.Attached(key, func() any { return &keptWeights{} }).(*keptWeights)
 	dst = tensor{home: &kept.data}
 	packing.needed = func() bool {
@@ -39,4 +49,13 @@ func (c *compiler) packed(conv *convolution, winograd bool, length, jobs int, pa
 		return stale
 	}
 	return dst
+}
+
+// panelRows is the height of a packed panel of that depth: as pairs it is half,
+// with a row of units after it.
+func panelRows(depth int, int16 bool) int {
+	if int16 {
+		return depth/2 + 1
+	}
+	return depth
 }

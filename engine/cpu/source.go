@@ -13,14 +13,20 @@ import (
 type source struct {
 	images, height, width, channels int
 
-	stored                    tensor
-	storedHeight, storedWidth int
-	rows                      []int // the stored row of each row
-	columns                   []columnRun
+	stored                       tensor
+	storedHeight, storedWidth    int
+	storedChannels, firstChannel int
+	rows                         []int // the stored row of each row
+	columns                      []columnRun
 
 	activated bool
 	slope     kernel.Constants
 	norm      *channelTable
+
+	// pixels, if set, is the source whose blocks are this one's pixels, after pad
+	// zeros are put around it.
+	pixels *source
+	pad    int
 }
 
 // columnRun says that count columns from at on are the stored ones from stored on.
@@ -46,6 +52,7 @@ func (c *compiler) source(v *engine.Value) *source {
 	s := &source{}
 	s.images, s.height, s.width, s.channels = v.Shape.NHWC()
 	s.storedHeight, s.storedWidth, s.columns = s.height, s.width, []columnRun{{count: s.width}}
+	s.storedChannels = s.channels
 	for row := range s.height {
 		s.rows = append(s.rows, row)
 	}
@@ -80,11 +87,24 @@ func (c *compiler) gathered(v *engine.Value) *source {
 	return s
 }
 
+// narrowed returns the source of some of the channels.
+func (s *source) narrowed(channels span) *source {
+	part := *s
+	part.firstChannel, part.channels = channels.first, channels.count
+	return &part
+}
+
 // region is a rectangle of one image, which may reach outside it.
 type region struct{ image, top, left, height, width int }
 
+func (r region) area() int { return r.height * r.width }
+
 // read copies a region to dst, without gaps between its rows.
 func (s *source) read(w *worker, dst []float32, r region) {
+	if s.pixels != nil {
+		s.readBlocks(w, dst, r)
+		return
+	}
 	stored, rowLength := s.stored.data(), r.width*s.channels
 	inside := min(max(0, -r.left), r.width)
 	outside := max(min(r.width, s.width-r.left), inside)
@@ -99,20 +119,30 @@ func (s *source) read(w *worker, dst []float32, r region) {
 		rowStart := (r.image*s.storedHeight + s.rows[row]) * s.storedWidth
 		for _, run := range s.columns {
 			if first, end := max(run.at, r.left), min(run.at+run.count, r.left+r.width); first < end {
-				s.copyPixels(w, line[(first-r.left)*s.channels:(end-r.left)*s.channels], stored[(rowStart+run.stored+first-run.at)*s.channels:], r.image)
+				s.copyPixels(w, line[(first-r.left)*s.channels:(end-r.left)*s.channels], stored[(rowStart+run.stored+first-run.at)*s.storedChannels+s.firstChannel:], r.image)
 			}
 		}
 	}
 }
 
 func (s *source) copyPixels(w *worker, dst, src []float32, image int) {
-	switch t := s.norm; {
-	case t != nil:
-		w.mapPixels(kernel.Normalize, s.slope, len(dst), t.period,
-			strided(dst, t.period), strided(src, t.period), t.operand(image, gainEntry), t.operand(image, offsetEntry))
+	// A kernel's row is one pixel if channels are left out, and else many.
+	width, stride := s.channels, s.storedChannels
+	if width == stride {
+		width = len(dst)
+		if s.norm != nil {
+			width = s.norm.period
+		}
+		stride = width
+	}
+	to, from := strided(dst, width), strided(src, stride)
+	switch {
+	case s.norm != nil:
+		gain, offset := s.norm.row(image, gainEntry)[s.firstChannel:], s.norm.row(image, offsetEntry)[s.firstChannel:]
+		w.mapPixels(kernel.Normalize, s.slope, len(dst), width, to, from, flat(gain), flat(offset))
 	case s.activated:
-		w.Map(kernel.Leaky, s.slope, 1, len(dst), flat(dst), flat(src))
+		w.mapPixels(kernel.Leaky, s.slope, len(dst), width, to, from)
 	default:
-		copy(dst, src)
+		w.copyRows(to, from, len(dst)/width, width)
 	}
 }

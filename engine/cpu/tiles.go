@@ -26,9 +26,10 @@ func newTileGrid(images, height, width, channels int, scheme winograd.Scheme) ti
 
 func (g tileGrid) count() int { return g.images * g.down * g.across }
 
-// patchLength is the size of the largest run of input tiles.
+// patchLength is the size of the largest run of input tiles, with a spare row
+// for staging blocks.
 func (g tileGrid) patchLength(channels int) int {
-	return winograd.Tile * (g.longestRun*g.side + winograd.Tile) * channels
+	return (winograd.Tile + 1) * (g.longestRun*g.side + winograd.Tile) * channels
 }
 
 // tileRun is count neighbouring tiles from number first on. The first one's
@@ -66,12 +67,17 @@ func (g tileGrid) transformRun(w *worker, t winograd.Transform, dst kernel.Tiles
 // planes is a matrix for each position of a transformed tile.
 type planes struct{ rowStride, planeStride int }
 
-// newPlanes pads both strides to an odd number of cache lines, which spreads
-// rows and planes over the cache's sets.
-func newPlanes(rows, columns int) planes {
-	odd := func(n int) int { return (ceilDiv(n, lineFloats) | 1) * lineFloats }
-	return planes{odd(columns), odd(rows * odd(columns))}
+// newPlanes lays out matrices, without gaps between their rows if dense.
+func newPlanes(rows, columns int, dense bool) planes {
+	if !dense {
+		columns = oddLines(columns)
+	}
+	return planes{columns, oddLines(quantizeRoom(rows * columns))}
 }
+
+// oddLines pads a stride to an odd number of cache lines, which spreads its
+// rows over the cache's sets.
+func oddLines(n int) int { return (ceilDiv(n, lineFloats) | 1) * lineFloats }
 
 func (p planes) length() int { return positions*p.planeStride + kernel.Slack }
 

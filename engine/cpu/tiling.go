@@ -1,8 +1,5 @@
 package cpu
 
-// jobsPerThread is enough jobs for the threads to finish close together.
-const jobsPerThread = 4
-
 // tiling cuts a batch of grids into near-equal rectangles.
 type tiling struct {
 	images, height, width int
@@ -12,7 +9,7 @@ type tiling struct {
 // newTiling returns the coarsest tiling whose tiles fit. It keeps tiles wide,
 // because a tile's width is the number of rows in its products.
 func newTiling(images, height, width int, fits func(height, width int) bool) tiling {
-	const narrowest = 12
+	const narrowest = 24
 	t := tiling{images, height, width, 1, 1}
 	for !fits(t.largest()) {
 		tileHeight, tileWidth := t.largest()

@@ -5,123 +5,150 @@ import (
 	"frost/engine/cpu/winograd"
 )
 
-// packRows is how much of the depth one job transforms the weights for.
-const packRows = 32
-
-// tiled is a Winograd convolution. A job transforms a block of tiles, multiplies
-// them at each position and transforms them back, all in its own scratch.
+// tiled is a Winograd convolution. A job transforms a batch of tiles, multiplies
+// them at each position and transforms them back, all in its own scratch: data
+// that passes between cores can be as slow as main memory.
 type tiled struct {
 	*convolution
-	scheme winograd.Scheme
-	pad    int
-	grid   tileGrid
-	blocks int
-	panels panels
-	// weights are [position][panel][depth][panel width].
-	weights                 tensor
-	weightPlane             int
-	inputs, products        planes
-	taps, patch, in, result local
+	scheme       winograd.Scheme
+	pad          int
+	int16        bool
+	budget       budget
+	grid         tileGrid
+	batches      int
+	panels       panels
+	panelGroups  int
+	packed       tensor // [position][panel][panelRows][panel width]
+	panelLength  int
+	packedStride int
+
+	inputPlanes, productPlanes     planes
+	patch, inputs, pairs, products local
 }
 
 func (c *compiler) winogradConv(conv *convolution, scheme winograd.Scheme) {
-	depth, widest := conv.src.channels, max(conv.src.channels, conv.channels)
-	t := &tiled{convolution: conv, scheme: scheme, pad: conv.Pad, panels: c.panels(conv.channels)}
+	depth, columns := conv.src.channels, conv.dst.channels
+	t := &tiled{convolution: conv, scheme: scheme, pad: conv.Pad, panels: c.panels(columns), budget: budgetFor(depth)}
 	if conv.transposed {
 		t.pad = scheme.Kernel - 1 - conv.Pad
 	}
-	t.weightPlane = newPlanes(1, t.panels.count*depth*t.panels.width).planeStride
-	t.taps = c.locals().take(scheme.Kernel * scheme.Kernel * packRows * t.panels.width)
-	t.weights = c.packed(conv, true, positions*t.weightPlane, t.panels.count*ceilDiv(depth, packRows), t.pack)
+	t.int16 = c.usesInt16(depth, columns) && depth >= tune("MIND", 32)
+	c.packTiled(t)
 
-	t.grid = newTileGrid(conv.src.images, conv.height, conv.width, widest, scheme)
-	t.blocks = c.tileBlocks(t.grid.count(), depth, conv.channels)
-	tiles := ceilDiv(t.grid.count(), t.blocks)
-	t.inputs, t.products = newPlanes(tiles, depth), newPlanes(tiles, conv.channels)
+	t.grid = newTileGrid(conv.src.images, conv.dst.height, conv.dst.width, max(depth, columns), scheme)
+	t.batches = t.countBatches()
+	t.panelGroups = 1
+	if conv.dst.stored == nil {
+		t.panelGroups = c.groupsFor(t.batches, t.panels.count, 32/float64(columns))
+	}
+	tiles := ceilDiv(t.grid.count(), t.batches)
+	t.inputPlanes, t.productPlanes = newPlanes(tiles, depth, t.int16), newPlanes(tiles, columns, false)
 	locals := c.locals()
-	t.patch, t.in, t.result = locals.take(t.grid.patchLength(widest)), locals.take(t.inputs.length()), locals.take(t.products.length())
-	c.parallel(t.blocks, t.run)
+	t.patch, t.pairs = locals.take(t.grid.patchLength(max(depth, columns))), locals.take(quantizeRoom(tiles*depth)/2)
+	t.inputs, t.products = locals.take(t.inputPlanes.length()), locals.take(t.productPlanes.length())
+	c.parallel(t.batches*t.panelGroups, t.run)
 }
 
-// tileBlocks says how many jobs to make. While the weights fit L2, a block
-// should fit beside them. Larger weights come from further away, and need more
-// tiles to repay the trip.
-func (c *compiler) tileBlocks(tiles, depth, columns int) int {
-	const cachedWeights, cachedTiles, fewest, many = 160 << 10, 96 << 10, 12, 72
-	perBlock := many
-	if positions*depth*columns <= cachedWeights {
-		perBlock = max(fewest, cachedTiles/(positions*(depth+columns)))
+// countBatches depends on shape alone, as a batch shares its 16-bit scales.
+// While the weights fit L2, a batch should fit beside them. Larger weights come
+// from further away, and need more tiles to repay the trip.
+func (t *tiled) countBatches() int {
+	cachedWeights, cachedTiles, fewest, many := tune("CW", 160)<<10, tune("CT", 96)<<10, 12, tune("MANY", 76)
+	perBatch := many
+	if positions*t.packedStride <= cachedWeights {
+		perBatch = max(fewest, cachedTiles/(positions*(t.src.channels+t.dst.channels)))
 	}
-	return max(1, min(roundUp(ceilDiv(tiles, perBlock), c.threads()), tiles/(fewest/2)))
+	return max(1, min(roundUp(ceilDiv(t.grid.count(), perBatch), 2), t.grid.count()/fewest))
 }
 
-func (t *tiled) pack(w *worker, job int, packed, weights []float32) {
-	side, width, blocks := t.scheme.Kernel, t.panels.width, ceilDiv(t.src.channels, packRows)
-	panel, first := job/blocks, job%blocks*packRows
-	depth, columns := block{first, min(packRows, t.src.channels-first)}, t.panels.at(panel)
-	taps, tapLength := t.taps.of(w), packRows*width
-	if columns.count < width {
-		clear(taps)
-	}
-	for tap := range side * side {
-		from := tap
-		if t.transposed {
-			from = side*side - 1 - tap
+// packTiled transforms the weights in strips of columns, narrow enough to stay
+// in L2 between their transform and their rounding.
+func (c *compiler) packTiled(t *tiled) {
+	side, depth, width := t.scheme.Kernel, t.src.channels, gcd(t.panels.width, lineFloats)
+	t.panelLength = panelRows(depth, t.int16) * t.panels.width
+	t.packedStride = oddLines(t.panels.count * t.panelLength)
+	locals, stripPlanes := c.locals(), newPlanes(depth, width, true)
+	taps, strip, rounder := locals.take(side*side*stripPlanes.planeStride), locals.take(stripPlanes.length()), locals.rounder(width)
+	strips := t.panels.width / width
+	t.packed = c.packed(t.convolution, winogradLayout, positions*t.packedStride, t.panels.count*strips, func(w *worker, job int, packed []float32) {
+		columns := span{job * width, min(width, t.dst.channels-job*width)}
+		if columns.count < width {
+			clear(taps.of(w))
 		}
-		t.copyTap(w, strided(taps[tap*tapLength:], width), weights, from/side, from%side, depth, columns)
-	}
-	w.Transform(t.scheme.Weight, planes{width, t.weightPlane}.tiles(packed, panel*t.src.channels+first),
-		kernel.Tiles{Data: taps, Row: side * tapLength, Column: tapLength}, 1, depth.count*width)
+		for tap := 0; tap < side*side && columns.count > 0; tap++ {
+			from := tap
+			if t.transposed {
+				from = side*side - 1 - tap
+			}
+			t.copyTap(w, strided(stripPlanes.plane(taps.of(w), tap), width), from/side, from%side, span{0, depth}, columns)
+		}
+		src := kernel.Tiles{Data: taps.of(w), Step: width, Row: side * stripPlanes.planeStride, Column: stripPlanes.planeStride}
+		packed = packed[job/strips*t.panelLength+job%strips*width:]
+		if !t.int16 {
+			w.Transform(t.scheme.Weight, planes{t.panels.width, t.packedStride}.tiles(packed, 0), src, depth, width)
+			return
+		}
+		w.Transform(t.scheme.Weight, stripPlanes.tiles(strip.of(w), 0), src, 1, depth*width)
+		for position := range positions {
+			rounder.round(w, strided(packed[position*t.packedStride:], t.panels.width), stripPlanes.plane(strip.of(w), position), depth, width, t.budget.bySum)
+		}
+	})
 }
 
 func (t *tiled) run(w *worker, job int) {
-	first, end := part(t.grid.count(), t.blocks, job)
+	first, end := part(t.grid.count(), t.batches, job/t.panelGroups)
+	firstPanel, endPanel := part(t.panels.count, t.panelGroups, job%t.panelGroups)
 	for run := range t.grid.runs(first, end) {
-		t.grid.transformRun(w, winograd.Input, t.inputs.tiles(t.in.of(w), run.first-first), t.src, t.patch.of(w), run, t.pad)
-	}
-	t.multiply(w, end-first)
-	for run := range t.grid.runs(first, end) {
-		t.store(w, run, t.products.tiles(t.result.of(w), run.first-first))
-	}
-}
-
-func (t *tiled) multiply(w *worker, tiles int) {
-	panelLength := t.src.channels * t.panels.width
-	p := kernel.Product{
-		Rows: tiles, Segments: 1, Depth: t.src.channels,
-		ARow: t.inputs.rowStride, AStep: 1, BStep: t.panels.width, CRow: t.products.rowStride,
+		t.grid.transformRun(w, winograd.Input, t.inputPlanes.tiles(t.inputs.of(w), run.first-first), t.src, t.patch.of(w), run, t.pad)
 	}
 	for position := range positions {
-		p.A = t.inputs.plane(t.in.of(w), position)
-		for panel := range t.panels.count {
-			columns := t.panels.at(panel)
-			p.B = t.weights.data()[position*t.weightPlane+panel*panelLength:]
-			p.C, p.Columns = t.products.plane(t.result.of(w), position)[columns.first:], columns.count
-			p.Next = p.B[panelLength:min(len(p.B), 2*panelLength)]
-			w.Multiply(&p)
-		}
+		t.multiply(w, position, end-first, firstPanel, endPanel)
+	}
+	for run := range t.grid.runs(first, end) {
+		t.store(w, run, t.productPlanes.tiles(t.products.of(w), run.first-first), t.panels.of(firstPanel, endPanel))
 	}
 }
 
-// store transforms a run's products into results. Tiles that the image's edge
-// cuts go through the patch.
-func (t *tiled) store(w *worker, run tileRun, products kernel.Tiles) {
-	side, channels := t.grid.side, t.channels
-	out := t.out.data()[((run.image*t.height+run.top)*t.width+run.left)*channels:]
-	height, whole := min(side, t.height-run.top), min(run.count, (t.width-run.left)/side)
-	if height < side {
+func (t *tiled) multiply(w *worker, position, tiles, firstPanel, endPanel int) {
+	p := kernel.Product{
+		A: t.inputPlanes.plane(t.inputs.of(w), position), Rows: tiles, Segments: 1, Depth: t.src.channels,
+		ARow: t.inputPlanes.rowStride, AStep: 1, BStep: t.panels.width, CRow: t.productPlanes.rowStride,
+	}
+	if t.int16 {
+		w.quantize(&p, t.pairs.of(w), p.A, tiles*p.Depth, t.budget)
+		p.ARow, p.Depth = p.ARow/2, p.Depth/2
+	}
+	packed := t.packed.data()[position*t.packedStride:]
+	for panel := firstPanel; panel < endPanel; panel++ {
+		columns, next := t.panels.at(panel), panel*t.panelLength
+		if panel+1 == endPanel {
+			next = t.packedStride + (firstPanel-1)*t.panelLength
+		}
+		p.B, p.Next = packed[panel*t.panelLength:], following(packed[min(next, len(packed)):], t.panelLength)
+		p.C, p.Columns = t.productPlanes.plane(t.products.of(w), position)[columns.first:], columns.count
+		if t.int16 {
+			p.Units = p.B[p.Depth*p.BStep:]
+		}
+		w.Multiply(&p)
+	}
+}
+
+// store transforms some columns of a run's products into results. Blocks, and
+// tiles that the image's edge cuts, go through the patch.
+func (t *tiled) store(w *worker, run tileRun, products kernel.Tiles, columns span) {
+	side, channels := t.grid.side, t.dst.channels
+	products.Data = products.Data[columns.first:]
+	whole := min(run.count, (t.dst.width-run.left)/side)
+	if run.top+side > t.dst.height || t.dst.stored != nil {
 		whole = 0
 	}
 	if whole > 0 {
-		w.Transform(t.scheme.Output, t.grid.pixels(out, t.width, channels), products, whole, channels)
+		out := t.dst.from(run.image, run.top, run.left)[columns.first:]
+		w.Transform(t.scheme.Output, t.grid.pixels(out, t.dst.width, channels), products, whole, columns.count)
 	}
 	if cut := run.count - whole; cut > 0 {
-		patch := t.grid.pixels(t.patch.of(w), cut*side, channels)
 		products.Data = products.Data[whole*products.Step:]
-		w.Transform(t.scheme.Output, patch, products, cut, channels)
-		length := min(cut*side, t.width-run.left-whole*side) * channels
-		for row := range height {
-			copy(out[(row*t.width+whole*side)*channels:][:length], patch.Data[row*patch.Row:])
-		}
+		w.Transform(t.scheme.Output, t.grid.pixels(t.patch.of(w), cut*side, columns.count), products, cut, columns.count)
+		t.dst.write(w, t.patch.of(w), region{run.image, run.top, run.left + whole*side, side, cut * side}, columns)
 	}
 }

@@ -8,7 +8,15 @@ var avx2 = &Set{
 		{avx2Product1x1, avx2Product2x1, avx2Product3x1, avx2Product4x1, avx2Product5x1, avx2Product6x1, avx2Product7x1, avx2Product8x1, avx2Product9x1, avx2Product10x1, avx2Product11x1, avx2Product12x1},
 		{avx2Product1x2, avx2Product2x2, avx2Product3x2, avx2Product4x2, avx2Product5x2, avx2Product6x2},
 	},
+	pairProducts: [][]func(*productArgs){
+		{avx2PairProduct1x1, avx2PairProduct2x1, avx2PairProduct3x1, avx2PairProduct4x1, avx2PairProduct5x1, avx2PairProduct6x1, avx2PairProduct7x1, avx2PairProduct8x1, avx2PairProduct9x1, avx2PairProduct10x1, avx2PairProduct11x1, avx2PairProduct12x1},
+		{avx2PairProduct1x2, avx2PairProduct2x2, avx2PairProduct3x2, avx2PairProduct4x2, avx2PairProduct5x2, avx2PairProduct6x2},
+	},
+	quantize: avx2Quantize,
 	maps: [funcCount]func(*mapArgs){
+		Magnitudes:   avx2Magnitudes,
+		Scales:       avx2Scales,
+		Pair:         avx2Pair,
 		Affine:       avx2Affine,
 		Accumulate:   avx2Accumulate,
 		Leaky:        avx2Leaky,
@@ -96,6 +104,72 @@ func avx2Product5x2(args *productArgs)
 
 //go:noescape
 func avx2Product6x2(args *productArgs)
+
+//go:noescape
+func avx2PairProduct1x1(args *productArgs)
+
+//go:noescape
+func avx2PairProduct2x1(args *productArgs)
+
+//go:noescape
+func avx2PairProduct3x1(args *productArgs)
+
+//go:noescape
+func avx2PairProduct4x1(args *productArgs)
+
+//go:noescape
+func avx2PairProduct5x1(args *productArgs)
+
+//go:noescape
+func avx2PairProduct6x1(args *productArgs)
+
+//go:noescape
+func avx2PairProduct7x1(args *productArgs)
+
+//go:noescape
+func avx2PairProduct8x1(args *productArgs)
+
+//go:noescape
+func avx2PairProduct9x1(args *productArgs)
+
+//go:noescape
+func avx2PairProduct10x1(args *productArgs)
+
+//go:noescape
+func avx2PairProduct11x1(args *productArgs)
+
+//go:noescape
+func avx2PairProduct12x1(args *productArgs)
+
+//go:noescape
+func avx2PairProduct1x2(args *productArgs)
+
+//go:noescape
+func avx2PairProduct2x2(args *productArgs)
+
+//go:noescape
+func avx2PairProduct3x2(args *productArgs)
+
+//go:noescape
+func avx2PairProduct4x2(args *productArgs)
+
+//go:noescape
+func avx2PairProduct5x2(args *productArgs)
+
+//go:noescape
+func avx2PairProduct6x2(args *productArgs)
+
+//go:noescape
+func avx2Quantize(args *quantizeArgs)
+
+//go:noescape
+func avx2Magnitudes(args *mapArgs)
+
+//go:noescape
+func avx2Scales(args *mapArgs)
+
+//go:noescape
+func avx2Pair(args *mapArgs)
 
 //go:noescape
 func avx2Affine(args *mapArgs)

@@ -19,56 +19,52 @@ DATA constants<>+48(SB)/4, $0x00000000
 DATA constants<>+52(SB)/4, $0x00000000
 DATA constants<>+56(SB)/4, $0x00000000
 DATA constants<>+60(SB)/4, $0x00000000
-DATA constants<>+64(SB)/4, $0x41100000
-DATA constants<>+68(SB)/4, $0xc1100000
-DATA constants<>+72(SB)/4, $0x264c4558
-DATA constants<>+76(SB)/4, $0x2c153d09
-DATA constants<>+80(SB)/4, $0x30eeb922
-DATA constants<>+84(SB)/4, $0x351a79a2
-DATA constants<>+88(SB)/4, $0x38b50689
-DATA constants<>+92(SB)/4, $0x3bbd896d
-DATA constants<>+96(SB)/4, $0x3e1a268a
-DATA constants<>+100(SB)/4, $0x3f800000
-DATA constants<>+104(SB)/4, $0x22c04143
-DATA constants<>+108(SB)/4, $0x29577122
-DATA constants<>+112(SB)/4, $0x2e9791fd
-DATA constants<>+116(SB)/4, $0x33167202
-DATA constants<>+120(SB)/4, $0x370256a0
-DATA constants<>+124(SB)/4, $0x3a4deaa3
-DATA constants<>+128(SB)/4, $0x3d0a3435
-DATA constants<>+132(SB)/4, $0x3ef7bdef
-DATA constants<>+136(SB)/4, $0xbf800000
-DATA constants<>+140(SB)/4, $0xc0200000
-DATA constants<>+144(SB)/4, $0xbfb504f3
-DATA constants<>+148(SB)/4, $0xc0000000
-DATA constants<>+152(SB)/4, $0x3f3504f3
-DATA constants<>+156(SB)/4, $0x3fb504f3
-DATA constants<>+160(SB)/4, $0xbf3504f3
-DATA constants<>+164(SB)/4, $0xbf000000
-DATA constants<>+168(SB)/4, $0xbf2aaaab
-DATA constants<>+172(SB)/4, $0xbef15bef
-DATA constants<>+176(SB)/4, $0xbeaaaaab
-DATA constants<>+180(SB)/4, $0x3ef15bef
-DATA constants<>+184(SB)/4, $0x3e2aaaab
-DATA constants<>+188(SB)/4, $0x3e715bef
-DATA constants<>+192(SB)/4, $0x3eaaaaab
-DATA constants<>+196(SB)/4, $0x3f000000
-DATA constants<>+200(SB)/4, $0x40000000
-DATA constants<>+204(SB)/4, $0x3eb504f3
-DATA constants<>+208(SB)/4, $0xbeb504f3
-DATA constants<>+212(SB)/4, $0x403504f3
-DATA constants<>+216(SB)/4, $0xc03504f3
-DATA constants<>+220(SB)/4, $0xbe715bef
-GLOBL constants<>(SB), RODATA|NOPTR, $224
+DATA constants<>+64(SB)/4, $0x7fffffff
+DATA constants<>+68(SB)/4, $0x0da24260
+DATA constants<>+72(SB)/4, $0x3f800000
+DATA constants<>+76(SB)/4, $0x41100000
+DATA constants<>+80(SB)/4, $0xc1100000
+DATA constants<>+84(SB)/4, $0x264c4558
+DATA constants<>+88(SB)/4, $0x2c153d09
+DATA constants<>+92(SB)/4, $0x30eeb922
+DATA constants<>+96(SB)/4, $0x351a79a2
+DATA constants<>+100(SB)/4, $0x38b50689
+DATA constants<>+104(SB)/4, $0x3bbd896d
+DATA constants<>+108(SB)/4, $0x3e1a268a
+DATA constants<>+112(SB)/4, $0x22c04143
+DATA constants<>+116(SB)/4, $0x29577122
+DATA constants<>+120(SB)/4, $0x2e9791fd
+DATA constants<>+124(SB)/4, $0x33167202
+DATA constants<>+128(SB)/4, $0x370256a0
+DATA constants<>+132(SB)/4, $0x3a4deaa3
+DATA constants<>+136(SB)/4, $0x3d0a3435
+DATA constants<>+140(SB)/4, $0x3ef7bdef
+DATA constants<>+144(SB)/4, $0xbf800000
+DATA constants<>+148(SB)/4, $0xc0200000
+DATA constants<>+152(SB)/4, $0xbfb504f3
+DATA constants<>+156(SB)/4, $0xc0000000
+DATA constants<>+160(SB)/4, $0x3f3504f3
+DATA constants<>+164(SB)/4, $0x3fb504f3
+DATA constants<>+168(SB)/4, $0xbf3504f3
+DATA constants<>+172(SB)/4, $0xbf000000
+DATA constants<>+176(SB)/4, $0xbf2aaaab
+DATA constants<>+180(SB)/4, $0xbef15bef
+DATA constants<>+184(SB)/4, $0xbeaaaaab
+DATA constants<>+188(SB)/4, $0x3ef15bef
+DATA constants<>+192(SB)/4, $0x3e2aaaab
+DATA constants<>+196(SB)/4, $0x3e715bef
+DATA constants<>+200(SB)/4, $0x3eaaaaab
+DATA constants<>+204(SB)/4, $0x3f000000
+DATA constants<>+208(SB)/4, $0x40000000
+DATA constants<>+212(SB)/4, $0x3eb504f3
+DATA constants<>+216(SB)/4, $0xbeb504f3
+DATA constants<>+220(SB)/4, $0x403504f3
+DATA constants<>+224(SB)/4, $0xc03504f3
+DATA constants<>+228(SB)/4, $0xbe715bef
+GLOBL constants<>(SB), RODATA|NOPTR, $232
 
 TEXT ·avx2Product1x1(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+32(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Y15
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -82,22 +78,7 @@ TEXT ·avx2Product1x1(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $8
-	JEQ full4
-	VMASKMOVPS (R11), Y15, Y0
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Y0
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Y0, Y0, Y0
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -105,10 +86,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Y1
 	PREFETCHT1 (R9)
 	VBROADCASTSS (R12), Y2
@@ -117,21 +98,48 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $8
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
+	VMASKMOVPS (R11), Y15, Y2
+	VADDPS Y2, Y0, Y0
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Y2
+	VADDPS Y2, Y0, Y0
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $8
+	JEQ full7
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
 	VMASKMOVPS Y0, Y15, (R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Y0, (R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
@@ -140,12 +148,6 @@ moved9:
 
 TEXT ·avx2Product2x1(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+32(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Y15
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -159,27 +161,8 @@ TEXT ·avx2Product2x1(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $8
-	JEQ full4
-	VMASKMOVPS (R11), Y15, Y0
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y1
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Y0
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y1
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -188,10 +171,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Y2
 	PREFETCHT1 (R9)
 	VBROADCASTSS (R12), Y3
@@ -202,25 +185,58 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $8
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
+	VMASKMOVPS (R11), Y15, Y3
+	VADDPS Y3, Y0, Y0
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y3
+	VADDPS Y3, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Y3
+	VADDPS Y3, Y0, Y0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y3
+	VADDPS Y3, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $8
+	JEQ full7
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
 	VMASKMOVPS Y0, Y15, (R11)
 	ADDQ productArgs_cRow(DI), R11
 	VMASKMOVPS Y1, Y15, (R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Y0, (R11)
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Y1, (R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
@@ -229,12 +245,6 @@ moved9:
 
 TEXT ·avx2Product3x1(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+32(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Y15
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -248,32 +258,9 @@ TEXT ·avx2Product3x1(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $8
-	JEQ full4
-	VMASKMOVPS (R11), Y15, Y0
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y1
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y2
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Y0
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y2
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -283,10 +270,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Y3
 	PREFETCHT1 (R9)
 	VBROADCASTSS (R12), Y4
@@ -299,29 +286,68 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $8
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
+	VMASKMOVPS (R11), Y15, Y4
+	VADDPS Y4, Y0, Y0
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y4
+	VADDPS Y4, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y4
+	VADDPS Y4, Y2, Y2
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Y4
+	VADDPS Y4, Y0, Y0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y4
+	VADDPS Y4, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y4
+	VADDPS Y4, Y2, Y2
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $8
+	JEQ full7
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
 	VMASKMOVPS Y0, Y15, (R11)
 	ADDQ productArgs_cRow(DI), R11
 	VMASKMOVPS Y1, Y15, (R11)
 	ADDQ productArgs_cRow(DI), R11
 	VMASKMOVPS Y2, Y15, (R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Y0, (R11)
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Y1, (R11)
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Y2, (R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
@@ -330,12 +356,6 @@ moved9:
 
 TEXT ·avx2Product4x1(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+32(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Y15
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -349,37 +369,10 @@ TEXT ·avx2Product4x1(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $8
-	JEQ full4
-	VMASKMOVPS (R11), Y15, Y0
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y1
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y2
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y3
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Y0
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y2
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y3
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -390,10 +383,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Y4
 	PREFETCHT1 (R9)
 	VBROADCASTSS (R12), Y5
@@ -408,14 +401,59 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $8
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
+	VMASKMOVPS (R11), Y15, Y5
+	VADDPS Y5, Y0, Y0
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y5
+	VADDPS Y5, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y5
+	VADDPS Y5, Y2, Y2
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y5
+	VADDPS Y5, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Y5
+	VADDPS Y5, Y0, Y0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y5
+	VADDPS Y5, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y5
+	VADDPS Y5, Y2, Y2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y5
+	VADDPS Y5, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $8
+	JEQ full7
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
 	VMASKMOVPS Y0, Y15, (R11)
 	ADDQ productArgs_cRow(DI), R11
 	VMASKMOVPS Y1, Y15, (R11)
@@ -424,8 +462,8 @@ term7:
 	ADDQ productArgs_cRow(DI), R11
 	VMASKMOVPS Y3, Y15, (R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Y0, (R11)
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Y1, (R11)
@@ -434,7 +472,7 @@ full8:
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Y3, (R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
@@ -443,12 +481,6 @@ moved9:
 
 TEXT ·avx2Product5x1(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+32(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Y15
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -462,42 +494,11 @@ TEXT ·avx2Product5x1(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $8
-	JEQ full4
-	VMASKMOVPS (R11), Y15, Y0
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y1
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y2
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y3
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y4
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Y0
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y2
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y4
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -510,10 +511,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Y5
 	PREFETCHT1 (R9)
 	VBROADCASTSS (R12), Y6
@@ -531,15 +532,66 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_aSkip(DI), R13
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $8
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
+	VMASKMOVPS (R11), Y15, Y6
+	VADDPS Y6, Y0, Y0
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y6
+	VADDPS Y6, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y6
+	VADDPS Y6, Y2, Y2
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y6
+	VADDPS Y6, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y6
+	VADDPS Y6, Y4, Y4
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Y6
+	VADDPS Y6, Y0, Y0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y6
+	VADDPS Y6, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y6
+	VADDPS Y6, Y2, Y2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y6
+	VADDPS Y6, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y6
+	VADDPS Y6, Y4, Y4
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $8
+	JEQ full7
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
 	VMASKMOVPS Y0, Y15, (R11)
 	ADDQ productArgs_cRow(DI), R11
 	VMASKMOVPS Y1, Y15, (R11)
@@ -550,8 +602,8 @@ term7:
 	ADDQ productArgs_cRow(DI), R11
 	VMASKMOVPS Y4, Y15, (R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Y0, (R11)
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Y1, (R11)
@@ -562,7 +614,7 @@ full8:
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Y4, (R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
@@ -571,12 +623,6 @@ moved9:
 
 TEXT ·avx2Product6x1(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+32(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Y15
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -590,47 +636,12 @@ TEXT ·avx2Product6x1(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $8
-	JEQ full4
-	VMASKMOVPS (R11), Y15, Y0
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y1
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y2
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y3
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y4
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y5
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Y0
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y2
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y4
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y5
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
 	VXORPS Y5, Y5, Y5
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -644,10 +655,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Y6
 	PREFETCHT1 (R9)
 	VBROADCASTSS (R12), Y7
@@ -667,15 +678,72 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_aSkip(DI), R13
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $8
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
+	VMASKMOVPS (R11), Y15, Y7
+	VADDPS Y7, Y0, Y0
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y7
+	VADDPS Y7, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y7
+	VADDPS Y7, Y2, Y2
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y7
+	VADDPS Y7, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y7
+	VADDPS Y7, Y4, Y4
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y7
+	VADDPS Y7, Y5, Y5
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Y7
+	VADDPS Y7, Y0, Y0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y7
+	VADDPS Y7, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y7
+	VADDPS Y7, Y2, Y2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y7
+	VADDPS Y7, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y7
+	VADDPS Y7, Y4, Y4
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y7
+	VADDPS Y7, Y5, Y5
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $8
+	JEQ full7
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
 	VMASKMOVPS Y0, Y15, (R11)
 	ADDQ productArgs_cRow(DI), R11
 	VMASKMOVPS Y1, Y15, (R11)
@@ -688,8 +756,8 @@ term7:
 	ADDQ productArgs_cRow(DI), R11
 	VMASKMOVPS Y5, Y15, (R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Y0, (R11)
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Y1, (R11)
@@ -702,7 +770,7 @@ full8:
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Y5, (R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
@@ -711,12 +779,6 @@ moved9:
 
 TEXT ·avx2Product7x1(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+32(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Y15
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -730,44 +792,6 @@ TEXT ·avx2Product7x1(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $8
-	JEQ full4
-	VMASKMOVPS (R11), Y15, Y0
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y1
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y2
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y3
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y4
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y5
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y6
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Y0
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y2
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y4
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y5
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y6
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -775,7 +799,6 @@ fresh2:
 	VXORPS Y4, Y4, Y4
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -790,10 +813,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Y7
 	PREFETCHT1 (R9)
 	VBROADCASTSS (R12), Y8
@@ -815,15 +838,78 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_aSkip(DI), R13
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $8
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
+	VMASKMOVPS (R11), Y15, Y8
+	VADDPS Y8, Y0, Y0
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y8
+	VADDPS Y8, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y8
+	VADDPS Y8, Y2, Y2
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y8
+	VADDPS Y8, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y8
+	VADDPS Y8, Y4, Y4
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y8
+	VADDPS Y8, Y5, Y5
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y8
+	VADDPS Y8, Y6, Y6
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Y8
+	VADDPS Y8, Y0, Y0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y8
+	VADDPS Y8, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y8
+	VADDPS Y8, Y2, Y2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y8
+	VADDPS Y8, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y8
+	VADDPS Y8, Y4, Y4
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y8
+	VADDPS Y8, Y5, Y5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y8
+	VADDPS Y8, Y6, Y6
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $8
+	JEQ full7
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
 	VMASKMOVPS Y0, Y15, (R11)
 	ADDQ productArgs_cRow(DI), R11
 	VMASKMOVPS Y1, Y15, (R11)
@@ -838,8 +924,8 @@ term7:
 	ADDQ productArgs_cRow(DI), R11
 	VMASKMOVPS Y6, Y15, (R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Y0, (R11)
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Y1, (R11)
@@ -854,7 +940,7 @@ full8:
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Y6, (R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
@@ -863,12 +949,6 @@ moved9:
 
 TEXT ·avx2Product8x1(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+32(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Y15
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -882,48 +962,6 @@ TEXT ·avx2Product8x1(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $8
-	JEQ full4
-	VMASKMOVPS (R11), Y15, Y0
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y1
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y2
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y3
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y4
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y5
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y6
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y7
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Y0
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y2
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y4
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y5
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y6
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y7
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -932,7 +970,6 @@ fresh2:
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -948,10 +985,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Y8
 	PREFETCHT1 (R9)
 	VBROADCASTSS (R12), Y9
@@ -975,15 +1012,84 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_aSkip(DI), R13
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $8
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
+	VMASKMOVPS (R11), Y15, Y9
+	VADDPS Y9, Y0, Y0
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y9
+	VADDPS Y9, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y9
+	VADDPS Y9, Y2, Y2
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y9
+	VADDPS Y9, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y9
+	VADDPS Y9, Y4, Y4
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y9
+	VADDPS Y9, Y5, Y5
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y9
+	VADDPS Y9, Y6, Y6
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y9
+	VADDPS Y9, Y7, Y7
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Y9
+	VADDPS Y9, Y0, Y0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y9
+	VADDPS Y9, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y9
+	VADDPS Y9, Y2, Y2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y9
+	VADDPS Y9, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y9
+	VADDPS Y9, Y4, Y4
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y9
+	VADDPS Y9, Y5, Y5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y9
+	VADDPS Y9, Y6, Y6
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y9
+	VADDPS Y9, Y7, Y7
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $8
+	JEQ full7
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
 	VMASKMOVPS Y0, Y15, (R11)
 	ADDQ productArgs_cRow(DI), R11
 	VMASKMOVPS Y1, Y15, (R11)
@@ -1000,8 +1106,8 @@ term7:
 	ADDQ productArgs_cRow(DI), R11
 	VMASKMOVPS Y7, Y15, (R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Y0, (R11)
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Y1, (R11)
@@ -1018,7 +1124,7 @@ full8:
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Y7, (R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
@@ -1027,12 +1133,6 @@ moved9:
 
 TEXT ·avx2Product9x1(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+32(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Y15
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -1046,52 +1146,6 @@ TEXT ·avx2Product9x1(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $8
-	JEQ full4
-	VMASKMOVPS (R11), Y15, Y0
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y1
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y2
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y3
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y4
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y5
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y6
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y7
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y8
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Y0
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y2
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y4
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y5
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y6
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y7
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y8
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -1101,7 +1155,6 @@ fresh2:
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
 	VXORPS Y8, Y8, Y8
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -1119,10 +1172,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Y9
 	PREFETCHT1 (R9)
 	VBROADCASTSS (R12), Y10
@@ -1149,16 +1202,91 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_aSkip(DI), R13
 	ADDQ productArgs_aSkip(DI), R15
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $8
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
+	VMASKMOVPS (R11), Y15, Y10
+	VADDPS Y10, Y0, Y0
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y10
+	VADDPS Y10, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y10
+	VADDPS Y10, Y2, Y2
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y10
+	VADDPS Y10, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y10
+	VADDPS Y10, Y4, Y4
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y10
+	VADDPS Y10, Y5, Y5
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y10
+	VADDPS Y10, Y6, Y6
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y10
+	VADDPS Y10, Y7, Y7
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y10
+	VADDPS Y10, Y8, Y8
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Y10
+	VADDPS Y10, Y0, Y0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y10
+	VADDPS Y10, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y10
+	VADDPS Y10, Y2, Y2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y10
+	VADDPS Y10, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y10
+	VADDPS Y10, Y4, Y4
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y10
+	VADDPS Y10, Y5, Y5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y10
+	VADDPS Y10, Y6, Y6
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y10
+	VADDPS Y10, Y7, Y7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y10
+	VADDPS Y10, Y8, Y8
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $8
+	JEQ full7
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
 	VMASKMOVPS Y0, Y15, (R11)
 	ADDQ productArgs_cRow(DI), R11
 	VMASKMOVPS Y1, Y15, (R11)
@@ -1177,8 +1305,8 @@ term7:
 	ADDQ productArgs_cRow(DI), R11
 	VMASKMOVPS Y8, Y15, (R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Y0, (R11)
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Y1, (R11)
@@ -1197,7 +1325,7 @@ full8:
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Y8, (R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
@@ -1206,12 +1334,6 @@ moved9:
 
 TEXT ·avx2Product10x1(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+32(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Y15
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -1225,56 +1347,6 @@ TEXT ·avx2Product10x1(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $8
-	JEQ full4
-	VMASKMOVPS (R11), Y15, Y0
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y1
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y2
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y3
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y4
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y5
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y6
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y7
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y8
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y9
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Y0
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y2
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y4
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y5
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y6
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y7
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y8
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y9
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -1285,7 +1357,6 @@ fresh2:
 	VXORPS Y7, Y7, Y7
 	VXORPS Y8, Y8, Y8
 	VXORPS Y9, Y9, Y9
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -1304,10 +1375,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Y10
 	PREFETCHT1 (R9)
 	VBROADCASTSS (R12), Y11
@@ -1336,16 +1407,97 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_aSkip(DI), R13
 	ADDQ productArgs_aSkip(DI), R15
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $8
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
+	VMASKMOVPS (R11), Y15, Y11
+	VADDPS Y11, Y0, Y0
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y11
+	VADDPS Y11, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y11
+	VADDPS Y11, Y2, Y2
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y11
+	VADDPS Y11, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y11
+	VADDPS Y11, Y4, Y4
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y11
+	VADDPS Y11, Y5, Y5
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y11
+	VADDPS Y11, Y6, Y6
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y11
+	VADDPS Y11, Y7, Y7
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y11
+	VADDPS Y11, Y8, Y8
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y11
+	VADDPS Y11, Y9, Y9
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Y11
+	VADDPS Y11, Y0, Y0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y11
+	VADDPS Y11, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y11
+	VADDPS Y11, Y2, Y2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y11
+	VADDPS Y11, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y11
+	VADDPS Y11, Y4, Y4
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y11
+	VADDPS Y11, Y5, Y5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y11
+	VADDPS Y11, Y6, Y6
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y11
+	VADDPS Y11, Y7, Y7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y11
+	VADDPS Y11, Y8, Y8
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y11
+	VADDPS Y11, Y9, Y9
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $8
+	JEQ full7
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
 	VMASKMOVPS Y0, Y15, (R11)
 	ADDQ productArgs_cRow(DI), R11
 	VMASKMOVPS Y1, Y15, (R11)
@@ -1366,8 +1518,8 @@ term7:
 	ADDQ productArgs_cRow(DI), R11
 	VMASKMOVPS Y9, Y15, (R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Y0, (R11)
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Y1, (R11)
@@ -1388,7 +1540,7 @@ full8:
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Y9, (R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
@@ -1397,12 +1549,6 @@ moved9:
 
 TEXT ·avx2Product11x1(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+32(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Y15
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -1416,60 +1562,6 @@ TEXT ·avx2Product11x1(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $8
-	JEQ full4
-	VMASKMOVPS (R11), Y15, Y0
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y1
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y2
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y3
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y4
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y5
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y6
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y7
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y8
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y9
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y10
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Y0
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y2
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y4
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y5
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y6
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y7
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y8
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y9
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y10
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -1481,7 +1573,6 @@ fresh2:
 	VXORPS Y8, Y8, Y8
 	VXORPS Y9, Y9, Y9
 	VXORPS Y10, Y10, Y10
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -1501,10 +1592,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Y11
 	PREFETCHT1 (R9)
 	VBROADCASTSS (R12), Y12
@@ -1535,16 +1626,103 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_aSkip(DI), R13
 	ADDQ productArgs_aSkip(DI), R15
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $8
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
+	VMASKMOVPS (R11), Y15, Y12
+	VADDPS Y12, Y0, Y0
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y12
+	VADDPS Y12, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y12
+	VADDPS Y12, Y2, Y2
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y12
+	VADDPS Y12, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y12
+	VADDPS Y12, Y4, Y4
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y12
+	VADDPS Y12, Y5, Y5
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y12
+	VADDPS Y12, Y6, Y6
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y12
+	VADDPS Y12, Y7, Y7
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y12
+	VADDPS Y12, Y8, Y8
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y12
+	VADDPS Y12, Y9, Y9
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y12
+	VADDPS Y12, Y10, Y10
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Y12
+	VADDPS Y12, Y0, Y0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y12
+	VADDPS Y12, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y12
+	VADDPS Y12, Y2, Y2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y12
+	VADDPS Y12, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y12
+	VADDPS Y12, Y4, Y4
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y12
+	VADDPS Y12, Y5, Y5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y12
+	VADDPS Y12, Y6, Y6
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y12
+	VADDPS Y12, Y7, Y7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y12
+	VADDPS Y12, Y8, Y8
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y12
+	VADDPS Y12, Y9, Y9
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y12
+	VADDPS Y12, Y10, Y10
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $8
+	JEQ full7
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
 	VMASKMOVPS Y0, Y15, (R11)
 	ADDQ productArgs_cRow(DI), R11
 	VMASKMOVPS Y1, Y15, (R11)
@@ -1567,8 +1745,8 @@ term7:
 	ADDQ productArgs_cRow(DI), R11
 	VMASKMOVPS Y10, Y15, (R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Y0, (R11)
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Y1, (R11)
@@ -1591,7 +1769,7 @@ full8:
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Y10, (R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
@@ -1600,12 +1778,6 @@ moved9:
 
 TEXT ·avx2Product12x1(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+32(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Y15
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -1619,64 +1791,6 @@ TEXT ·avx2Product12x1(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $8
-	JEQ full4
-	VMASKMOVPS (R11), Y15, Y0
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y1
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y2
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y3
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y4
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y5
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y6
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y7
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y8
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y9
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y10
-	ADDQ productArgs_cRow(DI), R11
-	VMASKMOVPS (R11), Y15, Y11
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Y0
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y2
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y4
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y5
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y6
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y7
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y8
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y9
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y10
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y11
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -1689,7 +1803,6 @@ fresh2:
 	VXORPS Y9, Y9, Y9
 	VXORPS Y10, Y10, Y10
 	VXORPS Y11, Y11, Y11
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -1710,10 +1823,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Y12
 	PREFETCHT1 (R9)
 	VBROADCASTSS (R12), Y13
@@ -1746,16 +1859,109 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_aSkip(DI), R13
 	ADDQ productArgs_aSkip(DI), R15
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $8
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
+	VMASKMOVPS (R11), Y15, Y13
+	VADDPS Y13, Y0, Y0
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y13
+	VADDPS Y13, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y13
+	VADDPS Y13, Y2, Y2
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y13
+	VADDPS Y13, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y13
+	VADDPS Y13, Y4, Y4
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y13
+	VADDPS Y13, Y5, Y5
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y13
+	VADDPS Y13, Y6, Y6
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y13
+	VADDPS Y13, Y7, Y7
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y13
+	VADDPS Y13, Y8, Y8
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y13
+	VADDPS Y13, Y9, Y9
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y13
+	VADDPS Y13, Y10, Y10
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y13
+	VADDPS Y13, Y11, Y11
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Y13
+	VADDPS Y13, Y0, Y0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y13
+	VADDPS Y13, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y13
+	VADDPS Y13, Y2, Y2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y13
+	VADDPS Y13, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y13
+	VADDPS Y13, Y4, Y4
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y13
+	VADDPS Y13, Y5, Y5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y13
+	VADDPS Y13, Y6, Y6
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y13
+	VADDPS Y13, Y7, Y7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y13
+	VADDPS Y13, Y8, Y8
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y13
+	VADDPS Y13, Y9, Y9
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y13
+	VADDPS Y13, Y10, Y10
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y13
+	VADDPS Y13, Y11, Y11
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $8
+	JEQ full7
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
 	VMASKMOVPS Y0, Y15, (R11)
 	ADDQ productArgs_cRow(DI), R11
 	VMASKMOVPS Y1, Y15, (R11)
@@ -1780,8 +1986,8 @@ term7:
 	ADDQ productArgs_cRow(DI), R11
 	VMASKMOVPS Y11, Y15, (R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Y0, (R11)
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Y1, (R11)
@@ -1806,7 +2012,7 @@ full8:
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Y11, (R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
@@ -1815,12 +2021,6 @@ moved9:
 
 TEXT ·avx2Product1x2(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+32(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Y15
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -1834,25 +2034,8 @@ TEXT ·avx2Product1x2(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $8
-	JEQ full4
-	VMOVUPS (R11), Y0
-	VMASKMOVPS 32(R11), Y15, Y1
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Y0
-	VMOVUPS 32(R11), Y1
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -1860,10 +2043,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Y2
 	VMOVUPS 32(AX), Y3
 	PREFETCHT1 (R9)
@@ -1874,23 +2057,54 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $8
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
+	VMOVUPS (R11), Y4
+	VADDPS Y4, Y0, Y0
+	VMASKMOVPS 32(R11), Y15, Y4
+	VADDPS Y4, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Y4
+	VADDPS Y4, Y0, Y0
+	VMOVUPS 32(R11), Y4
+	VADDPS Y4, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $8
+	JEQ full7
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
 	VMOVUPS Y0, (R11)
 	VMASKMOVPS Y1, Y15, 32(R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Y0, (R11)
 	VMOVUPS Y1, 32(R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
@@ -1899,12 +2113,6 @@ moved9:
 
 TEXT ·avx2Product2x2(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+32(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Y15
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -1918,33 +2126,10 @@ TEXT ·avx2Product2x2(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $8
-	JEQ full4
-	VMOVUPS (R11), Y0
-	VMASKMOVPS 32(R11), Y15, Y1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y2
-	VMASKMOVPS 32(R11), Y15, Y3
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Y0
-	VMOVUPS 32(R11), Y1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y2
-	VMOVUPS 32(R11), Y3
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -1953,10 +2138,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Y4
 	VMOVUPS 32(AX), Y5
 	PREFETCHT1 (R9)
@@ -1970,29 +2155,70 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $8
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
+	VMOVUPS (R11), Y6
+	VADDPS Y6, Y0, Y0
+	VMASKMOVPS 32(R11), Y15, Y6
+	VADDPS Y6, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y6
+	VADDPS Y6, Y2, Y2
+	VMASKMOVPS 32(R11), Y15, Y6
+	VADDPS Y6, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Y6
+	VADDPS Y6, Y0, Y0
+	VMOVUPS 32(R11), Y6
+	VADDPS Y6, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y6
+	VADDPS Y6, Y2, Y2
+	VMOVUPS 32(R11), Y6
+	VADDPS Y6, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $8
+	JEQ full7
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
 	VMOVUPS Y0, (R11)
 	VMASKMOVPS Y1, Y15, 32(R11)
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Y2, (R11)
 	VMASKMOVPS Y3, Y15, 32(R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Y0, (R11)
 	VMOVUPS Y1, 32(R11)
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Y2, (R11)
 	VMOVUPS Y3, 32(R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
@@ -2001,12 +2227,6 @@ moved9:
 
 TEXT ·avx2Product3x2(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+32(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Y15
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -2020,41 +2240,12 @@ TEXT ·avx2Product3x2(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $8
-	JEQ full4
-	VMOVUPS (R11), Y0
-	VMASKMOVPS 32(R11), Y15, Y1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y2
-	VMASKMOVPS 32(R11), Y15, Y3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y4
-	VMASKMOVPS 32(R11), Y15, Y5
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Y0
-	VMOVUPS 32(R11), Y1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y2
-	VMOVUPS 32(R11), Y3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y4
-	VMOVUPS 32(R11), Y5
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
 	VXORPS Y5, Y5, Y5
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -2064,10 +2255,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Y6
 	VMOVUPS 32(AX), Y7
 	PREFETCHT1 (R9)
@@ -2084,14 +2275,65 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $8
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
+	VMOVUPS (R11), Y8
+	VADDPS Y8, Y0, Y0
+	VMASKMOVPS 32(R11), Y15, Y8
+	VADDPS Y8, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y8
+	VADDPS Y8, Y2, Y2
+	VMASKMOVPS 32(R11), Y15, Y8
+	VADDPS Y8, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y8
+	VADDPS Y8, Y4, Y4
+	VMASKMOVPS 32(R11), Y15, Y8
+	VADDPS Y8, Y5, Y5
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Y8
+	VADDPS Y8, Y0, Y0
+	VMOVUPS 32(R11), Y8
+	VADDPS Y8, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y8
+	VADDPS Y8, Y2, Y2
+	VMOVUPS 32(R11), Y8
+	VADDPS Y8, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y8
+	VADDPS Y8, Y4, Y4
+	VMOVUPS 32(R11), Y8
+	VADDPS Y8, Y5, Y5
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $8
+	JEQ full7
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
 	VMOVUPS Y0, (R11)
 	VMASKMOVPS Y1, Y15, 32(R11)
 	ADDQ productArgs_cRow(DI), R11
@@ -2101,8 +2343,8 @@ term7:
 	VMOVUPS Y4, (R11)
 	VMASKMOVPS Y5, Y15, 32(R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Y0, (R11)
 	VMOVUPS Y1, 32(R11)
 	ADDQ productArgs_cRow(DI), R11
@@ -2112,7 +2354,7 @@ full8:
 	VMOVUPS Y4, (R11)
 	VMOVUPS Y5, 32(R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
@@ -2121,12 +2363,6 @@ moved9:
 
 TEXT ·avx2Product4x2(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+32(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Y15
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -2140,40 +2376,6 @@ TEXT ·avx2Product4x2(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $8
-	JEQ full4
-	VMOVUPS (R11), Y0
-	VMASKMOVPS 32(R11), Y15, Y1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y2
-	VMASKMOVPS 32(R11), Y15, Y3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y4
-	VMASKMOVPS 32(R11), Y15, Y5
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y6
-	VMASKMOVPS 32(R11), Y15, Y7
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Y0
-	VMOVUPS 32(R11), Y1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y2
-	VMOVUPS 32(R11), Y3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y4
-	VMOVUPS 32(R11), Y5
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y6
-	VMOVUPS 32(R11), Y7
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -2182,7 +2384,6 @@ fresh2:
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -2193,10 +2394,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Y8
 	VMOVUPS 32(AX), Y9
 	PREFETCHT1 (R9)
@@ -2216,14 +2417,75 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $8
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
+	VMOVUPS (R11), Y10
+	VADDPS Y10, Y0, Y0
+	VMASKMOVPS 32(R11), Y15, Y10
+	VADDPS Y10, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y10
+	VADDPS Y10, Y2, Y2
+	VMASKMOVPS 32(R11), Y15, Y10
+	VADDPS Y10, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y10
+	VADDPS Y10, Y4, Y4
+	VMASKMOVPS 32(R11), Y15, Y10
+	VADDPS Y10, Y5, Y5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y10
+	VADDPS Y10, Y6, Y6
+	VMASKMOVPS 32(R11), Y15, Y10
+	VADDPS Y10, Y7, Y7
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Y10
+	VADDPS Y10, Y0, Y0
+	VMOVUPS 32(R11), Y10
+	VADDPS Y10, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y10
+	VADDPS Y10, Y2, Y2
+	VMOVUPS 32(R11), Y10
+	VADDPS Y10, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y10
+	VADDPS Y10, Y4, Y4
+	VMOVUPS 32(R11), Y10
+	VADDPS Y10, Y5, Y5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y10
+	VADDPS Y10, Y6, Y6
+	VMOVUPS 32(R11), Y10
+	VADDPS Y10, Y7, Y7
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $8
+	JEQ full7
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
 	VMOVUPS Y0, (R11)
 	VMASKMOVPS Y1, Y15, 32(R11)
 	ADDQ productArgs_cRow(DI), R11
@@ -2236,8 +2498,8 @@ term7:
 	VMOVUPS Y6, (R11)
 	VMASKMOVPS Y7, Y15, 32(R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Y0, (R11)
 	VMOVUPS Y1, 32(R11)
 	ADDQ productArgs_cRow(DI), R11
@@ -2250,7 +2512,7 @@ full8:
 	VMOVUPS Y6, (R11)
 	VMOVUPS Y7, 32(R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
@@ -2259,12 +2521,6 @@ moved9:
 
 TEXT ·avx2Product5x2(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+32(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Y15
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -2278,46 +2534,6 @@ TEXT ·avx2Product5x2(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $8
-	JEQ full4
-	VMOVUPS (R11), Y0
-	VMASKMOVPS 32(R11), Y15, Y1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y2
-	VMASKMOVPS 32(R11), Y15, Y3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y4
-	VMASKMOVPS 32(R11), Y15, Y5
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y6
-	VMASKMOVPS 32(R11), Y15, Y7
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y8
-	VMASKMOVPS 32(R11), Y15, Y9
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Y0
-	VMOVUPS 32(R11), Y1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y2
-	VMOVUPS 32(R11), Y3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y4
-	VMOVUPS 32(R11), Y5
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y6
-	VMOVUPS 32(R11), Y7
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y8
-	VMOVUPS 32(R11), Y9
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -2328,7 +2544,6 @@ fresh2:
 	VXORPS Y7, Y7, Y7
 	VXORPS Y8, Y8, Y8
 	VXORPS Y9, Y9, Y9
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -2341,10 +2556,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Y10
 	VMOVUPS 32(AX), Y11
 	PREFETCHT1 (R9)
@@ -2368,15 +2583,86 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_aSkip(DI), R13
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $8
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
+	VMOVUPS (R11), Y12
+	VADDPS Y12, Y0, Y0
+	VMASKMOVPS 32(R11), Y15, Y12
+	VADDPS Y12, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y12
+	VADDPS Y12, Y2, Y2
+	VMASKMOVPS 32(R11), Y15, Y12
+	VADDPS Y12, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y12
+	VADDPS Y12, Y4, Y4
+	VMASKMOVPS 32(R11), Y15, Y12
+	VADDPS Y12, Y5, Y5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y12
+	VADDPS Y12, Y6, Y6
+	VMASKMOVPS 32(R11), Y15, Y12
+	VADDPS Y12, Y7, Y7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y12
+	VADDPS Y12, Y8, Y8
+	VMASKMOVPS 32(R11), Y15, Y12
+	VADDPS Y12, Y9, Y9
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Y12
+	VADDPS Y12, Y0, Y0
+	VMOVUPS 32(R11), Y12
+	VADDPS Y12, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y12
+	VADDPS Y12, Y2, Y2
+	VMOVUPS 32(R11), Y12
+	VADDPS Y12, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y12
+	VADDPS Y12, Y4, Y4
+	VMOVUPS 32(R11), Y12
+	VADDPS Y12, Y5, Y5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y12
+	VADDPS Y12, Y6, Y6
+	VMOVUPS 32(R11), Y12
+	VADDPS Y12, Y7, Y7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y12
+	VADDPS Y12, Y8, Y8
+	VMOVUPS 32(R11), Y12
+	VADDPS Y12, Y9, Y9
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $8
+	JEQ full7
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
 	VMOVUPS Y0, (R11)
 	VMASKMOVPS Y1, Y15, 32(R11)
 	ADDQ productArgs_cRow(DI), R11
@@ -2392,8 +2678,8 @@ term7:
 	VMOVUPS Y8, (R11)
 	VMASKMOVPS Y9, Y15, 32(R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Y0, (R11)
 	VMOVUPS Y1, 32(R11)
 	ADDQ productArgs_cRow(DI), R11
@@ -2409,7 +2695,7 @@ full8:
 	VMOVUPS Y8, (R11)
 	VMOVUPS Y9, 32(R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
@@ -2418,12 +2704,6 @@ moved9:
 
 TEXT ·avx2Product6x2(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+32(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Y15
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -2437,52 +2717,6 @@ TEXT ·avx2Product6x2(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $8
-	JEQ full4
-	VMOVUPS (R11), Y0
-	VMASKMOVPS 32(R11), Y15, Y1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y2
-	VMASKMOVPS 32(R11), Y15, Y3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y4
-	VMASKMOVPS 32(R11), Y15, Y5
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y6
-	VMASKMOVPS 32(R11), Y15, Y7
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y8
-	VMASKMOVPS 32(R11), Y15, Y9
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y10
-	VMASKMOVPS 32(R11), Y15, Y11
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Y0
-	VMOVUPS 32(R11), Y1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y2
-	VMOVUPS 32(R11), Y3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y4
-	VMOVUPS 32(R11), Y5
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y6
-	VMOVUPS 32(R11), Y7
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y8
-	VMOVUPS 32(R11), Y9
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Y10
-	VMOVUPS 32(R11), Y11
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -2495,7 +2729,6 @@ fresh2:
 	VXORPS Y9, Y9, Y9
 	VXORPS Y10, Y10, Y10
 	VXORPS Y11, Y11, Y11
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -2509,10 +2742,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Y12
 	VMOVUPS 32(AX), Y13
 	PREFETCHT1 (R9)
@@ -2539,15 +2772,96 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_aSkip(DI), R13
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $8
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
+	VMOVUPS (R11), Y14
+	VADDPS Y14, Y0, Y0
+	VMASKMOVPS 32(R11), Y15, Y14
+	VADDPS Y14, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y14
+	VADDPS Y14, Y2, Y2
+	VMASKMOVPS 32(R11), Y15, Y14
+	VADDPS Y14, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y14
+	VADDPS Y14, Y4, Y4
+	VMASKMOVPS 32(R11), Y15, Y14
+	VADDPS Y14, Y5, Y5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y14
+	VADDPS Y14, Y6, Y6
+	VMASKMOVPS 32(R11), Y15, Y14
+	VADDPS Y14, Y7, Y7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y14
+	VADDPS Y14, Y8, Y8
+	VMASKMOVPS 32(R11), Y15, Y14
+	VADDPS Y14, Y9, Y9
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y14
+	VADDPS Y14, Y10, Y10
+	VMASKMOVPS 32(R11), Y15, Y14
+	VADDPS Y14, Y11, Y11
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Y14
+	VADDPS Y14, Y0, Y0
+	VMOVUPS 32(R11), Y14
+	VADDPS Y14, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y14
+	VADDPS Y14, Y2, Y2
+	VMOVUPS 32(R11), Y14
+	VADDPS Y14, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y14
+	VADDPS Y14, Y4, Y4
+	VMOVUPS 32(R11), Y14
+	VADDPS Y14, Y5, Y5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y14
+	VADDPS Y14, Y6, Y6
+	VMOVUPS 32(R11), Y14
+	VADDPS Y14, Y7, Y7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y14
+	VADDPS Y14, Y8, Y8
+	VMOVUPS 32(R11), Y14
+	VADDPS Y14, Y9, Y9
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y14
+	VADDPS Y14, Y10, Y10
+	VMOVUPS 32(R11), Y14
+	VADDPS Y14, Y11, Y11
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $8
+	JEQ full7
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
 	VMOVUPS Y0, (R11)
 	VMASKMOVPS Y1, Y15, 32(R11)
 	ADDQ productArgs_cRow(DI), R11
@@ -2566,8 +2880,8 @@ term7:
 	VMOVUPS Y10, (R11)
 	VMASKMOVPS Y11, Y15, 32(R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Y0, (R11)
 	VMOVUPS Y1, 32(R11)
 	ADDQ productArgs_cRow(DI), R11
@@ -2586,10 +2900,3864 @@ full8:
 	VMOVUPS Y10, (R11)
 	VMOVUPS Y11, 32(R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx2PairProduct1x1(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Y0, Y0, Y0
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Y1
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Y2
+	VPMADDWD Y1, Y2, Y15
+	VPADDD Y15, Y0, Y0
+	ADDQ SI, R12
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Y1
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Y2
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y0, Y0
+	VMULPS Y1, Y0, Y0
+	VMULPS Y2, Y0, Y0
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $8
+	JEQ full5
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
+	VMASKMOVPS (R11), Y15, Y2
+	VADDPS Y2, Y0, Y0
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Y2
+	VADDPS Y2, Y0, Y0
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $8
+	JEQ full7
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
+	VMASKMOVPS Y0, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Y0, (R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx2PairProduct2x1(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Y2
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Y3
+	VPMADDWD Y2, Y3, Y15
+	VPADDD Y15, Y0, Y0
+	VBROADCASTSS (R12)(CX*1), Y3
+	VPMADDWD Y2, Y3, Y15
+	VPADDD Y15, Y1, Y1
+	ADDQ SI, R12
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Y2
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Y3
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y0, Y0
+	VMULPS Y2, Y0, Y0
+	VMULPS Y3, Y0, Y0
+	VBROADCASTSS (BX), Y3
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y1, Y1
+	VMULPS Y2, Y1, Y1
+	VMULPS Y3, Y1, Y1
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $8
+	JEQ full5
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
+	VMASKMOVPS (R11), Y15, Y3
+	VADDPS Y3, Y0, Y0
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y3
+	VADDPS Y3, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Y3
+	VADDPS Y3, Y0, Y0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y3
+	VADDPS Y3, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $8
+	JEQ full7
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
+	VMASKMOVPS Y0, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y1, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Y0, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx2PairProduct3x1(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Y3
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Y4
+	VPMADDWD Y3, Y4, Y15
+	VPADDD Y15, Y0, Y0
+	VBROADCASTSS (R12)(CX*1), Y4
+	VPMADDWD Y3, Y4, Y15
+	VPADDD Y15, Y1, Y1
+	VBROADCASTSS (R12)(CX*2), Y4
+	VPMADDWD Y3, Y4, Y15
+	VPADDD Y15, Y2, Y2
+	ADDQ SI, R12
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Y3
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Y4
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y0, Y0
+	VMULPS Y3, Y0, Y0
+	VMULPS Y4, Y0, Y0
+	VBROADCASTSS (BX), Y4
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y1, Y1
+	VMULPS Y3, Y1, Y1
+	VMULPS Y4, Y1, Y1
+	VBROADCASTSS (BX), Y4
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y2, Y2
+	VMULPS Y3, Y2, Y2
+	VMULPS Y4, Y2, Y2
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $8
+	JEQ full5
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
+	VMASKMOVPS (R11), Y15, Y4
+	VADDPS Y4, Y0, Y0
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y4
+	VADDPS Y4, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y4
+	VADDPS Y4, Y2, Y2
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Y4
+	VADDPS Y4, Y0, Y0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y4
+	VADDPS Y4, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y4
+	VADDPS Y4, Y2, Y2
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $8
+	JEQ full7
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
+	VMASKMOVPS Y0, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y1, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y2, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Y0, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y2, (R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx2PairProduct4x1(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Y4
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Y5
+	VPMADDWD Y4, Y5, Y15
+	VPADDD Y15, Y0, Y0
+	VBROADCASTSS (R12)(CX*1), Y5
+	VPMADDWD Y4, Y5, Y15
+	VPADDD Y15, Y1, Y1
+	VBROADCASTSS (R12)(CX*2), Y5
+	VPMADDWD Y4, Y5, Y15
+	VPADDD Y15, Y2, Y2
+	VBROADCASTSS (R12)(DX*1), Y5
+	VPMADDWD Y4, Y5, Y15
+	VPADDD Y15, Y3, Y3
+	ADDQ SI, R12
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Y4
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Y5
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y0, Y0
+	VMULPS Y4, Y0, Y0
+	VMULPS Y5, Y0, Y0
+	VBROADCASTSS (BX), Y5
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y1, Y1
+	VMULPS Y4, Y1, Y1
+	VMULPS Y5, Y1, Y1
+	VBROADCASTSS (BX), Y5
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y2, Y2
+	VMULPS Y4, Y2, Y2
+	VMULPS Y5, Y2, Y2
+	VBROADCASTSS (BX), Y5
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y3, Y3
+	VMULPS Y4, Y3, Y3
+	VMULPS Y5, Y3, Y3
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $8
+	JEQ full5
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
+	VMASKMOVPS (R11), Y15, Y5
+	VADDPS Y5, Y0, Y0
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y5
+	VADDPS Y5, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y5
+	VADDPS Y5, Y2, Y2
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y5
+	VADDPS Y5, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Y5
+	VADDPS Y5, Y0, Y0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y5
+	VADDPS Y5, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y5
+	VADDPS Y5, Y2, Y2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y5
+	VADDPS Y5, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $8
+	JEQ full7
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
+	VMASKMOVPS Y0, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y1, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y2, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y3, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Y0, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y2, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y3, (R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx2PairProduct5x1(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, R13
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Y5
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Y6
+	VPMADDWD Y5, Y6, Y15
+	VPADDD Y15, Y0, Y0
+	VBROADCASTSS (R12)(CX*1), Y6
+	VPMADDWD Y5, Y6, Y15
+	VPADDD Y15, Y1, Y1
+	VBROADCASTSS (R12)(CX*2), Y6
+	VPMADDWD Y5, Y6, Y15
+	VPADDD Y15, Y2, Y2
+	VBROADCASTSS (R12)(DX*1), Y6
+	VPMADDWD Y5, Y6, Y15
+	VPADDD Y15, Y3, Y3
+	VBROADCASTSS (R13), Y6
+	VPMADDWD Y5, Y6, Y15
+	VPADDD Y15, Y4, Y4
+	ADDQ SI, R12
+	ADDQ SI, R13
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_aSkip(DI), R13
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Y5
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Y6
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y0, Y0
+	VMULPS Y5, Y0, Y0
+	VMULPS Y6, Y0, Y0
+	VBROADCASTSS (BX), Y6
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y1, Y1
+	VMULPS Y5, Y1, Y1
+	VMULPS Y6, Y1, Y1
+	VBROADCASTSS (BX), Y6
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y2, Y2
+	VMULPS Y5, Y2, Y2
+	VMULPS Y6, Y2, Y2
+	VBROADCASTSS (BX), Y6
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y3, Y3
+	VMULPS Y5, Y3, Y3
+	VMULPS Y6, Y3, Y3
+	VBROADCASTSS (BX), Y6
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y4, Y4
+	VMULPS Y5, Y4, Y4
+	VMULPS Y6, Y4, Y4
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $8
+	JEQ full5
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
+	VMASKMOVPS (R11), Y15, Y6
+	VADDPS Y6, Y0, Y0
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y6
+	VADDPS Y6, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y6
+	VADDPS Y6, Y2, Y2
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y6
+	VADDPS Y6, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y6
+	VADDPS Y6, Y4, Y4
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Y6
+	VADDPS Y6, Y0, Y0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y6
+	VADDPS Y6, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y6
+	VADDPS Y6, Y2, Y2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y6
+	VADDPS Y6, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y6
+	VADDPS Y6, Y4, Y4
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $8
+	JEQ full7
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
+	VMASKMOVPS Y0, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y1, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y2, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y3, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y4, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Y0, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y2, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y3, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y4, (R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx2PairProduct6x1(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, R13
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Y6
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Y7
+	VPMADDWD Y6, Y7, Y15
+	VPADDD Y15, Y0, Y0
+	VBROADCASTSS (R12)(CX*1), Y7
+	VPMADDWD Y6, Y7, Y15
+	VPADDD Y15, Y1, Y1
+	VBROADCASTSS (R12)(CX*2), Y7
+	VPMADDWD Y6, Y7, Y15
+	VPADDD Y15, Y2, Y2
+	VBROADCASTSS (R12)(DX*1), Y7
+	VPMADDWD Y6, Y7, Y15
+	VPADDD Y15, Y3, Y3
+	VBROADCASTSS (R13), Y7
+	VPMADDWD Y6, Y7, Y15
+	VPADDD Y15, Y4, Y4
+	VBROADCASTSS (R13)(CX*1), Y7
+	VPMADDWD Y6, Y7, Y15
+	VPADDD Y15, Y5, Y5
+	ADDQ SI, R12
+	ADDQ SI, R13
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_aSkip(DI), R13
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Y6
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Y7
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y0, Y0
+	VMULPS Y6, Y0, Y0
+	VMULPS Y7, Y0, Y0
+	VBROADCASTSS (BX), Y7
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y1, Y1
+	VMULPS Y6, Y1, Y1
+	VMULPS Y7, Y1, Y1
+	VBROADCASTSS (BX), Y7
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y2, Y2
+	VMULPS Y6, Y2, Y2
+	VMULPS Y7, Y2, Y2
+	VBROADCASTSS (BX), Y7
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y3, Y3
+	VMULPS Y6, Y3, Y3
+	VMULPS Y7, Y3, Y3
+	VBROADCASTSS (BX), Y7
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y4, Y4
+	VMULPS Y6, Y4, Y4
+	VMULPS Y7, Y4, Y4
+	VBROADCASTSS (BX), Y7
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y5, Y5
+	VMULPS Y6, Y5, Y5
+	VMULPS Y7, Y5, Y5
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $8
+	JEQ full5
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
+	VMASKMOVPS (R11), Y15, Y7
+	VADDPS Y7, Y0, Y0
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y7
+	VADDPS Y7, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y7
+	VADDPS Y7, Y2, Y2
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y7
+	VADDPS Y7, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y7
+	VADDPS Y7, Y4, Y4
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y7
+	VADDPS Y7, Y5, Y5
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Y7
+	VADDPS Y7, Y0, Y0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y7
+	VADDPS Y7, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y7
+	VADDPS Y7, Y2, Y2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y7
+	VADDPS Y7, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y7
+	VADDPS Y7, Y4, Y4
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y7
+	VADDPS Y7, Y5, Y5
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $8
+	JEQ full7
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
+	VMASKMOVPS Y0, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y1, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y2, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y3, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y4, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y5, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Y0, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y2, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y3, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y4, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y5, (R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx2PairProduct7x1(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, R13
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Y7
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Y8
+	VPMADDWD Y7, Y8, Y15
+	VPADDD Y15, Y0, Y0
+	VBROADCASTSS (R12)(CX*1), Y8
+	VPMADDWD Y7, Y8, Y15
+	VPADDD Y15, Y1, Y1
+	VBROADCASTSS (R12)(CX*2), Y8
+	VPMADDWD Y7, Y8, Y15
+	VPADDD Y15, Y2, Y2
+	VBROADCASTSS (R12)(DX*1), Y8
+	VPMADDWD Y7, Y8, Y15
+	VPADDD Y15, Y3, Y3
+	VBROADCASTSS (R13), Y8
+	VPMADDWD Y7, Y8, Y15
+	VPADDD Y15, Y4, Y4
+	VBROADCASTSS (R13)(CX*1), Y8
+	VPMADDWD Y7, Y8, Y15
+	VPADDD Y15, Y5, Y5
+	VBROADCASTSS (R13)(CX*2), Y8
+	VPMADDWD Y7, Y8, Y15
+	VPADDD Y15, Y6, Y6
+	ADDQ SI, R12
+	ADDQ SI, R13
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_aSkip(DI), R13
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Y7
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Y8
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y0, Y0
+	VMULPS Y7, Y0, Y0
+	VMULPS Y8, Y0, Y0
+	VBROADCASTSS (BX), Y8
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y1, Y1
+	VMULPS Y7, Y1, Y1
+	VMULPS Y8, Y1, Y1
+	VBROADCASTSS (BX), Y8
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y2, Y2
+	VMULPS Y7, Y2, Y2
+	VMULPS Y8, Y2, Y2
+	VBROADCASTSS (BX), Y8
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y3, Y3
+	VMULPS Y7, Y3, Y3
+	VMULPS Y8, Y3, Y3
+	VBROADCASTSS (BX), Y8
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y4, Y4
+	VMULPS Y7, Y4, Y4
+	VMULPS Y8, Y4, Y4
+	VBROADCASTSS (BX), Y8
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y5, Y5
+	VMULPS Y7, Y5, Y5
+	VMULPS Y8, Y5, Y5
+	VBROADCASTSS (BX), Y8
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y6, Y6
+	VMULPS Y7, Y6, Y6
+	VMULPS Y8, Y6, Y6
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $8
+	JEQ full5
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
+	VMASKMOVPS (R11), Y15, Y8
+	VADDPS Y8, Y0, Y0
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y8
+	VADDPS Y8, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y8
+	VADDPS Y8, Y2, Y2
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y8
+	VADDPS Y8, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y8
+	VADDPS Y8, Y4, Y4
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y8
+	VADDPS Y8, Y5, Y5
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y8
+	VADDPS Y8, Y6, Y6
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Y8
+	VADDPS Y8, Y0, Y0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y8
+	VADDPS Y8, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y8
+	VADDPS Y8, Y2, Y2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y8
+	VADDPS Y8, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y8
+	VADDPS Y8, Y4, Y4
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y8
+	VADDPS Y8, Y5, Y5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y8
+	VADDPS Y8, Y6, Y6
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $8
+	JEQ full7
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
+	VMASKMOVPS Y0, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y1, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y2, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y3, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y4, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y5, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y6, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Y0, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y2, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y3, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y4, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y5, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y6, (R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx2PairProduct8x1(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, R13
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Y8
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Y9
+	VPMADDWD Y8, Y9, Y15
+	VPADDD Y15, Y0, Y0
+	VBROADCASTSS (R12)(CX*1), Y9
+	VPMADDWD Y8, Y9, Y15
+	VPADDD Y15, Y1, Y1
+	VBROADCASTSS (R12)(CX*2), Y9
+	VPMADDWD Y8, Y9, Y15
+	VPADDD Y15, Y2, Y2
+	VBROADCASTSS (R12)(DX*1), Y9
+	VPMADDWD Y8, Y9, Y15
+	VPADDD Y15, Y3, Y3
+	VBROADCASTSS (R13), Y9
+	VPMADDWD Y8, Y9, Y15
+	VPADDD Y15, Y4, Y4
+	VBROADCASTSS (R13)(CX*1), Y9
+	VPMADDWD Y8, Y9, Y15
+	VPADDD Y15, Y5, Y5
+	VBROADCASTSS (R13)(CX*2), Y9
+	VPMADDWD Y8, Y9, Y15
+	VPADDD Y15, Y6, Y6
+	VBROADCASTSS (R13)(DX*1), Y9
+	VPMADDWD Y8, Y9, Y15
+	VPADDD Y15, Y7, Y7
+	ADDQ SI, R12
+	ADDQ SI, R13
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_aSkip(DI), R13
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Y8
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Y9
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y0, Y0
+	VMULPS Y8, Y0, Y0
+	VMULPS Y9, Y0, Y0
+	VBROADCASTSS (BX), Y9
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y1, Y1
+	VMULPS Y8, Y1, Y1
+	VMULPS Y9, Y1, Y1
+	VBROADCASTSS (BX), Y9
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y2, Y2
+	VMULPS Y8, Y2, Y2
+	VMULPS Y9, Y2, Y2
+	VBROADCASTSS (BX), Y9
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y3, Y3
+	VMULPS Y8, Y3, Y3
+	VMULPS Y9, Y3, Y3
+	VBROADCASTSS (BX), Y9
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y4, Y4
+	VMULPS Y8, Y4, Y4
+	VMULPS Y9, Y4, Y4
+	VBROADCASTSS (BX), Y9
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y5, Y5
+	VMULPS Y8, Y5, Y5
+	VMULPS Y9, Y5, Y5
+	VBROADCASTSS (BX), Y9
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y6, Y6
+	VMULPS Y8, Y6, Y6
+	VMULPS Y9, Y6, Y6
+	VBROADCASTSS (BX), Y9
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y7, Y7
+	VMULPS Y8, Y7, Y7
+	VMULPS Y9, Y7, Y7
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $8
+	JEQ full5
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
+	VMASKMOVPS (R11), Y15, Y9
+	VADDPS Y9, Y0, Y0
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y9
+	VADDPS Y9, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y9
+	VADDPS Y9, Y2, Y2
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y9
+	VADDPS Y9, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y9
+	VADDPS Y9, Y4, Y4
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y9
+	VADDPS Y9, Y5, Y5
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y9
+	VADDPS Y9, Y6, Y6
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y9
+	VADDPS Y9, Y7, Y7
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Y9
+	VADDPS Y9, Y0, Y0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y9
+	VADDPS Y9, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y9
+	VADDPS Y9, Y2, Y2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y9
+	VADDPS Y9, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y9
+	VADDPS Y9, Y4, Y4
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y9
+	VADDPS Y9, Y5, Y5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y9
+	VADDPS Y9, Y6, Y6
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y9
+	VADDPS Y9, Y7, Y7
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $8
+	JEQ full7
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
+	VMASKMOVPS Y0, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y1, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y2, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y3, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y4, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y5, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y6, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y7, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Y0, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y2, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y3, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y4, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y5, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y6, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y7, (R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx2PairProduct9x1(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, R13
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, R15
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Y9
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Y10
+	VPMADDWD Y9, Y10, Y15
+	VPADDD Y15, Y0, Y0
+	VBROADCASTSS (R12)(CX*1), Y10
+	VPMADDWD Y9, Y10, Y15
+	VPADDD Y15, Y1, Y1
+	VBROADCASTSS (R12)(CX*2), Y10
+	VPMADDWD Y9, Y10, Y15
+	VPADDD Y15, Y2, Y2
+	VBROADCASTSS (R12)(DX*1), Y10
+	VPMADDWD Y9, Y10, Y15
+	VPADDD Y15, Y3, Y3
+	VBROADCASTSS (R13), Y10
+	VPMADDWD Y9, Y10, Y15
+	VPADDD Y15, Y4, Y4
+	VBROADCASTSS (R13)(CX*1), Y10
+	VPMADDWD Y9, Y10, Y15
+	VPADDD Y15, Y5, Y5
+	VBROADCASTSS (R13)(CX*2), Y10
+	VPMADDWD Y9, Y10, Y15
+	VPADDD Y15, Y6, Y6
+	VBROADCASTSS (R13)(DX*1), Y10
+	VPMADDWD Y9, Y10, Y15
+	VPADDD Y15, Y7, Y7
+	VBROADCASTSS (R15), Y10
+	VPMADDWD Y9, Y10, Y15
+	VPADDD Y15, Y8, Y8
+	ADDQ SI, R12
+	ADDQ SI, R13
+	ADDQ SI, R15
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_aSkip(DI), R13
+	ADDQ productArgs_aSkip(DI), R15
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Y9
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Y10
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y0, Y0
+	VMULPS Y9, Y0, Y0
+	VMULPS Y10, Y0, Y0
+	VBROADCASTSS (BX), Y10
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y1, Y1
+	VMULPS Y9, Y1, Y1
+	VMULPS Y10, Y1, Y1
+	VBROADCASTSS (BX), Y10
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y2, Y2
+	VMULPS Y9, Y2, Y2
+	VMULPS Y10, Y2, Y2
+	VBROADCASTSS (BX), Y10
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y3, Y3
+	VMULPS Y9, Y3, Y3
+	VMULPS Y10, Y3, Y3
+	VBROADCASTSS (BX), Y10
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y4, Y4
+	VMULPS Y9, Y4, Y4
+	VMULPS Y10, Y4, Y4
+	VBROADCASTSS (BX), Y10
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y5, Y5
+	VMULPS Y9, Y5, Y5
+	VMULPS Y10, Y5, Y5
+	VBROADCASTSS (BX), Y10
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y6, Y6
+	VMULPS Y9, Y6, Y6
+	VMULPS Y10, Y6, Y6
+	VBROADCASTSS (BX), Y10
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y7, Y7
+	VMULPS Y9, Y7, Y7
+	VMULPS Y10, Y7, Y7
+	VBROADCASTSS (BX), Y10
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y8, Y8
+	VMULPS Y9, Y8, Y8
+	VMULPS Y10, Y8, Y8
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $8
+	JEQ full5
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
+	VMASKMOVPS (R11), Y15, Y10
+	VADDPS Y10, Y0, Y0
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y10
+	VADDPS Y10, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y10
+	VADDPS Y10, Y2, Y2
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y10
+	VADDPS Y10, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y10
+	VADDPS Y10, Y4, Y4
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y10
+	VADDPS Y10, Y5, Y5
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y10
+	VADDPS Y10, Y6, Y6
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y10
+	VADDPS Y10, Y7, Y7
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y10
+	VADDPS Y10, Y8, Y8
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Y10
+	VADDPS Y10, Y0, Y0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y10
+	VADDPS Y10, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y10
+	VADDPS Y10, Y2, Y2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y10
+	VADDPS Y10, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y10
+	VADDPS Y10, Y4, Y4
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y10
+	VADDPS Y10, Y5, Y5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y10
+	VADDPS Y10, Y6, Y6
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y10
+	VADDPS Y10, Y7, Y7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y10
+	VADDPS Y10, Y8, Y8
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $8
+	JEQ full7
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
+	VMASKMOVPS Y0, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y1, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y2, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y3, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y4, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y5, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y6, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y7, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y8, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Y0, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y2, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y3, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y4, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y5, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y6, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y7, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y8, (R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx2PairProduct10x1(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, R13
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, R15
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Y10
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Y11
+	VPMADDWD Y10, Y11, Y15
+	VPADDD Y15, Y0, Y0
+	VBROADCASTSS (R12)(CX*1), Y11
+	VPMADDWD Y10, Y11, Y15
+	VPADDD Y15, Y1, Y1
+	VBROADCASTSS (R12)(CX*2), Y11
+	VPMADDWD Y10, Y11, Y15
+	VPADDD Y15, Y2, Y2
+	VBROADCASTSS (R12)(DX*1), Y11
+	VPMADDWD Y10, Y11, Y15
+	VPADDD Y15, Y3, Y3
+	VBROADCASTSS (R13), Y11
+	VPMADDWD Y10, Y11, Y15
+	VPADDD Y15, Y4, Y4
+	VBROADCASTSS (R13)(CX*1), Y11
+	VPMADDWD Y10, Y11, Y15
+	VPADDD Y15, Y5, Y5
+	VBROADCASTSS (R13)(CX*2), Y11
+	VPMADDWD Y10, Y11, Y15
+	VPADDD Y15, Y6, Y6
+	VBROADCASTSS (R13)(DX*1), Y11
+	VPMADDWD Y10, Y11, Y15
+	VPADDD Y15, Y7, Y7
+	VBROADCASTSS (R15), Y11
+	VPMADDWD Y10, Y11, Y15
+	VPADDD Y15, Y8, Y8
+	VBROADCASTSS (R15)(CX*1), Y11
+	VPMADDWD Y10, Y11, Y15
+	VPADDD Y15, Y9, Y9
+	ADDQ SI, R12
+	ADDQ SI, R13
+	ADDQ SI, R15
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_aSkip(DI), R13
+	ADDQ productArgs_aSkip(DI), R15
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Y10
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Y11
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y0, Y0
+	VMULPS Y10, Y0, Y0
+	VMULPS Y11, Y0, Y0
+	VBROADCASTSS (BX), Y11
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y1, Y1
+	VMULPS Y10, Y1, Y1
+	VMULPS Y11, Y1, Y1
+	VBROADCASTSS (BX), Y11
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y2, Y2
+	VMULPS Y10, Y2, Y2
+	VMULPS Y11, Y2, Y2
+	VBROADCASTSS (BX), Y11
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y3, Y3
+	VMULPS Y10, Y3, Y3
+	VMULPS Y11, Y3, Y3
+	VBROADCASTSS (BX), Y11
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y4, Y4
+	VMULPS Y10, Y4, Y4
+	VMULPS Y11, Y4, Y4
+	VBROADCASTSS (BX), Y11
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y5, Y5
+	VMULPS Y10, Y5, Y5
+	VMULPS Y11, Y5, Y5
+	VBROADCASTSS (BX), Y11
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y6, Y6
+	VMULPS Y10, Y6, Y6
+	VMULPS Y11, Y6, Y6
+	VBROADCASTSS (BX), Y11
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y7, Y7
+	VMULPS Y10, Y7, Y7
+	VMULPS Y11, Y7, Y7
+	VBROADCASTSS (BX), Y11
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y8, Y8
+	VMULPS Y10, Y8, Y8
+	VMULPS Y11, Y8, Y8
+	VBROADCASTSS (BX), Y11
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y9, Y9
+	VMULPS Y10, Y9, Y9
+	VMULPS Y11, Y9, Y9
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $8
+	JEQ full5
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
+	VMASKMOVPS (R11), Y15, Y11
+	VADDPS Y11, Y0, Y0
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y11
+	VADDPS Y11, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y11
+	VADDPS Y11, Y2, Y2
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y11
+	VADDPS Y11, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y11
+	VADDPS Y11, Y4, Y4
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y11
+	VADDPS Y11, Y5, Y5
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y11
+	VADDPS Y11, Y6, Y6
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y11
+	VADDPS Y11, Y7, Y7
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y11
+	VADDPS Y11, Y8, Y8
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y11
+	VADDPS Y11, Y9, Y9
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Y11
+	VADDPS Y11, Y0, Y0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y11
+	VADDPS Y11, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y11
+	VADDPS Y11, Y2, Y2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y11
+	VADDPS Y11, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y11
+	VADDPS Y11, Y4, Y4
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y11
+	VADDPS Y11, Y5, Y5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y11
+	VADDPS Y11, Y6, Y6
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y11
+	VADDPS Y11, Y7, Y7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y11
+	VADDPS Y11, Y8, Y8
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y11
+	VADDPS Y11, Y9, Y9
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $8
+	JEQ full7
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
+	VMASKMOVPS Y0, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y1, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y2, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y3, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y4, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y5, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y6, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y7, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y8, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y9, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Y0, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y2, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y3, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y4, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y5, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y6, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y7, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y8, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y9, (R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx2PairProduct11x1(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, R13
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, R15
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Y11
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Y12
+	VPMADDWD Y11, Y12, Y15
+	VPADDD Y15, Y0, Y0
+	VBROADCASTSS (R12)(CX*1), Y12
+	VPMADDWD Y11, Y12, Y15
+	VPADDD Y15, Y1, Y1
+	VBROADCASTSS (R12)(CX*2), Y12
+	VPMADDWD Y11, Y12, Y15
+	VPADDD Y15, Y2, Y2
+	VBROADCASTSS (R12)(DX*1), Y12
+	VPMADDWD Y11, Y12, Y15
+	VPADDD Y15, Y3, Y3
+	VBROADCASTSS (R13), Y12
+	VPMADDWD Y11, Y12, Y15
+	VPADDD Y15, Y4, Y4
+	VBROADCASTSS (R13)(CX*1), Y12
+	VPMADDWD Y11, Y12, Y15
+	VPADDD Y15, Y5, Y5
+	VBROADCASTSS (R13)(CX*2), Y12
+	VPMADDWD Y11, Y12, Y15
+	VPADDD Y15, Y6, Y6
+	VBROADCASTSS (R13)(DX*1), Y12
+	VPMADDWD Y11, Y12, Y15
+	VPADDD Y15, Y7, Y7
+	VBROADCASTSS (R15), Y12
+	VPMADDWD Y11, Y12, Y15
+	VPADDD Y15, Y8, Y8
+	VBROADCASTSS (R15)(CX*1), Y12
+	VPMADDWD Y11, Y12, Y15
+	VPADDD Y15, Y9, Y9
+	VBROADCASTSS (R15)(CX*2), Y12
+	VPMADDWD Y11, Y12, Y15
+	VPADDD Y15, Y10, Y10
+	ADDQ SI, R12
+	ADDQ SI, R13
+	ADDQ SI, R15
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_aSkip(DI), R13
+	ADDQ productArgs_aSkip(DI), R15
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Y11
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Y12
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y0, Y0
+	VMULPS Y11, Y0, Y0
+	VMULPS Y12, Y0, Y0
+	VBROADCASTSS (BX), Y12
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y1, Y1
+	VMULPS Y11, Y1, Y1
+	VMULPS Y12, Y1, Y1
+	VBROADCASTSS (BX), Y12
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y2, Y2
+	VMULPS Y11, Y2, Y2
+	VMULPS Y12, Y2, Y2
+	VBROADCASTSS (BX), Y12
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y3, Y3
+	VMULPS Y11, Y3, Y3
+	VMULPS Y12, Y3, Y3
+	VBROADCASTSS (BX), Y12
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y4, Y4
+	VMULPS Y11, Y4, Y4
+	VMULPS Y12, Y4, Y4
+	VBROADCASTSS (BX), Y12
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y5, Y5
+	VMULPS Y11, Y5, Y5
+	VMULPS Y12, Y5, Y5
+	VBROADCASTSS (BX), Y12
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y6, Y6
+	VMULPS Y11, Y6, Y6
+	VMULPS Y12, Y6, Y6
+	VBROADCASTSS (BX), Y12
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y7, Y7
+	VMULPS Y11, Y7, Y7
+	VMULPS Y12, Y7, Y7
+	VBROADCASTSS (BX), Y12
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y8, Y8
+	VMULPS Y11, Y8, Y8
+	VMULPS Y12, Y8, Y8
+	VBROADCASTSS (BX), Y12
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y9, Y9
+	VMULPS Y11, Y9, Y9
+	VMULPS Y12, Y9, Y9
+	VBROADCASTSS (BX), Y12
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y10, Y10
+	VMULPS Y11, Y10, Y10
+	VMULPS Y12, Y10, Y10
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $8
+	JEQ full5
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
+	VMASKMOVPS (R11), Y15, Y12
+	VADDPS Y12, Y0, Y0
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y12
+	VADDPS Y12, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y12
+	VADDPS Y12, Y2, Y2
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y12
+	VADDPS Y12, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y12
+	VADDPS Y12, Y4, Y4
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y12
+	VADDPS Y12, Y5, Y5
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y12
+	VADDPS Y12, Y6, Y6
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y12
+	VADDPS Y12, Y7, Y7
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y12
+	VADDPS Y12, Y8, Y8
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y12
+	VADDPS Y12, Y9, Y9
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y12
+	VADDPS Y12, Y10, Y10
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Y12
+	VADDPS Y12, Y0, Y0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y12
+	VADDPS Y12, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y12
+	VADDPS Y12, Y2, Y2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y12
+	VADDPS Y12, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y12
+	VADDPS Y12, Y4, Y4
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y12
+	VADDPS Y12, Y5, Y5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y12
+	VADDPS Y12, Y6, Y6
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y12
+	VADDPS Y12, Y7, Y7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y12
+	VADDPS Y12, Y8, Y8
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y12
+	VADDPS Y12, Y9, Y9
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y12
+	VADDPS Y12, Y10, Y10
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $8
+	JEQ full7
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
+	VMASKMOVPS Y0, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y1, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y2, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y3, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y4, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y5, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y6, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y7, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y8, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y9, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y10, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Y0, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y2, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y3, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y4, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y5, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y6, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y7, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y8, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y9, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y10, (R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx2PairProduct12x1(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, R13
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, R15
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Y12
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Y13
+	VPMADDWD Y12, Y13, Y15
+	VPADDD Y15, Y0, Y0
+	VBROADCASTSS (R12)(CX*1), Y13
+	VPMADDWD Y12, Y13, Y15
+	VPADDD Y15, Y1, Y1
+	VBROADCASTSS (R12)(CX*2), Y13
+	VPMADDWD Y12, Y13, Y15
+	VPADDD Y15, Y2, Y2
+	VBROADCASTSS (R12)(DX*1), Y13
+	VPMADDWD Y12, Y13, Y15
+	VPADDD Y15, Y3, Y3
+	VBROADCASTSS (R13), Y13
+	VPMADDWD Y12, Y13, Y15
+	VPADDD Y15, Y4, Y4
+	VBROADCASTSS (R13)(CX*1), Y13
+	VPMADDWD Y12, Y13, Y15
+	VPADDD Y15, Y5, Y5
+	VBROADCASTSS (R13)(CX*2), Y13
+	VPMADDWD Y12, Y13, Y15
+	VPADDD Y15, Y6, Y6
+	VBROADCASTSS (R13)(DX*1), Y13
+	VPMADDWD Y12, Y13, Y15
+	VPADDD Y15, Y7, Y7
+	VBROADCASTSS (R15), Y13
+	VPMADDWD Y12, Y13, Y15
+	VPADDD Y15, Y8, Y8
+	VBROADCASTSS (R15)(CX*1), Y13
+	VPMADDWD Y12, Y13, Y15
+	VPADDD Y15, Y9, Y9
+	VBROADCASTSS (R15)(CX*2), Y13
+	VPMADDWD Y12, Y13, Y15
+	VPADDD Y15, Y10, Y10
+	VBROADCASTSS (R15)(DX*1), Y13
+	VPMADDWD Y12, Y13, Y15
+	VPADDD Y15, Y11, Y11
+	ADDQ SI, R12
+	ADDQ SI, R13
+	ADDQ SI, R15
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_aSkip(DI), R13
+	ADDQ productArgs_aSkip(DI), R15
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Y12
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Y13
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y0, Y0
+	VMULPS Y12, Y0, Y0
+	VMULPS Y13, Y0, Y0
+	VBROADCASTSS (BX), Y13
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y1, Y1
+	VMULPS Y12, Y1, Y1
+	VMULPS Y13, Y1, Y1
+	VBROADCASTSS (BX), Y13
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y2, Y2
+	VMULPS Y12, Y2, Y2
+	VMULPS Y13, Y2, Y2
+	VBROADCASTSS (BX), Y13
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y3, Y3
+	VMULPS Y12, Y3, Y3
+	VMULPS Y13, Y3, Y3
+	VBROADCASTSS (BX), Y13
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y4, Y4
+	VMULPS Y12, Y4, Y4
+	VMULPS Y13, Y4, Y4
+	VBROADCASTSS (BX), Y13
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y5, Y5
+	VMULPS Y12, Y5, Y5
+	VMULPS Y13, Y5, Y5
+	VBROADCASTSS (BX), Y13
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y6, Y6
+	VMULPS Y12, Y6, Y6
+	VMULPS Y13, Y6, Y6
+	VBROADCASTSS (BX), Y13
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y7, Y7
+	VMULPS Y12, Y7, Y7
+	VMULPS Y13, Y7, Y7
+	VBROADCASTSS (BX), Y13
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y8, Y8
+	VMULPS Y12, Y8, Y8
+	VMULPS Y13, Y8, Y8
+	VBROADCASTSS (BX), Y13
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y9, Y9
+	VMULPS Y12, Y9, Y9
+	VMULPS Y13, Y9, Y9
+	VBROADCASTSS (BX), Y13
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y10, Y10
+	VMULPS Y12, Y10, Y10
+	VMULPS Y13, Y10, Y10
+	VBROADCASTSS (BX), Y13
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y11, Y11
+	VMULPS Y12, Y11, Y11
+	VMULPS Y13, Y11, Y11
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $8
+	JEQ full5
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
+	VMASKMOVPS (R11), Y15, Y13
+	VADDPS Y13, Y0, Y0
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y13
+	VADDPS Y13, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y13
+	VADDPS Y13, Y2, Y2
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y13
+	VADDPS Y13, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y13
+	VADDPS Y13, Y4, Y4
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y13
+	VADDPS Y13, Y5, Y5
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y13
+	VADDPS Y13, Y6, Y6
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y13
+	VADDPS Y13, Y7, Y7
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y13
+	VADDPS Y13, Y8, Y8
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y13
+	VADDPS Y13, Y9, Y9
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y13
+	VADDPS Y13, Y10, Y10
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS (R11), Y15, Y13
+	VADDPS Y13, Y11, Y11
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Y13
+	VADDPS Y13, Y0, Y0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y13
+	VADDPS Y13, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y13
+	VADDPS Y13, Y2, Y2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y13
+	VADDPS Y13, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y13
+	VADDPS Y13, Y4, Y4
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y13
+	VADDPS Y13, Y5, Y5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y13
+	VADDPS Y13, Y6, Y6
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y13
+	VADDPS Y13, Y7, Y7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y13
+	VADDPS Y13, Y8, Y8
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y13
+	VADDPS Y13, Y9, Y9
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y13
+	VADDPS Y13, Y10, Y10
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y13
+	VADDPS Y13, Y11, Y11
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $8
+	JEQ full7
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
+	VMASKMOVPS Y0, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y1, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y2, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y3, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y4, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y5, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y6, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y7, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y8, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y9, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y10, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMASKMOVPS Y11, Y15, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Y0, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y2, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y3, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y4, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y5, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y6, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y7, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y8, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y9, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y10, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y11, (R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx2PairProduct1x2(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Y2
+	VMOVUPS 32(AX), Y3
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Y4
+	VPMADDWD Y2, Y4, Y15
+	VPADDD Y15, Y0, Y0
+	VPMADDWD Y3, Y4, Y15
+	VPADDD Y15, Y1, Y1
+	ADDQ SI, R12
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Y2
+	VMOVUPS 32(BX), Y3
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Y4
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y0, Y0
+	VMULPS Y2, Y0, Y0
+	VMULPS Y4, Y0, Y0
+	VCVTDQ2PS Y1, Y1
+	VMULPS Y3, Y1, Y1
+	VMULPS Y4, Y1, Y1
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $8
+	JEQ full5
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
+	VMOVUPS (R11), Y4
+	VADDPS Y4, Y0, Y0
+	VMASKMOVPS 32(R11), Y15, Y4
+	VADDPS Y4, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Y4
+	VADDPS Y4, Y0, Y0
+	VMOVUPS 32(R11), Y4
+	VADDPS Y4, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $8
+	JEQ full7
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
+	VMOVUPS Y0, (R11)
+	VMASKMOVPS Y1, Y15, 32(R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Y0, (R11)
+	VMOVUPS Y1, 32(R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx2PairProduct2x2(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Y4
+	VMOVUPS 32(AX), Y5
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Y6
+	VPMADDWD Y4, Y6, Y15
+	VPADDD Y15, Y0, Y0
+	VPMADDWD Y5, Y6, Y15
+	VPADDD Y15, Y1, Y1
+	VBROADCASTSS (R12)(CX*1), Y6
+	VPMADDWD Y4, Y6, Y15
+	VPADDD Y15, Y2, Y2
+	VPMADDWD Y5, Y6, Y15
+	VPADDD Y15, Y3, Y3
+	ADDQ SI, R12
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Y4
+	VMOVUPS 32(BX), Y5
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Y6
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y0, Y0
+	VMULPS Y4, Y0, Y0
+	VMULPS Y6, Y0, Y0
+	VCVTDQ2PS Y1, Y1
+	VMULPS Y5, Y1, Y1
+	VMULPS Y6, Y1, Y1
+	VBROADCASTSS (BX), Y6
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y2, Y2
+	VMULPS Y4, Y2, Y2
+	VMULPS Y6, Y2, Y2
+	VCVTDQ2PS Y3, Y3
+	VMULPS Y5, Y3, Y3
+	VMULPS Y6, Y3, Y3
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $8
+	JEQ full5
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
+	VMOVUPS (R11), Y6
+	VADDPS Y6, Y0, Y0
+	VMASKMOVPS 32(R11), Y15, Y6
+	VADDPS Y6, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y6
+	VADDPS Y6, Y2, Y2
+	VMASKMOVPS 32(R11), Y15, Y6
+	VADDPS Y6, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Y6
+	VADDPS Y6, Y0, Y0
+	VMOVUPS 32(R11), Y6
+	VADDPS Y6, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y6
+	VADDPS Y6, Y2, Y2
+	VMOVUPS 32(R11), Y6
+	VADDPS Y6, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $8
+	JEQ full7
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
+	VMOVUPS Y0, (R11)
+	VMASKMOVPS Y1, Y15, 32(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y2, (R11)
+	VMASKMOVPS Y3, Y15, 32(R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Y0, (R11)
+	VMOVUPS Y1, 32(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y2, (R11)
+	VMOVUPS Y3, 32(R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx2PairProduct3x2(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Y6
+	VMOVUPS 32(AX), Y7
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Y8
+	VPMADDWD Y6, Y8, Y15
+	VPADDD Y15, Y0, Y0
+	VPMADDWD Y7, Y8, Y15
+	VPADDD Y15, Y1, Y1
+	VBROADCASTSS (R12)(CX*1), Y8
+	VPMADDWD Y6, Y8, Y15
+	VPADDD Y15, Y2, Y2
+	VPMADDWD Y7, Y8, Y15
+	VPADDD Y15, Y3, Y3
+	VBROADCASTSS (R12)(CX*2), Y8
+	VPMADDWD Y6, Y8, Y15
+	VPADDD Y15, Y4, Y4
+	VPMADDWD Y7, Y8, Y15
+	VPADDD Y15, Y5, Y5
+	ADDQ SI, R12
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Y6
+	VMOVUPS 32(BX), Y7
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Y8
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y0, Y0
+	VMULPS Y6, Y0, Y0
+	VMULPS Y8, Y0, Y0
+	VCVTDQ2PS Y1, Y1
+	VMULPS Y7, Y1, Y1
+	VMULPS Y8, Y1, Y1
+	VBROADCASTSS (BX), Y8
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y2, Y2
+	VMULPS Y6, Y2, Y2
+	VMULPS Y8, Y2, Y2
+	VCVTDQ2PS Y3, Y3
+	VMULPS Y7, Y3, Y3
+	VMULPS Y8, Y3, Y3
+	VBROADCASTSS (BX), Y8
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y4, Y4
+	VMULPS Y6, Y4, Y4
+	VMULPS Y8, Y4, Y4
+	VCVTDQ2PS Y5, Y5
+	VMULPS Y7, Y5, Y5
+	VMULPS Y8, Y5, Y5
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $8
+	JEQ full5
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
+	VMOVUPS (R11), Y8
+	VADDPS Y8, Y0, Y0
+	VMASKMOVPS 32(R11), Y15, Y8
+	VADDPS Y8, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y8
+	VADDPS Y8, Y2, Y2
+	VMASKMOVPS 32(R11), Y15, Y8
+	VADDPS Y8, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y8
+	VADDPS Y8, Y4, Y4
+	VMASKMOVPS 32(R11), Y15, Y8
+	VADDPS Y8, Y5, Y5
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Y8
+	VADDPS Y8, Y0, Y0
+	VMOVUPS 32(R11), Y8
+	VADDPS Y8, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y8
+	VADDPS Y8, Y2, Y2
+	VMOVUPS 32(R11), Y8
+	VADDPS Y8, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y8
+	VADDPS Y8, Y4, Y4
+	VMOVUPS 32(R11), Y8
+	VADDPS Y8, Y5, Y5
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $8
+	JEQ full7
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
+	VMOVUPS Y0, (R11)
+	VMASKMOVPS Y1, Y15, 32(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y2, (R11)
+	VMASKMOVPS Y3, Y15, 32(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y4, (R11)
+	VMASKMOVPS Y5, Y15, 32(R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Y0, (R11)
+	VMOVUPS Y1, 32(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y2, (R11)
+	VMOVUPS Y3, 32(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y4, (R11)
+	VMOVUPS Y5, 32(R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx2PairProduct4x2(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Y8
+	VMOVUPS 32(AX), Y9
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Y10
+	VPMADDWD Y8, Y10, Y15
+	VPADDD Y15, Y0, Y0
+	VPMADDWD Y9, Y10, Y15
+	VPADDD Y15, Y1, Y1
+	VBROADCASTSS (R12)(CX*1), Y10
+	VPMADDWD Y8, Y10, Y15
+	VPADDD Y15, Y2, Y2
+	VPMADDWD Y9, Y10, Y15
+	VPADDD Y15, Y3, Y3
+	VBROADCASTSS (R12)(CX*2), Y10
+	VPMADDWD Y8, Y10, Y15
+	VPADDD Y15, Y4, Y4
+	VPMADDWD Y9, Y10, Y15
+	VPADDD Y15, Y5, Y5
+	VBROADCASTSS (R12)(DX*1), Y10
+	VPMADDWD Y8, Y10, Y15
+	VPADDD Y15, Y6, Y6
+	VPMADDWD Y9, Y10, Y15
+	VPADDD Y15, Y7, Y7
+	ADDQ SI, R12
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Y8
+	VMOVUPS 32(BX), Y9
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Y10
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y0, Y0
+	VMULPS Y8, Y0, Y0
+	VMULPS Y10, Y0, Y0
+	VCVTDQ2PS Y1, Y1
+	VMULPS Y9, Y1, Y1
+	VMULPS Y10, Y1, Y1
+	VBROADCASTSS (BX), Y10
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y2, Y2
+	VMULPS Y8, Y2, Y2
+	VMULPS Y10, Y2, Y2
+	VCVTDQ2PS Y3, Y3
+	VMULPS Y9, Y3, Y3
+	VMULPS Y10, Y3, Y3
+	VBROADCASTSS (BX), Y10
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y4, Y4
+	VMULPS Y8, Y4, Y4
+	VMULPS Y10, Y4, Y4
+	VCVTDQ2PS Y5, Y5
+	VMULPS Y9, Y5, Y5
+	VMULPS Y10, Y5, Y5
+	VBROADCASTSS (BX), Y10
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y6, Y6
+	VMULPS Y8, Y6, Y6
+	VMULPS Y10, Y6, Y6
+	VCVTDQ2PS Y7, Y7
+	VMULPS Y9, Y7, Y7
+	VMULPS Y10, Y7, Y7
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $8
+	JEQ full5
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
+	VMOVUPS (R11), Y10
+	VADDPS Y10, Y0, Y0
+	VMASKMOVPS 32(R11), Y15, Y10
+	VADDPS Y10, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y10
+	VADDPS Y10, Y2, Y2
+	VMASKMOVPS 32(R11), Y15, Y10
+	VADDPS Y10, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y10
+	VADDPS Y10, Y4, Y4
+	VMASKMOVPS 32(R11), Y15, Y10
+	VADDPS Y10, Y5, Y5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y10
+	VADDPS Y10, Y6, Y6
+	VMASKMOVPS 32(R11), Y15, Y10
+	VADDPS Y10, Y7, Y7
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Y10
+	VADDPS Y10, Y0, Y0
+	VMOVUPS 32(R11), Y10
+	VADDPS Y10, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y10
+	VADDPS Y10, Y2, Y2
+	VMOVUPS 32(R11), Y10
+	VADDPS Y10, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y10
+	VADDPS Y10, Y4, Y4
+	VMOVUPS 32(R11), Y10
+	VADDPS Y10, Y5, Y5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y10
+	VADDPS Y10, Y6, Y6
+	VMOVUPS 32(R11), Y10
+	VADDPS Y10, Y7, Y7
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $8
+	JEQ full7
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
+	VMOVUPS Y0, (R11)
+	VMASKMOVPS Y1, Y15, 32(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y2, (R11)
+	VMASKMOVPS Y3, Y15, 32(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y4, (R11)
+	VMASKMOVPS Y5, Y15, 32(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y6, (R11)
+	VMASKMOVPS Y7, Y15, 32(R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Y0, (R11)
+	VMOVUPS Y1, 32(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y2, (R11)
+	VMOVUPS Y3, 32(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y4, (R11)
+	VMOVUPS Y5, 32(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y6, (R11)
+	VMOVUPS Y7, 32(R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx2PairProduct5x2(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, R13
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Y10
+	VMOVUPS 32(AX), Y11
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Y12
+	VPMADDWD Y10, Y12, Y15
+	VPADDD Y15, Y0, Y0
+	VPMADDWD Y11, Y12, Y15
+	VPADDD Y15, Y1, Y1
+	VBROADCASTSS (R12)(CX*1), Y12
+	VPMADDWD Y10, Y12, Y15
+	VPADDD Y15, Y2, Y2
+	VPMADDWD Y11, Y12, Y15
+	VPADDD Y15, Y3, Y3
+	VBROADCASTSS (R12)(CX*2), Y12
+	VPMADDWD Y10, Y12, Y15
+	VPADDD Y15, Y4, Y4
+	VPMADDWD Y11, Y12, Y15
+	VPADDD Y15, Y5, Y5
+	VBROADCASTSS (R12)(DX*1), Y12
+	VPMADDWD Y10, Y12, Y15
+	VPADDD Y15, Y6, Y6
+	VPMADDWD Y11, Y12, Y15
+	VPADDD Y15, Y7, Y7
+	VBROADCASTSS (R13), Y12
+	VPMADDWD Y10, Y12, Y15
+	VPADDD Y15, Y8, Y8
+	VPMADDWD Y11, Y12, Y15
+	VPADDD Y15, Y9, Y9
+	ADDQ SI, R12
+	ADDQ SI, R13
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_aSkip(DI), R13
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Y10
+	VMOVUPS 32(BX), Y11
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Y12
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y0, Y0
+	VMULPS Y10, Y0, Y0
+	VMULPS Y12, Y0, Y0
+	VCVTDQ2PS Y1, Y1
+	VMULPS Y11, Y1, Y1
+	VMULPS Y12, Y1, Y1
+	VBROADCASTSS (BX), Y12
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y2, Y2
+	VMULPS Y10, Y2, Y2
+	VMULPS Y12, Y2, Y2
+	VCVTDQ2PS Y3, Y3
+	VMULPS Y11, Y3, Y3
+	VMULPS Y12, Y3, Y3
+	VBROADCASTSS (BX), Y12
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y4, Y4
+	VMULPS Y10, Y4, Y4
+	VMULPS Y12, Y4, Y4
+	VCVTDQ2PS Y5, Y5
+	VMULPS Y11, Y5, Y5
+	VMULPS Y12, Y5, Y5
+	VBROADCASTSS (BX), Y12
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y6, Y6
+	VMULPS Y10, Y6, Y6
+	VMULPS Y12, Y6, Y6
+	VCVTDQ2PS Y7, Y7
+	VMULPS Y11, Y7, Y7
+	VMULPS Y12, Y7, Y7
+	VBROADCASTSS (BX), Y12
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y8, Y8
+	VMULPS Y10, Y8, Y8
+	VMULPS Y12, Y8, Y8
+	VCVTDQ2PS Y9, Y9
+	VMULPS Y11, Y9, Y9
+	VMULPS Y12, Y9, Y9
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $8
+	JEQ full5
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
+	VMOVUPS (R11), Y12
+	VADDPS Y12, Y0, Y0
+	VMASKMOVPS 32(R11), Y15, Y12
+	VADDPS Y12, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y12
+	VADDPS Y12, Y2, Y2
+	VMASKMOVPS 32(R11), Y15, Y12
+	VADDPS Y12, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y12
+	VADDPS Y12, Y4, Y4
+	VMASKMOVPS 32(R11), Y15, Y12
+	VADDPS Y12, Y5, Y5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y12
+	VADDPS Y12, Y6, Y6
+	VMASKMOVPS 32(R11), Y15, Y12
+	VADDPS Y12, Y7, Y7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y12
+	VADDPS Y12, Y8, Y8
+	VMASKMOVPS 32(R11), Y15, Y12
+	VADDPS Y12, Y9, Y9
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Y12
+	VADDPS Y12, Y0, Y0
+	VMOVUPS 32(R11), Y12
+	VADDPS Y12, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y12
+	VADDPS Y12, Y2, Y2
+	VMOVUPS 32(R11), Y12
+	VADDPS Y12, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y12
+	VADDPS Y12, Y4, Y4
+	VMOVUPS 32(R11), Y12
+	VADDPS Y12, Y5, Y5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y12
+	VADDPS Y12, Y6, Y6
+	VMOVUPS 32(R11), Y12
+	VADDPS Y12, Y7, Y7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y12
+	VADDPS Y12, Y8, Y8
+	VMOVUPS 32(R11), Y12
+	VADDPS Y12, Y9, Y9
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $8
+	JEQ full7
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
+	VMOVUPS Y0, (R11)
+	VMASKMOVPS Y1, Y15, 32(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y2, (R11)
+	VMASKMOVPS Y3, Y15, 32(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y4, (R11)
+	VMASKMOVPS Y5, Y15, 32(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y6, (R11)
+	VMASKMOVPS Y7, Y15, 32(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y8, (R11)
+	VMASKMOVPS Y9, Y15, 32(R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Y0, (R11)
+	VMOVUPS Y1, 32(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y2, (R11)
+	VMOVUPS Y3, 32(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y4, (R11)
+	VMOVUPS Y5, 32(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y6, (R11)
+	VMOVUPS Y7, 32(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y8, (R11)
+	VMOVUPS Y9, 32(R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx2PairProduct6x2(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, R13
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Y12
+	VMOVUPS 32(AX), Y13
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Y14
+	VPMADDWD Y12, Y14, Y15
+	VPADDD Y15, Y0, Y0
+	VPMADDWD Y13, Y14, Y15
+	VPADDD Y15, Y1, Y1
+	VBROADCASTSS (R12)(CX*1), Y14
+	VPMADDWD Y12, Y14, Y15
+	VPADDD Y15, Y2, Y2
+	VPMADDWD Y13, Y14, Y15
+	VPADDD Y15, Y3, Y3
+	VBROADCASTSS (R12)(CX*2), Y14
+	VPMADDWD Y12, Y14, Y15
+	VPADDD Y15, Y4, Y4
+	VPMADDWD Y13, Y14, Y15
+	VPADDD Y15, Y5, Y5
+	VBROADCASTSS (R12)(DX*1), Y14
+	VPMADDWD Y12, Y14, Y15
+	VPADDD Y15, Y6, Y6
+	VPMADDWD Y13, Y14, Y15
+	VPADDD Y15, Y7, Y7
+	VBROADCASTSS (R13), Y14
+	VPMADDWD Y12, Y14, Y15
+	VPADDD Y15, Y8, Y8
+	VPMADDWD Y13, Y14, Y15
+	VPADDD Y15, Y9, Y9
+	VBROADCASTSS (R13)(CX*1), Y14
+	VPMADDWD Y12, Y14, Y15
+	VPADDD Y15, Y10, Y10
+	VPMADDWD Y13, Y14, Y15
+	VPADDD Y15, Y11, Y11
+	ADDQ SI, R12
+	ADDQ SI, R13
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_aSkip(DI), R13
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Y12
+	VMOVUPS 32(BX), Y13
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Y14
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y0, Y0
+	VMULPS Y12, Y0, Y0
+	VMULPS Y14, Y0, Y0
+	VCVTDQ2PS Y1, Y1
+	VMULPS Y13, Y1, Y1
+	VMULPS Y14, Y1, Y1
+	VBROADCASTSS (BX), Y14
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y2, Y2
+	VMULPS Y12, Y2, Y2
+	VMULPS Y14, Y2, Y2
+	VCVTDQ2PS Y3, Y3
+	VMULPS Y13, Y3, Y3
+	VMULPS Y14, Y3, Y3
+	VBROADCASTSS (BX), Y14
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y4, Y4
+	VMULPS Y12, Y4, Y4
+	VMULPS Y14, Y4, Y4
+	VCVTDQ2PS Y5, Y5
+	VMULPS Y13, Y5, Y5
+	VMULPS Y14, Y5, Y5
+	VBROADCASTSS (BX), Y14
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y6, Y6
+	VMULPS Y12, Y6, Y6
+	VMULPS Y14, Y6, Y6
+	VCVTDQ2PS Y7, Y7
+	VMULPS Y13, Y7, Y7
+	VMULPS Y14, Y7, Y7
+	VBROADCASTSS (BX), Y14
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y8, Y8
+	VMULPS Y12, Y8, Y8
+	VMULPS Y14, Y8, Y8
+	VCVTDQ2PS Y9, Y9
+	VMULPS Y13, Y9, Y9
+	VMULPS Y14, Y9, Y9
+	VBROADCASTSS (BX), Y14
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Y10, Y10
+	VMULPS Y12, Y10, Y10
+	VMULPS Y14, Y10, Y10
+	VCVTDQ2PS Y11, Y11
+	VMULPS Y13, Y11, Y11
+	VMULPS Y14, Y11, Y11
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $8
+	JEQ full5
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
+	VMOVUPS (R11), Y14
+	VADDPS Y14, Y0, Y0
+	VMASKMOVPS 32(R11), Y15, Y14
+	VADDPS Y14, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y14
+	VADDPS Y14, Y2, Y2
+	VMASKMOVPS 32(R11), Y15, Y14
+	VADDPS Y14, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y14
+	VADDPS Y14, Y4, Y4
+	VMASKMOVPS 32(R11), Y15, Y14
+	VADDPS Y14, Y5, Y5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y14
+	VADDPS Y14, Y6, Y6
+	VMASKMOVPS 32(R11), Y15, Y14
+	VADDPS Y14, Y7, Y7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y14
+	VADDPS Y14, Y8, Y8
+	VMASKMOVPS 32(R11), Y15, Y14
+	VADDPS Y14, Y9, Y9
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y14
+	VADDPS Y14, Y10, Y10
+	VMASKMOVPS 32(R11), Y15, Y14
+	VADDPS Y14, Y11, Y11
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Y14
+	VADDPS Y14, Y0, Y0
+	VMOVUPS 32(R11), Y14
+	VADDPS Y14, Y1, Y1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y14
+	VADDPS Y14, Y2, Y2
+	VMOVUPS 32(R11), Y14
+	VADDPS Y14, Y3, Y3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y14
+	VADDPS Y14, Y4, Y4
+	VMOVUPS 32(R11), Y14
+	VADDPS Y14, Y5, Y5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y14
+	VADDPS Y14, Y6, Y6
+	VMOVUPS 32(R11), Y14
+	VADDPS Y14, Y7, Y7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y14
+	VADDPS Y14, Y8, Y8
+	VMOVUPS 32(R11), Y14
+	VADDPS Y14, Y9, Y9
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Y14
+	VADDPS Y14, Y10, Y10
+	VMOVUPS 32(R11), Y14
+	VADDPS Y14, Y11, Y11
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $8
+	JEQ full7
+	LEAQ constants<>+32(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Y15
+	VMOVUPS Y0, (R11)
+	VMASKMOVPS Y1, Y15, 32(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y2, (R11)
+	VMASKMOVPS Y3, Y15, 32(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y4, (R11)
+	VMASKMOVPS Y5, Y15, 32(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y6, (R11)
+	VMASKMOVPS Y7, Y15, 32(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y8, (R11)
+	VMASKMOVPS Y9, Y15, 32(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y10, (R11)
+	VMASKMOVPS Y11, Y15, 32(R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Y0, (R11)
+	VMOVUPS Y1, 32(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y2, (R11)
+	VMOVUPS Y3, 32(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y4, (R11)
+	VMOVUPS Y5, 32(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y6, (R11)
+	VMOVUPS Y7, 32(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y8, (R11)
+	VMOVUPS Y9, 32(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Y10, (R11)
+	VMOVUPS Y11, 32(R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx2Quantize(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	VBROADCASTSS constants<>+64(SB), Y6
+	VBROADCASTSS constants<>+68(SB), Y0
+	VBROADCASTSS constants<>+68(SB), Y1
+	VBROADCASTSS constants<>+68(SB), Y2
+	VBROADCASTSS constants<>+68(SB), Y3
+	MOVQ quantizeArgs_src(DI), AX
+	MOVQ quantizeArgs_steps(DI), CX
+step1:
+	VMOVUPS (AX), Y4
+	VANDPS Y6, Y4, Y4
+	VPMAXSD Y4, Y0, Y0
+	VMOVUPS 32(AX), Y4
+	VANDPS Y6, Y4, Y4
+	VPMAXSD Y4, Y1, Y1
+	VMOVUPS 64(AX), Y4
+	VANDPS Y6, Y4, Y4
+	VPMAXSD Y4, Y2, Y2
+	VMOVUPS 96(AX), Y4
+	VANDPS Y6, Y4, Y4
+	VPMAXSD Y4, Y3, Y3
+	VMOVUPS 128(AX), Y4
+	VANDPS Y6, Y4, Y4
+	VPMAXSD Y4, Y0, Y0
+	VMOVUPS 160(AX), Y4
+	VANDPS Y6, Y4, Y4
+	VPMAXSD Y4, Y1, Y1
+	VMOVUPS 192(AX), Y4
+	VANDPS Y6, Y4, Y4
+	VPMAXSD Y4, Y2, Y2
+	VMOVUPS 224(AX), Y4
+	VANDPS Y6, Y4, Y4
+	VPMAXSD Y4, Y3, Y3
+	ADDQ $256, AX
+	ADDQ $128, BX
+	DECQ CX
+	JNZ step1
+	VANDPS Y6, Y1, Y1
+	VPMAXSD Y1, Y0, Y0
+	VANDPS Y6, Y2, Y2
+	VPMAXSD Y2, Y0, Y0
+	VANDPS Y6, Y3, Y3
+	VPMAXSD Y3, Y0, Y0
+	VPERM2F128 $1, Y0, Y0, Y5
+	VPMAXSD Y5, Y0, Y0
+	VSHUFPS $0x4e, Y0, Y0, Y5
+	VPMAXSD Y5, Y0, Y0
+	VSHUFPS $0xb1, Y0, Y0, Y5
+	VPMAXSD Y5, Y0, Y0
+	VBROADCASTSS quantizeArgs_limit(DI), Y7
+	VDIVPS Y0, Y7, Y7
+	VMOVSS X7, quantizeArgs_scale(DI)
+	MOVQ quantizeArgs_dst(DI), BX
+	MOVQ quantizeArgs_src(DI), AX
+	MOVQ quantizeArgs_steps(DI), CX
+step2:
+	VMOVUPS (AX), Y4
+	VMULPS Y7, Y4, Y4
+	VCVTPS2DQ Y4, Y4
+	VEXTRACTI128 $1, Y4, X5
+	VPACKSSDW X5, X4, X4
+	VMOVDQU X4, (BX)
+	VMOVUPS 32(AX), Y4
+	VMULPS Y7, Y4, Y4
+	VCVTPS2DQ Y4, Y4
+	VEXTRACTI128 $1, Y4, X5
+	VPACKSSDW X5, X4, X4
+	VMOVDQU X4, 16(BX)
+	VMOVUPS 64(AX), Y4
+	VMULPS Y7, Y4, Y4
+	VCVTPS2DQ Y4, Y4
+	VEXTRACTI128 $1, Y4, X5
+	VPACKSSDW X5, X4, X4
+	VMOVDQU X4, 32(BX)
+	VMOVUPS 96(AX), Y4
+	VMULPS Y7, Y4, Y4
+	VCVTPS2DQ Y4, Y4
+	VEXTRACTI128 $1, Y4, X5
+	VPACKSSDW X5, X4, X4
+	VMOVDQU X4, 48(BX)
+	VMOVUPS 128(AX), Y4
+	VMULPS Y7, Y4, Y4
+	VCVTPS2DQ Y4, Y4
+	VEXTRACTI128 $1, Y4, X5
+	VPACKSSDW X5, X4, X4
+	VMOVDQU X4, 64(BX)
+	VMOVUPS 160(AX), Y4
+	VMULPS Y7, Y4, Y4
+	VCVTPS2DQ Y4, Y4
+	VEXTRACTI128 $1, Y4, X5
+	VPACKSSDW X5, X4, X4
+	VMOVDQU X4, 80(BX)
+	VMOVUPS 192(AX), Y4
+	VMULPS Y7, Y4, Y4
+	VCVTPS2DQ Y4, Y4
+	VEXTRACTI128 $1, Y4, X5
+	VPACKSSDW X5, X4, X4
+	VMOVDQU X4, 96(BX)
+	VMOVUPS 224(AX), Y4
+	VMULPS Y7, Y4, Y4
+	VCVTPS2DQ Y4, Y4
+	VEXTRACTI128 $1, Y4, X5
+	VPACKSSDW X5, X4, X4
+	VMOVDQU X4, 112(BX)
+	ADDQ $256, AX
+	ADDQ $128, BX
+	DECQ CX
+	JNZ step2
+	VZEROUPPER
+	RET
+
+TEXT ·avx2Magnitudes(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	VXORPS Y5, Y5, Y5
+	MOVQ (mapArgs_data+0)(DI), AX
+	MOVQ (mapArgs_data+8)(DI), BX
+	MOVQ (mapArgs_data+16)(DI), CX
+	MOVQ mapArgs_rows(DI), SI
+row1:
+	MOVQ mapArgs_vectors(DI), DX
+vector2:
+	VMOVUPS (CX), Y0
+	VSUBPS Y0, Y5, Y1
+	VMAXPS Y0, Y1, Y0
+	VMOVUPS (AX), Y1
+	VMAXPS Y0, Y1, Y1
+	VMOVUPS Y1, (AX)
+	VMOVUPS (BX), Y2
+	VADDPS Y0, Y2, Y2
+	VMOVUPS Y2, (BX)
+	ADDQ $32, AX
+	ADDQ $32, BX
+	ADDQ $32, CX
+	DECQ DX
+	JNZ vector2
+	ADDQ (mapArgs_skips+0)(DI), AX
+	ADDQ (mapArgs_skips+8)(DI), BX
+	ADDQ (mapArgs_skips+16)(DI), CX
+	DECQ SI
+	JNZ row1
+	VZEROUPPER
+	RET
+
+TEXT ·avx2Scales(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	VXORPS Y5, Y5, Y5
+	VBROADCASTSS (mapArgs_constants+0)(DI), Y6
+	VBROADCASTSS (mapArgs_constants+4)(DI), Y7
+	VBROADCASTSS (mapArgs_constants+8)(DI), Y8
+	MOVQ (mapArgs_data+0)(DI), AX
+	MOVQ (mapArgs_data+8)(DI), BX
+	MOVQ (mapArgs_data+16)(DI), CX
+	MOVQ mapArgs_rows(DI), SI
+row1:
+	MOVQ mapArgs_vectors(DI), DX
+vector2:
+	VMOVUPS (AX), Y0
+	VMULPS Y6, Y0, Y0
+	VMAXPS Y8, Y0, Y0
+	VMOVUPS (CX), Y1
+	VMULPS Y7, Y1, Y1
+	VMAXPS Y1, Y0, Y0
+	VMOVUPS Y0, (BX)
+	VBROADCASTSS constants<>+72(SB), Y1
+	VDIVPS Y0, Y1, Y0
+	VMOVUPS Y0, (AX)
+	ADDQ $32, AX
+	ADDQ $32, BX
+	ADDQ $32, CX
+	DECQ DX
+	JNZ vector2
+	ADDQ (mapArgs_skips+0)(DI), AX
+	ADDQ (mapArgs_skips+8)(DI), BX
+	ADDQ (mapArgs_skips+16)(DI), CX
+	DECQ SI
+	JNZ row1
+	VZEROUPPER
+	RET
+
+TEXT ·avx2Pair(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	VXORPS Y5, Y5, Y5
+	MOVQ (mapArgs_data+0)(DI), AX
+	MOVQ (mapArgs_data+8)(DI), BX
+	MOVQ (mapArgs_data+16)(DI), CX
+	MOVQ (mapArgs_data+24)(DI), DX
+	MOVQ mapArgs_rows(DI), R8
+row1:
+	MOVQ mapArgs_vectors(DI), SI
+vector2:
+	VMOVUPS (BX), Y0
+	VMOVUPS (DX), Y2
+	VMULPS Y2, Y0, Y0
+	VCVTPS2DQ Y0, Y0
+	VMOVUPS (CX), Y1
+	VMOVUPS (DX), Y2
+	VMULPS Y2, Y1, Y1
+	VCVTPS2DQ Y1, Y1
+	VPACKSSDW Y0, Y0, Y0
+	VPACKSSDW Y1, Y1, Y1
+	VPUNPCKLWD Y1, Y0, Y0
+	VMOVUPS Y0, (AX)
+	ADDQ $32, AX
+	ADDQ $32, BX
+	ADDQ $32, CX
+	ADDQ $32, DX
+	DECQ SI
+	JNZ vector2
+	ADDQ (mapArgs_skips+0)(DI), AX
+	ADDQ (mapArgs_skips+8)(DI), BX
+	ADDQ (mapArgs_skips+16)(DI), CX
+	ADDQ (mapArgs_skips+24)(DI), DX
+	DECQ R8
+	JNZ row1
 	VZEROUPPER
 	RET
 
@@ -2679,36 +6847,32 @@ row1:
 	MOVQ mapArgs_vectors(DI), CX
 vector2:
 	VMOVUPS (BX), Y0
-	VBROADCASTSS constants<>+64(SB), Y1
+	VBROADCASTSS constants<>+76(SB), Y1
 	VMINPS Y0, Y1, Y0
-	VBROADCASTSS constants<>+68(SB), Y1
+	VBROADCASTSS constants<>+80(SB), Y1
 	VMAXPS Y0, Y1, Y0
 	VMULPS Y0, Y0, Y2
 	VXORPS Y3, Y3, Y3
 	VBROADCASTSS constants<>+32(SB), Y4
 	VFMADD231PS Y2, Y3, Y4
-	VBROADCASTSS constants<>+72(SB), Y3
+	VBROADCASTSS constants<>+84(SB), Y3
 	VFMADD231PS Y2, Y4, Y3
-	VBROADCASTSS constants<>+76(SB), Y4
+	VBROADCASTSS constants<>+88(SB), Y4
 	VFMADD231PS Y2, Y3, Y4
-	VBROADCASTSS constants<>+80(SB), Y3
+	VBROADCASTSS constants<>+92(SB), Y3
 	VFMADD231PS Y2, Y4, Y3
-	VBROADCASTSS constants<>+84(SB), Y4
+	VBROADCASTSS constants<>+96(SB), Y4
 	VFMADD231PS Y2, Y3, Y4
-	VBROADCASTSS constants<>+88(SB), Y3
+	VBROADCASTSS constants<>+100(SB), Y3
 	VFMADD231PS Y2, Y4, Y3
-	VBROADCASTSS constants<>+92(SB), Y4
-	VFMADD231PS Y2, Y3, Y4
-	VBROADCASTSS constants<>+96(SB), Y3
-	VFMADD231PS Y2, Y4, Y3
-	VBROADCASTSS constants<>+100(SB), Y4
-	VFMADD231PS Y2, Y3, Y4
-	VMULPS Y4, Y0, Y0
-	VXORPS Y3, Y3, Y3
 	VBROADCASTSS constants<>+104(SB), Y4
 	VFMADD231PS Y2, Y3, Y4
 	VBROADCASTSS constants<>+108(SB), Y3
 	VFMADD231PS Y2, Y4, Y3
+	VBROADCASTSS constants<>+72(SB), Y4
+	VFMADD231PS Y2, Y3, Y4
+	VMULPS Y4, Y0, Y0
+	VXORPS Y3, Y3, Y3
 	VBROADCASTSS constants<>+112(SB), Y4
 	VFMADD231PS Y2, Y3, Y4
 	VBROADCASTSS constants<>+116(SB), Y3
@@ -2721,12 +6885,16 @@ vector2:
 	VFMADD231PS Y2, Y3, Y4
 	VBROADCASTSS constants<>+132(SB), Y3
 	VFMADD231PS Y2, Y4, Y3
-	VBROADCASTSS constants<>+100(SB), Y4
+	VBROADCASTSS constants<>+136(SB), Y4
+	VFMADD231PS Y2, Y3, Y4
+	VBROADCASTSS constants<>+140(SB), Y3
+	VFMADD231PS Y2, Y4, Y3
+	VBROADCASTSS constants<>+72(SB), Y4
 	VFMADD231PS Y2, Y3, Y4
 	VDIVPS Y4, Y0, Y0
-	VBROADCASTSS constants<>+100(SB), Y1
+	VBROADCASTSS constants<>+72(SB), Y1
 	VMINPS Y0, Y1, Y0
-	VBROADCASTSS constants<>+136(SB), Y1
+	VBROADCASTSS constants<>+144(SB), Y1
 	VMAXPS Y0, Y1, Y0
 	VMOVUPS Y0, (AX)
 	ADDQ $32, AX
@@ -2935,7 +7103,7 @@ TEXT ·avx2TanhGrad(SB), NOSPLIT, $0-8
 row1:
 	MOVQ mapArgs_vectors(DI), DX
 vector2:
-	VBROADCASTSS constants<>+100(SB), Y2
+	VBROADCASTSS constants<>+72(SB), Y2
 	VMOVUPS (CX), Y1
 	VSUBPS Y1, Y5, Y3
 	VFMADD231PS Y3, Y1, Y2
@@ -3250,13 +7418,13 @@ vector2:
 
 TEXT ·avx2Transform0(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VBROADCASTSS constants<>+140(SB), Y9
-	VBROADCASTSS constants<>+144(SB), Y10
-	VBROADCASTSS constants<>+148(SB), Y11
-	VBROADCASTSS constants<>+152(SB), Y12
-	VBROADCASTSS constants<>+156(SB), Y13
-	VBROADCASTSS constants<>+160(SB), Y14
-	VBROADCASTSS constants<>+164(SB), Y15
+	VBROADCASTSS constants<>+148(SB), Y9
+	VBROADCASTSS constants<>+152(SB), Y10
+	VBROADCASTSS constants<>+156(SB), Y11
+	VBROADCASTSS constants<>+160(SB), Y12
+	VBROADCASTSS constants<>+164(SB), Y13
+	VBROADCASTSS constants<>+168(SB), Y14
+	VBROADCASTSS constants<>+172(SB), Y15
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
 	MOVQ transformArgs_srcRow(DI), R9
@@ -3738,13 +7906,13 @@ channel2:
 
 TEXT ·avx2Transform1(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VBROADCASTSS constants<>+168(SB), Y9
-	VBROADCASTSS constants<>+172(SB), Y10
-	VBROADCASTSS constants<>+176(SB), Y11
-	VBROADCASTSS constants<>+180(SB), Y12
-	VBROADCASTSS constants<>+184(SB), Y13
-	VBROADCASTSS constants<>+188(SB), Y14
-	VBROADCASTSS constants<>+192(SB), Y15
+	VBROADCASTSS constants<>+176(SB), Y9
+	VBROADCASTSS constants<>+180(SB), Y10
+	VBROADCASTSS constants<>+184(SB), Y11
+	VBROADCASTSS constants<>+188(SB), Y12
+	VBROADCASTSS constants<>+192(SB), Y13
+	VBROADCASTSS constants<>+196(SB), Y14
+	VBROADCASTSS constants<>+200(SB), Y15
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
 	MOVQ transformArgs_srcRow(DI), R9
@@ -4004,13 +8172,13 @@ channel2:
 
 TEXT ·avx2Transform2(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VBROADCASTSS constants<>+152(SB), Y9
-	VBROADCASTSS constants<>+160(SB), Y10
-	VBROADCASTSS constants<>+156(SB), Y11
-	VBROADCASTSS constants<>+144(SB), Y12
-	VBROADCASTSS constants<>+196(SB), Y13
-	VBROADCASTSS constants<>+200(SB), Y14
-	VBROADCASTSS constants<>+204(SB), Y15
+	VBROADCASTSS constants<>+160(SB), Y9
+	VBROADCASTSS constants<>+168(SB), Y10
+	VBROADCASTSS constants<>+164(SB), Y11
+	VBROADCASTSS constants<>+152(SB), Y12
+	VBROADCASTSS constants<>+204(SB), Y13
+	VBROADCASTSS constants<>+208(SB), Y14
+	VBROADCASTSS constants<>+212(SB), Y15
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
 	MOVQ transformArgs_srcRow(DI), R9
@@ -4052,11 +8220,11 @@ channel2:
 	VMOVUPS Y6, 384(R11)
 	VMOVAPS Y5, Y6
 	VFMADD231PS Y15, Y1, Y6
-	VBROADCASTSS constants<>+208(SB), Y8
-	VFMADD231PS Y8, Y2, Y6
-	VBROADCASTSS constants<>+212(SB), Y8
-	VFMADD231PS Y8, Y3, Y6
 	VBROADCASTSS constants<>+216(SB), Y8
+	VFMADD231PS Y8, Y2, Y6
+	VBROADCASTSS constants<>+220(SB), Y8
+	VFMADD231PS Y8, Y3, Y6
+	VBROADCASTSS constants<>+224(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, 576(R11)
 	ADDQ transformArgs_srcColumn(DI), SI
@@ -4090,11 +8258,11 @@ channel2:
 	VMOVUPS Y6, 416(R11)
 	VMOVAPS Y5, Y6
 	VFMADD231PS Y15, Y1, Y6
-	VBROADCASTSS constants<>+208(SB), Y8
-	VFMADD231PS Y8, Y2, Y6
-	VBROADCASTSS constants<>+212(SB), Y8
-	VFMADD231PS Y8, Y3, Y6
 	VBROADCASTSS constants<>+216(SB), Y8
+	VFMADD231PS Y8, Y2, Y6
+	VBROADCASTSS constants<>+220(SB), Y8
+	VFMADD231PS Y8, Y3, Y6
+	VBROADCASTSS constants<>+224(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, 608(R11)
 	ADDQ transformArgs_srcColumn(DI), SI
@@ -4128,11 +8296,11 @@ channel2:
 	VMOVUPS Y6, 448(R11)
 	VMOVAPS Y5, Y6
 	VFMADD231PS Y15, Y1, Y6
-	VBROADCASTSS constants<>+208(SB), Y8
-	VFMADD231PS Y8, Y2, Y6
-	VBROADCASTSS constants<>+212(SB), Y8
-	VFMADD231PS Y8, Y3, Y6
 	VBROADCASTSS constants<>+216(SB), Y8
+	VFMADD231PS Y8, Y2, Y6
+	VBROADCASTSS constants<>+220(SB), Y8
+	VFMADD231PS Y8, Y3, Y6
+	VBROADCASTSS constants<>+224(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, 640(R11)
 	ADDQ transformArgs_srcColumn(DI), SI
@@ -4166,11 +8334,11 @@ channel2:
 	VMOVUPS Y6, 480(R11)
 	VMOVAPS Y5, Y6
 	VFMADD231PS Y15, Y1, Y6
-	VBROADCASTSS constants<>+208(SB), Y8
-	VFMADD231PS Y8, Y2, Y6
-	VBROADCASTSS constants<>+212(SB), Y8
-	VFMADD231PS Y8, Y3, Y6
 	VBROADCASTSS constants<>+216(SB), Y8
+	VFMADD231PS Y8, Y2, Y6
+	VBROADCASTSS constants<>+220(SB), Y8
+	VFMADD231PS Y8, Y3, Y6
+	VBROADCASTSS constants<>+224(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, 672(R11)
 	ADDQ transformArgs_srcColumn(DI), SI
@@ -4204,11 +8372,11 @@ channel2:
 	VMOVUPS Y6, 512(R11)
 	VMOVAPS Y5, Y6
 	VFMADD231PS Y15, Y1, Y6
-	VBROADCASTSS constants<>+208(SB), Y8
-	VFMADD231PS Y8, Y2, Y6
-	VBROADCASTSS constants<>+212(SB), Y8
-	VFMADD231PS Y8, Y3, Y6
 	VBROADCASTSS constants<>+216(SB), Y8
+	VFMADD231PS Y8, Y2, Y6
+	VBROADCASTSS constants<>+220(SB), Y8
+	VFMADD231PS Y8, Y3, Y6
+	VBROADCASTSS constants<>+224(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, 704(R11)
 	ADDQ transformArgs_srcColumn(DI), SI
@@ -4242,11 +8410,11 @@ channel2:
 	VMOVUPS Y6, 544(R11)
 	VMOVAPS Y5, Y6
 	VFMADD231PS Y15, Y1, Y6
-	VBROADCASTSS constants<>+208(SB), Y8
-	VFMADD231PS Y8, Y2, Y6
-	VBROADCASTSS constants<>+212(SB), Y8
-	VFMADD231PS Y8, Y3, Y6
 	VBROADCASTSS constants<>+216(SB), Y8
+	VFMADD231PS Y8, Y2, Y6
+	VBROADCASTSS constants<>+220(SB), Y8
+	VFMADD231PS Y8, Y3, Y6
+	VBROADCASTSS constants<>+224(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, 736(R11)
 	ADDQ transformArgs_srcColumn(DI), SI
@@ -4278,11 +8446,11 @@ channel2:
 	ADDQ R10, R8
 	VMOVAPS Y5, Y6
 	VFMADD231PS Y15, Y1, Y6
-	VBROADCASTSS constants<>+208(SB), Y8
-	VFMADD231PS Y8, Y2, Y6
-	VBROADCASTSS constants<>+212(SB), Y8
-	VFMADD231PS Y8, Y3, Y6
 	VBROADCASTSS constants<>+216(SB), Y8
+	VFMADD231PS Y8, Y2, Y6
+	VBROADCASTSS constants<>+220(SB), Y8
+	VFMADD231PS Y8, Y3, Y6
+	VBROADCASTSS constants<>+224(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, (R8)
 	ADDQ R10, R8
@@ -4314,11 +8482,11 @@ channel2:
 	ADDQ R10, R8
 	VMOVAPS Y5, Y6
 	VFMADD231PS Y15, Y1, Y6
-	VBROADCASTSS constants<>+208(SB), Y8
-	VFMADD231PS Y8, Y2, Y6
-	VBROADCASTSS constants<>+212(SB), Y8
-	VFMADD231PS Y8, Y3, Y6
 	VBROADCASTSS constants<>+216(SB), Y8
+	VFMADD231PS Y8, Y2, Y6
+	VBROADCASTSS constants<>+220(SB), Y8
+	VFMADD231PS Y8, Y3, Y6
+	VBROADCASTSS constants<>+224(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, (R8)
 	ADDQ R10, R8
@@ -4350,11 +8518,11 @@ channel2:
 	ADDQ R10, R8
 	VMOVAPS Y5, Y6
 	VFMADD231PS Y15, Y1, Y6
-	VBROADCASTSS constants<>+208(SB), Y8
-	VFMADD231PS Y8, Y2, Y6
-	VBROADCASTSS constants<>+212(SB), Y8
-	VFMADD231PS Y8, Y3, Y6
 	VBROADCASTSS constants<>+216(SB), Y8
+	VFMADD231PS Y8, Y2, Y6
+	VBROADCASTSS constants<>+220(SB), Y8
+	VFMADD231PS Y8, Y3, Y6
+	VBROADCASTSS constants<>+224(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, (R8)
 	ADDQ R10, R8
@@ -4386,11 +8554,11 @@ channel2:
 	ADDQ R10, R8
 	VMOVAPS Y5, Y6
 	VFMADD231PS Y15, Y1, Y6
-	VBROADCASTSS constants<>+208(SB), Y8
-	VFMADD231PS Y8, Y2, Y6
-	VBROADCASTSS constants<>+212(SB), Y8
-	VFMADD231PS Y8, Y3, Y6
 	VBROADCASTSS constants<>+216(SB), Y8
+	VFMADD231PS Y8, Y2, Y6
+	VBROADCASTSS constants<>+220(SB), Y8
+	VFMADD231PS Y8, Y3, Y6
+	VBROADCASTSS constants<>+224(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, (R8)
 	ADDQ R10, R8
@@ -4408,13 +8576,13 @@ channel2:
 
 TEXT ·avx2Transform3(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VBROADCASTSS constants<>+152(SB), Y9
-	VBROADCASTSS constants<>+196(SB), Y10
-	VBROADCASTSS constants<>+204(SB), Y11
-	VBROADCASTSS constants<>+160(SB), Y12
-	VBROADCASTSS constants<>+208(SB), Y13
-	VBROADCASTSS constants<>+156(SB), Y14
-	VBROADCASTSS constants<>+200(SB), Y15
+	VBROADCASTSS constants<>+160(SB), Y9
+	VBROADCASTSS constants<>+204(SB), Y10
+	VBROADCASTSS constants<>+212(SB), Y11
+	VBROADCASTSS constants<>+168(SB), Y12
+	VBROADCASTSS constants<>+216(SB), Y13
+	VBROADCASTSS constants<>+164(SB), Y14
+	VBROADCASTSS constants<>+208(SB), Y15
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
 	MOVQ transformArgs_srcRow(DI), R9
@@ -4447,7 +8615,7 @@ channel2:
 	VMOVAPS Y0, Y6
 	VFMADD231PS Y15, Y2, Y6
 	VMULPS Y14, Y1, Y7
-	VBROADCASTSS constants<>+212(SB), Y8
+	VBROADCASTSS constants<>+220(SB), Y8
 	VFMADD231PS Y8, Y3, Y7
 	VADDPS Y7, Y6, Y8
 	VMOVUPS Y8, 576(R11)
@@ -4476,7 +8644,7 @@ channel2:
 	VMOVAPS Y0, Y6
 	VFMADD231PS Y15, Y2, Y6
 	VMULPS Y14, Y1, Y7
-	VBROADCASTSS constants<>+212(SB), Y8
+	VBROADCASTSS constants<>+220(SB), Y8
 	VFMADD231PS Y8, Y3, Y7
 	VADDPS Y7, Y6, Y8
 	VMOVUPS Y8, 608(R11)
@@ -4505,7 +8673,7 @@ channel2:
 	VMOVAPS Y0, Y6
 	VFMADD231PS Y15, Y2, Y6
 	VMULPS Y14, Y1, Y7
-	VBROADCASTSS constants<>+212(SB), Y8
+	VBROADCASTSS constants<>+220(SB), Y8
 	VFMADD231PS Y8, Y3, Y7
 	VADDPS Y7, Y6, Y8
 	VMOVUPS Y8, 640(R11)
@@ -4534,7 +8702,7 @@ channel2:
 	VMOVAPS Y0, Y6
 	VFMADD231PS Y15, Y2, Y6
 	VMULPS Y14, Y1, Y7
-	VBROADCASTSS constants<>+212(SB), Y8
+	VBROADCASTSS constants<>+220(SB), Y8
 	VFMADD231PS Y8, Y3, Y7
 	VADDPS Y7, Y6, Y8
 	VMOVUPS Y8, 672(R11)
@@ -4563,7 +8731,7 @@ channel2:
 	VMOVAPS Y0, Y6
 	VFMADD231PS Y15, Y2, Y6
 	VMULPS Y14, Y1, Y7
-	VBROADCASTSS constants<>+212(SB), Y8
+	VBROADCASTSS constants<>+220(SB), Y8
 	VFMADD231PS Y8, Y3, Y7
 	VADDPS Y7, Y6, Y8
 	VMOVUPS Y8, (R8)
@@ -4594,7 +8762,7 @@ channel2:
 	VMOVAPS Y0, Y6
 	VFMADD231PS Y15, Y2, Y6
 	VMULPS Y14, Y1, Y7
-	VBROADCASTSS constants<>+212(SB), Y8
+	VBROADCASTSS constants<>+220(SB), Y8
 	VFMADD231PS Y8, Y3, Y7
 	VADDPS Y7, Y6, Y8
 	VMOVUPS Y8, (R8)
@@ -4625,7 +8793,7 @@ channel2:
 	VMOVAPS Y0, Y6
 	VFMADD231PS Y15, Y2, Y6
 	VMULPS Y14, Y1, Y7
-	VBROADCASTSS constants<>+212(SB), Y8
+	VBROADCASTSS constants<>+220(SB), Y8
 	VFMADD231PS Y8, Y3, Y7
 	VADDPS Y7, Y6, Y8
 	VMOVUPS Y8, (R8)
@@ -4656,7 +8824,7 @@ channel2:
 	VMOVAPS Y0, Y6
 	VFMADD231PS Y15, Y2, Y6
 	VMULPS Y14, Y1, Y7
-	VBROADCASTSS constants<>+212(SB), Y8
+	VBROADCASTSS constants<>+220(SB), Y8
 	VFMADD231PS Y8, Y3, Y7
 	VADDPS Y7, Y6, Y8
 	VMOVUPS Y8, (R8)
@@ -4687,7 +8855,7 @@ channel2:
 	VMOVAPS Y0, Y6
 	VFMADD231PS Y15, Y2, Y6
 	VMULPS Y14, Y1, Y7
-	VBROADCASTSS constants<>+212(SB), Y8
+	VBROADCASTSS constants<>+220(SB), Y8
 	VFMADD231PS Y8, Y3, Y7
 	VADDPS Y7, Y6, Y8
 	VMOVUPS Y8, (R8)
@@ -4718,7 +8886,7 @@ channel2:
 	VMOVAPS Y0, Y6
 	VFMADD231PS Y15, Y2, Y6
 	VMULPS Y14, Y1, Y7
-	VBROADCASTSS constants<>+212(SB), Y8
+	VBROADCASTSS constants<>+220(SB), Y8
 	VFMADD231PS Y8, Y3, Y7
 	VADDPS Y7, Y6, Y8
 	VMOVUPS Y8, (R8)
@@ -4742,13 +8910,13 @@ channel2:
 
 TEXT ·avx2Transform4(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VBROADCASTSS constants<>+168(SB), Y9
-	VBROADCASTSS constants<>+184(SB), Y10
-	VBROADCASTSS constants<>+172(SB), Y11
-	VBROADCASTSS constants<>+180(SB), Y12
-	VBROADCASTSS constants<>+188(SB), Y13
-	VBROADCASTSS constants<>+220(SB), Y14
-	VBROADCASTSS constants<>+176(SB), Y15
+	VBROADCASTSS constants<>+176(SB), Y9
+	VBROADCASTSS constants<>+192(SB), Y10
+	VBROADCASTSS constants<>+180(SB), Y11
+	VBROADCASTSS constants<>+188(SB), Y12
+	VBROADCASTSS constants<>+196(SB), Y13
+	VBROADCASTSS constants<>+228(SB), Y14
+	VBROADCASTSS constants<>+184(SB), Y15
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
 	MOVQ transformArgs_srcRow(DI), R9
@@ -4787,9 +8955,9 @@ channel2:
 	VMOVAPS Y5, Y6
 	VFMADD231PS Y15, Y1, Y6
 	VFMADD231PS Y15, Y2, Y6
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+200(SB), Y8
 	VFMADD231PS Y8, Y3, Y6
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+200(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, 384(R11)
 	ADDQ transformArgs_srcColumn(DI), SI
@@ -4820,9 +8988,9 @@ channel2:
 	VMOVAPS Y5, Y6
 	VFMADD231PS Y15, Y1, Y6
 	VFMADD231PS Y15, Y2, Y6
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+200(SB), Y8
 	VFMADD231PS Y8, Y3, Y6
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+200(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, 416(R11)
 	ADDQ transformArgs_srcColumn(DI), SI
@@ -4853,9 +9021,9 @@ channel2:
 	VMOVAPS Y5, Y6
 	VFMADD231PS Y15, Y1, Y6
 	VFMADD231PS Y15, Y2, Y6
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+200(SB), Y8
 	VFMADD231PS Y8, Y3, Y6
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+200(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, 448(R11)
 	ADDQ transformArgs_srcColumn(DI), SI
@@ -4886,9 +9054,9 @@ channel2:
 	VMOVAPS Y5, Y6
 	VFMADD231PS Y15, Y1, Y6
 	VFMADD231PS Y15, Y2, Y6
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+200(SB), Y8
 	VFMADD231PS Y8, Y3, Y6
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+200(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, 480(R11)
 	ADDQ transformArgs_srcColumn(DI), SI
@@ -4919,9 +9087,9 @@ channel2:
 	VMOVAPS Y5, Y6
 	VFMADD231PS Y15, Y1, Y6
 	VFMADD231PS Y15, Y2, Y6
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+200(SB), Y8
 	VFMADD231PS Y8, Y3, Y6
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+200(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, 512(R11)
 	ADDQ transformArgs_srcColumn(DI), SI
@@ -4952,9 +9120,9 @@ channel2:
 	VMOVAPS Y5, Y6
 	VFMADD231PS Y15, Y1, Y6
 	VFMADD231PS Y15, Y2, Y6
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+200(SB), Y8
 	VFMADD231PS Y8, Y3, Y6
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+200(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, 544(R11)
 	ADDQ transformArgs_srcColumn(DI), SI
@@ -4982,9 +9150,9 @@ channel2:
 	VMOVAPS Y5, Y6
 	VFMADD231PS Y15, Y1, Y6
 	VFMADD231PS Y15, Y2, Y6
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+200(SB), Y8
 	VFMADD231PS Y8, Y3, Y6
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+200(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, (R8)
 	ADDQ R10, R8
@@ -5012,9 +9180,9 @@ channel2:
 	VMOVAPS Y5, Y6
 	VFMADD231PS Y15, Y1, Y6
 	VFMADD231PS Y15, Y2, Y6
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+200(SB), Y8
 	VFMADD231PS Y8, Y3, Y6
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+200(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, (R8)
 	ADDQ R10, R8
@@ -5042,9 +9210,9 @@ channel2:
 	VMOVAPS Y5, Y6
 	VFMADD231PS Y15, Y1, Y6
 	VFMADD231PS Y15, Y2, Y6
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+200(SB), Y8
 	VFMADD231PS Y8, Y3, Y6
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+200(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, (R8)
 	ADDQ R10, R8
@@ -5062,13 +9230,13 @@ channel2:
 
 TEXT ·avx2Transform5(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VBROADCASTSS constants<>+168(SB), Y9
-	VBROADCASTSS constants<>+172(SB), Y10
-	VBROADCASTSS constants<>+176(SB), Y11
-	VBROADCASTSS constants<>+220(SB), Y12
-	VBROADCASTSS constants<>+180(SB), Y13
-	VBROADCASTSS constants<>+188(SB), Y14
-	VBROADCASTSS constants<>+184(SB), Y15
+	VBROADCASTSS constants<>+176(SB), Y9
+	VBROADCASTSS constants<>+180(SB), Y10
+	VBROADCASTSS constants<>+184(SB), Y11
+	VBROADCASTSS constants<>+228(SB), Y12
+	VBROADCASTSS constants<>+188(SB), Y13
+	VBROADCASTSS constants<>+196(SB), Y14
+	VBROADCASTSS constants<>+192(SB), Y15
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
 	MOVQ transformArgs_srcRow(DI), R9
@@ -5099,7 +9267,7 @@ channel2:
 	VSUBPS Y7, Y6, Y8
 	VMOVUPS Y8, 384(R11)
 	VMULPS Y15, Y0, Y6
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+200(SB), Y8
 	VFMADD231PS Y8, Y2, Y6
 	VMULPS Y14, Y1, Y7
 	VFMADD231PS Y13, Y3, Y7
@@ -5128,7 +9296,7 @@ channel2:
 	VSUBPS Y7, Y6, Y8
 	VMOVUPS Y8, 416(R11)
 	VMULPS Y15, Y0, Y6
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+200(SB), Y8
 	VFMADD231PS Y8, Y2, Y6
 	VMULPS Y14, Y1, Y7
 	VFMADD231PS Y13, Y3, Y7
@@ -5157,7 +9325,7 @@ channel2:
 	VSUBPS Y7, Y6, Y8
 	VMOVUPS Y8, 448(R11)
 	VMULPS Y15, Y0, Y6
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+200(SB), Y8
 	VFMADD231PS Y8, Y2, Y6
 	VMULPS Y14, Y1, Y7
 	VFMADD231PS Y13, Y3, Y7
@@ -5186,7 +9354,7 @@ channel2:
 	VSUBPS Y7, Y6, Y8
 	VMOVUPS Y8, 480(R11)
 	VMULPS Y15, Y0, Y6
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+200(SB), Y8
 	VFMADD231PS Y8, Y2, Y6
 	VMULPS Y14, Y1, Y7
 	VFMADD231PS Y13, Y3, Y7
@@ -5215,7 +9383,7 @@ channel2:
 	VMOVUPS Y8, (R8)
 	ADDQ R10, R8
 	VMULPS Y15, Y0, Y6
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+200(SB), Y8
 	VFMADD231PS Y8, Y2, Y6
 	VMULPS Y14, Y1, Y7
 	VFMADD231PS Y13, Y3, Y7
@@ -5246,7 +9414,7 @@ channel2:
 	VMOVUPS Y8, (R8)
 	ADDQ R10, R8
 	VMULPS Y15, Y0, Y6
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+200(SB), Y8
 	VFMADD231PS Y8, Y2, Y6
 	VMULPS Y14, Y1, Y7
 	VFMADD231PS Y13, Y3, Y7
@@ -5277,7 +9445,7 @@ channel2:
 	VMOVUPS Y8, (R8)
 	ADDQ R10, R8
 	VMULPS Y15, Y0, Y6
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+200(SB), Y8
 	VFMADD231PS Y8, Y2, Y6
 	VMULPS Y14, Y1, Y7
 	VFMADD231PS Y13, Y3, Y7
@@ -5308,7 +9476,7 @@ channel2:
 	VMOVUPS Y8, (R8)
 	ADDQ R10, R8
 	VMULPS Y15, Y0, Y6
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+200(SB), Y8
 	VFMADD231PS Y8, Y2, Y6
 	VMULPS Y14, Y1, Y7
 	VFMADD231PS Y13, Y3, Y7
@@ -5339,7 +9507,7 @@ channel2:
 	VMOVUPS Y8, (R8)
 	ADDQ R10, R8
 	VMULPS Y15, Y0, Y6
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+200(SB), Y8
 	VFMADD231PS Y8, Y2, Y6
 	VMULPS Y14, Y1, Y7
 	VFMADD231PS Y13, Y3, Y7
@@ -5370,7 +9538,7 @@ channel2:
 	VMOVUPS Y8, (R8)
 	ADDQ R10, R8
 	VMULPS Y15, Y0, Y6
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+200(SB), Y8
 	VFMADD231PS Y8, Y2, Y6
 	VMULPS Y14, Y1, Y7
 	VFMADD231PS Y13, Y3, Y7
@@ -5396,12 +9564,12 @@ channel2:
 
 TEXT ·avx2Transform6(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VBROADCASTSS constants<>+152(SB), Y9
-	VBROADCASTSS constants<>+160(SB), Y10
-	VBROADCASTSS constants<>+156(SB), Y11
-	VBROADCASTSS constants<>+144(SB), Y12
-	VBROADCASTSS constants<>+196(SB), Y13
-	VBROADCASTSS constants<>+200(SB), Y14
+	VBROADCASTSS constants<>+160(SB), Y9
+	VBROADCASTSS constants<>+168(SB), Y10
+	VBROADCASTSS constants<>+164(SB), Y11
+	VBROADCASTSS constants<>+152(SB), Y12
+	VBROADCASTSS constants<>+204(SB), Y13
+	VBROADCASTSS constants<>+208(SB), Y14
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
 	MOVQ transformArgs_srcRow(DI), R9
@@ -5688,12 +9856,12 @@ channel2:
 
 TEXT ·avx2Transform7(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VBROADCASTSS constants<>+152(SB), Y9
-	VBROADCASTSS constants<>+196(SB), Y10
-	VBROADCASTSS constants<>+160(SB), Y11
-	VBROADCASTSS constants<>+156(SB), Y12
-	VBROADCASTSS constants<>+200(SB), Y13
-	VBROADCASTSS constants<>+144(SB), Y14
+	VBROADCASTSS constants<>+160(SB), Y9
+	VBROADCASTSS constants<>+204(SB), Y10
+	VBROADCASTSS constants<>+168(SB), Y11
+	VBROADCASTSS constants<>+164(SB), Y12
+	VBROADCASTSS constants<>+208(SB), Y13
+	VBROADCASTSS constants<>+152(SB), Y14
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
 	MOVQ transformArgs_srcRow(DI), R9
@@ -5953,13 +10121,13 @@ channel2:
 
 TEXT ·avx2Transform8(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VBROADCASTSS constants<>+168(SB), Y9
-	VBROADCASTSS constants<>+184(SB), Y10
-	VBROADCASTSS constants<>+172(SB), Y11
-	VBROADCASTSS constants<>+180(SB), Y12
-	VBROADCASTSS constants<>+188(SB), Y13
-	VBROADCASTSS constants<>+220(SB), Y14
-	VBROADCASTSS constants<>+176(SB), Y15
+	VBROADCASTSS constants<>+176(SB), Y9
+	VBROADCASTSS constants<>+192(SB), Y10
+	VBROADCASTSS constants<>+180(SB), Y11
+	VBROADCASTSS constants<>+188(SB), Y12
+	VBROADCASTSS constants<>+196(SB), Y13
+	VBROADCASTSS constants<>+228(SB), Y14
+	VBROADCASTSS constants<>+184(SB), Y15
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
 	MOVQ transformArgs_srcRow(DI), R9
@@ -5997,9 +10165,9 @@ channel2:
 	VMOVUPS Y6, 192(R11)
 	VMULPS Y15, Y1, Y6
 	VFMADD231PS Y15, Y2, Y6
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+200(SB), Y8
 	VFMADD231PS Y8, Y3, Y6
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+200(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, 384(R11)
 	VMOVAPS Y5, Y6
@@ -6035,9 +10203,9 @@ channel2:
 	VMOVUPS Y6, 224(R11)
 	VMULPS Y15, Y1, Y6
 	VFMADD231PS Y15, Y2, Y6
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+200(SB), Y8
 	VFMADD231PS Y8, Y3, Y6
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+200(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, 416(R11)
 	VMOVAPS Y5, Y6
@@ -6073,9 +10241,9 @@ channel2:
 	VMOVUPS Y6, 256(R11)
 	VMULPS Y15, Y1, Y6
 	VFMADD231PS Y15, Y2, Y6
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+200(SB), Y8
 	VFMADD231PS Y8, Y3, Y6
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+200(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, 448(R11)
 	VMOVAPS Y5, Y6
@@ -6111,9 +10279,9 @@ channel2:
 	VMOVUPS Y6, 288(R11)
 	VMULPS Y15, Y1, Y6
 	VFMADD231PS Y15, Y2, Y6
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+200(SB), Y8
 	VFMADD231PS Y8, Y3, Y6
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+200(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, 480(R11)
 	VMOVAPS Y5, Y6
@@ -6149,9 +10317,9 @@ channel2:
 	VMOVUPS Y6, 320(R11)
 	VMULPS Y15, Y1, Y6
 	VFMADD231PS Y15, Y2, Y6
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+200(SB), Y8
 	VFMADD231PS Y8, Y3, Y6
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+200(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, 512(R11)
 	VMOVAPS Y5, Y6
@@ -6187,9 +10355,9 @@ channel2:
 	VMOVUPS Y6, 352(R11)
 	VMULPS Y15, Y1, Y6
 	VFMADD231PS Y15, Y2, Y6
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+200(SB), Y8
 	VFMADD231PS Y8, Y3, Y6
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+200(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, 544(R11)
 	VMOVAPS Y5, Y6
@@ -6222,9 +10390,9 @@ channel2:
 	ADDQ R10, R8
 	VMULPS Y15, Y1, Y6
 	VFMADD231PS Y15, Y2, Y6
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+200(SB), Y8
 	VFMADD231PS Y8, Y3, Y6
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+200(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, (R8)
 	ADDQ R10, R8
@@ -6258,9 +10426,9 @@ channel2:
 	ADDQ R10, R8
 	VMULPS Y15, Y1, Y6
 	VFMADD231PS Y15, Y2, Y6
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+200(SB), Y8
 	VFMADD231PS Y8, Y3, Y6
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+200(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, (R8)
 	ADDQ R10, R8
@@ -6294,9 +10462,9 @@ channel2:
 	ADDQ R10, R8
 	VMULPS Y15, Y1, Y6
 	VFMADD231PS Y15, Y2, Y6
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+200(SB), Y8
 	VFMADD231PS Y8, Y3, Y6
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+200(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, (R8)
 	ADDQ R10, R8
@@ -6330,9 +10498,9 @@ channel2:
 	ADDQ R10, R8
 	VMULPS Y15, Y1, Y6
 	VFMADD231PS Y15, Y2, Y6
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+200(SB), Y8
 	VFMADD231PS Y8, Y3, Y6
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+200(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, (R8)
 	ADDQ R10, R8

@@ -10,7 +10,17 @@ var avx512 = &Set{
 		{avx512Product1x3, avx512Product2x3, avx512Product3x3, avx512Product4x3, avx512Product5x3, avx512Product6x3, avx512Product7x3, avx512Product8x3},
 		{avx512Product1x4, avx512Product2x4, avx512Product3x4, avx512Product4x4, avx512Product5x4, avx512Product6x4},
 	},
+	pairProducts: [][]func(*productArgs){
+		{avx512PairProduct1x1, avx512PairProduct2x1, avx512PairProduct3x1, avx512PairProduct4x1, avx512PairProduct5x1, avx512PairProduct6x1, avx512PairProduct7x1, avx512PairProduct8x1, avx512PairProduct9x1, avx512PairProduct10x1, avx512PairProduct11x1, avx512PairProduct12x1},
+		{avx512PairProduct1x2, avx512PairProduct2x2, avx512PairProduct3x2, avx512PairProduct4x2, avx512PairProduct5x2, avx512PairProduct6x2, avx512PairProduct7x2, avx512PairProduct8x2, avx512PairProduct9x2, avx512PairProduct10x2, avx512PairProduct11x2, avx512PairProduct12x2},
+		{avx512PairProduct1x3, avx512PairProduct2x3, avx512PairProduct3x3, avx512PairProduct4x3, avx512PairProduct5x3, avx512PairProduct6x3, avx512PairProduct7x3, avx512PairProduct8x3},
+		{avx512PairProduct1x4, avx512PairProduct2x4, avx512PairProduct3x4, avx512PairProduct4x4, avx512PairProduct5x4, avx512PairProduct6x4},
+	},
+	quantize: avx512Quantize,
 	maps: [funcCount]func(*mapArgs){
+		Magnitudes:   avx512Magnitudes,
+		Scales:       avx512Scales,
+		Pair:         avx512Pair,
 		Affine:       avx512Affine,
 		Accumulate:   avx512Accumulate,
 		Leaky:        avx512Leaky,
@@ -157,6 +167,132 @@ func avx512Product5x4(args *productArgs)
 
 //go:noescape
 func avx512Product6x4(args *productArgs)
+
+//go:noescape
+func avx512PairProduct1x1(args *productArgs)
+
+//go:noescape
+func avx512PairProduct2x1(args *productArgs)
+
+//go:noescape
+func avx512PairProduct3x1(args *productArgs)
+
+//go:noescape
+func avx512PairProduct4x1(args *productArgs)
+
+//go:noescape
+func avx512PairProduct5x1(args *productArgs)
+
+//go:noescape
+func avx512PairProduct6x1(args *productArgs)
+
+//go:noescape
+func avx512PairProduct7x1(args *productArgs)
+
+//go:noescape
+func avx512PairProduct8x1(args *productArgs)
+
+//go:noescape
+func avx512PairProduct9x1(args *productArgs)
+
+//go:noescape
+func avx512PairProduct10x1(args *productArgs)
+
+//go:noescape
+func avx512PairProduct11x1(args *productArgs)
+
+//go:noescape
+func avx512PairProduct12x1(args *productArgs)
+
+//go:noescape
+func avx512PairProduct1x2(args *productArgs)
+
+//go:noescape
+func avx512PairProduct2x2(args *productArgs)
+
+//go:noescape
+func avx512PairProduct3x2(args *productArgs)
+
+//go:noescape
+func avx512PairProduct4x2(args *productArgs)
+
+//go:noescape
+func avx512PairProduct5x2(args *productArgs)
+
+//go:noescape
+func avx512PairProduct6x2(args *productArgs)
+
+//go:noescape
+func avx512PairProduct7x2(args *productArgs)
+
+//go:noescape
+func avx512PairProduct8x2(args *productArgs)
+
+//go:noescape
+func avx512PairProduct9x2(args *productArgs)
+
+//go:noescape
+func avx512PairProduct10x2(args *productArgs)
+
+//go:noescape
+func avx512PairProduct11x2(args *productArgs)
+
+//go:noescape
+func avx512PairProduct12x2(args *productArgs)
+
+//go:noescape
+func avx512PairProduct1x3(args *productArgs)
+
+//go:noescape
+func avx512PairProduct2x3(args *productArgs)
+
+//go:noescape
+func avx512PairProduct3x3(args *productArgs)
+
+//go:noescape
+func avx512PairProduct4x3(args *productArgs)
+
+//go:noescape
+func avx512PairProduct5x3(args *productArgs)
+
+//go:noescape
+func avx512PairProduct6x3(args *productArgs)
+
+//go:noescape
+func avx512PairProduct7x3(args *productArgs)
+
+//go:noescape
+func avx512PairProduct8x3(args *productArgs)
+
+//go:noescape
+func avx512PairProduct1x4(args *productArgs)
+
+//go:noescape
+func avx512PairProduct2x4(args *productArgs)
+
+//go:noescape
+func avx512PairProduct3x4(args *productArgs)
+
+//go:noescape
+func avx512PairProduct4x4(args *productArgs)
+
+//go:noescape
+func avx512PairProduct5x4(args *productArgs)
+
+//go:noescape
+func avx512PairProduct6x4(args *productArgs)
+
+//go:noescape
+func avx512Quantize(args *quantizeArgs)
+
+//go:noescape
+func avx512Magnitudes(args *mapArgs)
+
+//go:noescape
+func avx512Scales(args *mapArgs)
+
+//go:noescape
+func avx512Pair(args *mapArgs)
 
 //go:noescape
 func avx512Affine(args *mapArgs)

@@ -35,57 +35,52 @@ DATA constants<>+112(SB)/4, $0x00000000
 DATA constants<>+116(SB)/4, $0x00000000
 DATA constants<>+120(SB)/4, $0x00000000
 DATA constants<>+124(SB)/4, $0x00000000
-DATA constants<>+128(SB)/4, $0x41100000
-DATA constants<>+132(SB)/4, $0xc1100000
-DATA constants<>+136(SB)/4, $0x264c4558
-DATA constants<>+140(SB)/4, $0x2c153d09
-DATA constants<>+144(SB)/4, $0x30eeb922
-DATA constants<>+148(SB)/4, $0x351a79a2
-DATA constants<>+152(SB)/4, $0x38b50689
-DATA constants<>+156(SB)/4, $0x3bbd896d
-DATA constants<>+160(SB)/4, $0x3e1a268a
-DATA constants<>+164(SB)/4, $0x3f800000
-DATA constants<>+168(SB)/4, $0x22c04143
-DATA constants<>+172(SB)/4, $0x29577122
-DATA constants<>+176(SB)/4, $0x2e9791fd
-DATA constants<>+180(SB)/4, $0x33167202
-DATA constants<>+184(SB)/4, $0x370256a0
-DATA constants<>+188(SB)/4, $0x3a4deaa3
-DATA constants<>+192(SB)/4, $0x3d0a3435
-DATA constants<>+196(SB)/4, $0x3ef7bdef
-DATA constants<>+200(SB)/4, $0xbf800000
-DATA constants<>+204(SB)/4, $0xc0200000
-DATA constants<>+208(SB)/4, $0xbfb504f3
-DATA constants<>+212(SB)/4, $0xc0000000
-DATA constants<>+216(SB)/4, $0x3f3504f3
-DATA constants<>+220(SB)/4, $0x3fb504f3
-DATA constants<>+224(SB)/4, $0xbf3504f3
-DATA constants<>+228(SB)/4, $0xbf000000
-DATA constants<>+232(SB)/4, $0xbf2aaaab
-DATA constants<>+236(SB)/4, $0xbef15bef
-DATA constants<>+240(SB)/4, $0xbeaaaaab
-DATA constants<>+244(SB)/4, $0x3ef15bef
-DATA constants<>+248(SB)/4, $0x3e2aaaab
-DATA constants<>+252(SB)/4, $0x3e715bef
-DATA constants<>+256(SB)/4, $0x3eaaaaab
-DATA constants<>+260(SB)/4, $0xbe715bef
-DATA constants<>+264(SB)/4, $0x3f000000
-DATA constants<>+268(SB)/4, $0x40000000
-DATA constants<>+272(SB)/4, $0x3eb504f3
-DATA constants<>+276(SB)/4, $0xbeb504f3
-DATA constants<>+280(SB)/4, $0x403504f3
-DATA constants<>+284(SB)/4, $0xc03504f3
-GLOBL constants<>(SB), RODATA|NOPTR, $288
+DATA constants<>+128(SB)/4, $0x7fffffff
+DATA constants<>+132(SB)/4, $0x0da24260
+DATA constants<>+136(SB)/4, $0x3f800000
+DATA constants<>+140(SB)/4, $0x41100000
+DATA constants<>+144(SB)/4, $0xc1100000
+DATA constants<>+148(SB)/4, $0x264c4558
+DATA constants<>+152(SB)/4, $0x2c153d09
+DATA constants<>+156(SB)/4, $0x30eeb922
+DATA constants<>+160(SB)/4, $0x351a79a2
+DATA constants<>+164(SB)/4, $0x38b50689
+DATA constants<>+168(SB)/4, $0x3bbd896d
+DATA constants<>+172(SB)/4, $0x3e1a268a
+DATA constants<>+176(SB)/4, $0x22c04143
+DATA constants<>+180(SB)/4, $0x29577122
+DATA constants<>+184(SB)/4, $0x2e9791fd
+DATA constants<>+188(SB)/4, $0x33167202
+DATA constants<>+192(SB)/4, $0x370256a0
+DATA constants<>+196(SB)/4, $0x3a4deaa3
+DATA constants<>+200(SB)/4, $0x3d0a3435
+DATA constants<>+204(SB)/4, $0x3ef7bdef
+DATA constants<>+208(SB)/4, $0xbf800000
+DATA constants<>+212(SB)/4, $0xc0200000
+DATA constants<>+216(SB)/4, $0xbfb504f3
+DATA constants<>+220(SB)/4, $0xc0000000
+DATA constants<>+224(SB)/4, $0x3f3504f3
+DATA constants<>+228(SB)/4, $0x3fb504f3
+DATA constants<>+232(SB)/4, $0xbf3504f3
+DATA constants<>+236(SB)/4, $0xbf000000
+DATA constants<>+240(SB)/4, $0xbf2aaaab
+DATA constants<>+244(SB)/4, $0xbef15bef
+DATA constants<>+248(SB)/4, $0xbeaaaaab
+DATA constants<>+252(SB)/4, $0x3ef15bef
+DATA constants<>+256(SB)/4, $0x3e2aaaab
+DATA constants<>+260(SB)/4, $0x3e715bef
+DATA constants<>+264(SB)/4, $0x3eaaaaab
+DATA constants<>+268(SB)/4, $0xbe715bef
+DATA constants<>+272(SB)/4, $0x3f000000
+DATA constants<>+276(SB)/4, $0x40000000
+DATA constants<>+280(SB)/4, $0x3eb504f3
+DATA constants<>+284(SB)/4, $0xbeb504f3
+DATA constants<>+288(SB)/4, $0x403504f3
+DATA constants<>+292(SB)/4, $0xc03504f3
+GLOBL constants<>(SB), RODATA|NOPTR, $296
 
 TEXT ·avx512Product1x1(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+64(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Z31
-	VPMOVD2M Z31, K1
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -99,22 +94,7 @@ TEXT ·avx512Product1x1(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full4
-	VMOVUPS.Z (R11), K1, Z0
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Z0
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Z0, Z0, Z0
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -122,10 +102,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Z1
 	PREFETCHT1 (R9)
 	VBROADCASTSS (R12), Z2
@@ -134,21 +114,50 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS.Z (R11), K1, Z2
+	VADDPS Z2, Z0, Z0
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z2
+	VADDPS Z2, Z0, Z0
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
 	VMOVUPS Z0, K1, (R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Z0, (R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
@@ -157,13 +166,6 @@ moved9:
 
 TEXT ·avx512Product2x1(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+64(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Z31
-	VPMOVD2M Z31, K1
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -177,27 +179,8 @@ TEXT ·avx512Product2x1(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full4
-	VMOVUPS.Z (R11), K1, Z0
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z1
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Z0
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z1
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -206,10 +189,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Z2
 	PREFETCHT1 (R9)
 	VBROADCASTSS (R12), Z3
@@ -220,25 +203,60 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS.Z (R11), K1, Z3
+	VADDPS Z3, Z0, Z0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z3
+	VADDPS Z3, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z3
+	VADDPS Z3, Z0, Z0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z3
+	VADDPS Z3, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
 	VMOVUPS Z0, K1, (R11)
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Z1, K1, (R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Z0, (R11)
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Z1, (R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
@@ -247,13 +265,6 @@ moved9:
 
 TEXT ·avx512Product3x1(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+64(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Z31
-	VPMOVD2M Z31, K1
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -267,32 +278,9 @@ TEXT ·avx512Product3x1(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full4
-	VMOVUPS.Z (R11), K1, Z0
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z2
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Z0
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z2
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -302,10 +290,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Z3
 	PREFETCHT1 (R9)
 	VBROADCASTSS (R12), Z4
@@ -318,29 +306,70 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS.Z (R11), K1, Z4
+	VADDPS Z4, Z0, Z0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z4
+	VADDPS Z4, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z4
+	VADDPS Z4, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z4
+	VADDPS Z4, Z0, Z0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z4
+	VADDPS Z4, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z4
+	VADDPS Z4, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
 	VMOVUPS Z0, K1, (R11)
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Z1, K1, (R11)
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Z2, K1, (R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Z0, (R11)
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Z1, (R11)
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Z2, (R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
@@ -349,13 +378,6 @@ moved9:
 
 TEXT ·avx512Product4x1(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+64(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Z31
-	VPMOVD2M Z31, K1
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -369,37 +391,10 @@ TEXT ·avx512Product4x1(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full4
-	VMOVUPS.Z (R11), K1, Z0
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z2
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z3
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Z0
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z2
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z3
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -410,10 +405,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Z4
 	PREFETCHT1 (R9)
 	VBROADCASTSS (R12), Z5
@@ -428,14 +423,61 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS.Z (R11), K1, Z5
+	VADDPS Z5, Z0, Z0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z5
+	VADDPS Z5, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z5
+	VADDPS Z5, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z5
+	VADDPS Z5, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z5
+	VADDPS Z5, Z0, Z0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z5
+	VADDPS Z5, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z5
+	VADDPS Z5, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z5
+	VADDPS Z5, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
 	VMOVUPS Z0, K1, (R11)
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Z1, K1, (R11)
@@ -444,8 +486,8 @@ term7:
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Z3, K1, (R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Z0, (R11)
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Z1, (R11)
@@ -454,7 +496,7 @@ full8:
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Z3, (R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
@@ -463,13 +505,6 @@ moved9:
 
 TEXT ·avx512Product5x1(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+64(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Z31
-	VPMOVD2M Z31, K1
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -483,42 +518,11 @@ TEXT ·avx512Product5x1(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full4
-	VMOVUPS.Z (R11), K1, Z0
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z2
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z4
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Z0
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z2
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z4
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
 	VXORPS Z4, Z4, Z4
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -531,10 +535,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Z5
 	PREFETCHT1 (R9)
 	VBROADCASTSS (R12), Z6
@@ -552,15 +556,68 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_aSkip(DI), R13
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS.Z (R11), K1, Z6
+	VADDPS Z6, Z0, Z0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z6
+	VADDPS Z6, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z6
+	VADDPS Z6, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z6
+	VADDPS Z6, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z6
+	VADDPS Z6, Z4, Z4
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z6
+	VADDPS Z6, Z0, Z0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z6
+	VADDPS Z6, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z6
+	VADDPS Z6, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z6
+	VADDPS Z6, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z6
+	VADDPS Z6, Z4, Z4
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
 	VMOVUPS Z0, K1, (R11)
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Z1, K1, (R11)
@@ -571,8 +628,8 @@ term7:
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Z4, K1, (R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Z0, (R11)
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Z1, (R11)
@@ -583,7 +640,7 @@ full8:
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Z4, (R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
@@ -592,13 +649,6 @@ moved9:
 
 TEXT ·avx512Product6x1(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+64(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Z31
-	VPMOVD2M Z31, K1
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -612,47 +662,12 @@ TEXT ·avx512Product6x1(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full4
-	VMOVUPS.Z (R11), K1, Z0
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z2
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z4
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z5
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Z0
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z2
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z4
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z5
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
 	VXORPS Z4, Z4, Z4
 	VXORPS Z5, Z5, Z5
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -666,10 +681,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Z6
 	PREFETCHT1 (R9)
 	VBROADCASTSS (R12), Z7
@@ -689,15 +704,74 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_aSkip(DI), R13
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS.Z (R11), K1, Z7
+	VADDPS Z7, Z0, Z0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z7
+	VADDPS Z7, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z7
+	VADDPS Z7, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z7
+	VADDPS Z7, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z7
+	VADDPS Z7, Z4, Z4
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z7
+	VADDPS Z7, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z7
+	VADDPS Z7, Z0, Z0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z7
+	VADDPS Z7, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z7
+	VADDPS Z7, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z7
+	VADDPS Z7, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z7
+	VADDPS Z7, Z4, Z4
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z7
+	VADDPS Z7, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
 	VMOVUPS Z0, K1, (R11)
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Z1, K1, (R11)
@@ -710,8 +784,8 @@ term7:
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Z5, K1, (R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Z0, (R11)
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Z1, (R11)
@@ -724,7 +798,7 @@ full8:
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Z5, (R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
@@ -733,13 +807,6 @@ moved9:
 
 TEXT ·avx512Product7x1(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+64(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Z31
-	VPMOVD2M Z31, K1
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -753,44 +820,6 @@ TEXT ·avx512Product7x1(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full4
-	VMOVUPS.Z (R11), K1, Z0
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z2
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z4
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z5
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z6
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Z0
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z2
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z4
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z5
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z6
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -798,7 +827,6 @@ fresh2:
 	VXORPS Z4, Z4, Z4
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -813,10 +841,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Z7
 	PREFETCHT1 (R9)
 	VBROADCASTSS (R12), Z8
@@ -838,15 +866,80 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_aSkip(DI), R13
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS.Z (R11), K1, Z8
+	VADDPS Z8, Z0, Z0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z8
+	VADDPS Z8, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z8
+	VADDPS Z8, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z8
+	VADDPS Z8, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z8
+	VADDPS Z8, Z4, Z4
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z8
+	VADDPS Z8, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z8
+	VADDPS Z8, Z6, Z6
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z8
+	VADDPS Z8, Z0, Z0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z8
+	VADDPS Z8, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z8
+	VADDPS Z8, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z8
+	VADDPS Z8, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z8
+	VADDPS Z8, Z4, Z4
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z8
+	VADDPS Z8, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z8
+	VADDPS Z8, Z6, Z6
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
 	VMOVUPS Z0, K1, (R11)
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Z1, K1, (R11)
@@ -861,8 +954,8 @@ term7:
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Z6, K1, (R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Z0, (R11)
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Z1, (R11)
@@ -877,7 +970,7 @@ full8:
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Z6, (R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
@@ -886,13 +979,6 @@ moved9:
 
 TEXT ·avx512Product8x1(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+64(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Z31
-	VPMOVD2M Z31, K1
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -906,48 +992,6 @@ TEXT ·avx512Product8x1(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full4
-	VMOVUPS.Z (R11), K1, Z0
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z2
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z4
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z5
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z6
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z7
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Z0
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z2
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z4
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z5
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z6
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z7
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -956,7 +1000,6 @@ fresh2:
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -972,10 +1015,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Z8
 	PREFETCHT1 (R9)
 	VBROADCASTSS (R12), Z9
@@ -999,15 +1042,86 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_aSkip(DI), R13
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS.Z (R11), K1, Z9
+	VADDPS Z9, Z0, Z0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z9
+	VADDPS Z9, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z9
+	VADDPS Z9, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z9
+	VADDPS Z9, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z9
+	VADDPS Z9, Z4, Z4
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z9
+	VADDPS Z9, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z9
+	VADDPS Z9, Z6, Z6
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z9
+	VADDPS Z9, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z9
+	VADDPS Z9, Z0, Z0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z9
+	VADDPS Z9, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z9
+	VADDPS Z9, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z9
+	VADDPS Z9, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z9
+	VADDPS Z9, Z4, Z4
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z9
+	VADDPS Z9, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z9
+	VADDPS Z9, Z6, Z6
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z9
+	VADDPS Z9, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
 	VMOVUPS Z0, K1, (R11)
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Z1, K1, (R11)
@@ -1024,8 +1138,8 @@ term7:
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Z7, K1, (R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Z0, (R11)
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Z1, (R11)
@@ -1042,7 +1156,7 @@ full8:
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Z7, (R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
@@ -1051,13 +1165,6 @@ moved9:
 
 TEXT ·avx512Product9x1(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+64(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Z31
-	VPMOVD2M Z31, K1
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -1071,52 +1178,6 @@ TEXT ·avx512Product9x1(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full4
-	VMOVUPS.Z (R11), K1, Z0
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z2
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z4
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z5
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z6
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z7
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z8
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Z0
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z2
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z4
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z5
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z6
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z7
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z8
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -1126,7 +1187,6 @@ fresh2:
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
 	VXORPS Z8, Z8, Z8
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -1144,10 +1204,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Z9
 	PREFETCHT1 (R9)
 	VBROADCASTSS (R12), Z10
@@ -1174,16 +1234,93 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_aSkip(DI), R13
 	ADDQ productArgs_aSkip(DI), R15
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS.Z (R11), K1, Z10
+	VADDPS Z10, Z0, Z0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z10
+	VADDPS Z10, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z10
+	VADDPS Z10, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z10
+	VADDPS Z10, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z10
+	VADDPS Z10, Z4, Z4
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z10
+	VADDPS Z10, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z10
+	VADDPS Z10, Z6, Z6
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z10
+	VADDPS Z10, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z10
+	VADDPS Z10, Z8, Z8
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z10
+	VADDPS Z10, Z0, Z0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z10
+	VADDPS Z10, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z10
+	VADDPS Z10, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z10
+	VADDPS Z10, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z10
+	VADDPS Z10, Z4, Z4
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z10
+	VADDPS Z10, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z10
+	VADDPS Z10, Z6, Z6
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z10
+	VADDPS Z10, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z10
+	VADDPS Z10, Z8, Z8
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
 	VMOVUPS Z0, K1, (R11)
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Z1, K1, (R11)
@@ -1202,8 +1339,8 @@ term7:
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Z8, K1, (R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Z0, (R11)
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Z1, (R11)
@@ -1222,7 +1359,7 @@ full8:
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Z8, (R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
@@ -1231,13 +1368,6 @@ moved9:
 
 TEXT ·avx512Product10x1(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+64(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Z31
-	VPMOVD2M Z31, K1
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -1251,56 +1381,6 @@ TEXT ·avx512Product10x1(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full4
-	VMOVUPS.Z (R11), K1, Z0
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z2
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z4
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z5
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z6
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z7
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z8
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z9
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Z0
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z2
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z4
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z5
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z6
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z7
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z8
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z9
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -1311,7 +1391,6 @@ fresh2:
 	VXORPS Z7, Z7, Z7
 	VXORPS Z8, Z8, Z8
 	VXORPS Z9, Z9, Z9
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -1330,10 +1409,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Z10
 	PREFETCHT1 (R9)
 	VBROADCASTSS (R12), Z11
@@ -1362,16 +1441,99 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_aSkip(DI), R13
 	ADDQ productArgs_aSkip(DI), R15
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS.Z (R11), K1, Z11
+	VADDPS Z11, Z0, Z0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z11
+	VADDPS Z11, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z11
+	VADDPS Z11, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z11
+	VADDPS Z11, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z11
+	VADDPS Z11, Z4, Z4
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z11
+	VADDPS Z11, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z11
+	VADDPS Z11, Z6, Z6
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z11
+	VADDPS Z11, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z11
+	VADDPS Z11, Z8, Z8
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z11
+	VADDPS Z11, Z9, Z9
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z11
+	VADDPS Z11, Z0, Z0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z11
+	VADDPS Z11, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z11
+	VADDPS Z11, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z11
+	VADDPS Z11, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z11
+	VADDPS Z11, Z4, Z4
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z11
+	VADDPS Z11, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z11
+	VADDPS Z11, Z6, Z6
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z11
+	VADDPS Z11, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z11
+	VADDPS Z11, Z8, Z8
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z11
+	VADDPS Z11, Z9, Z9
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
 	VMOVUPS Z0, K1, (R11)
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Z1, K1, (R11)
@@ -1392,8 +1554,8 @@ term7:
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Z9, K1, (R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Z0, (R11)
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Z1, (R11)
@@ -1414,7 +1576,7 @@ full8:
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Z9, (R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
@@ -1423,13 +1585,6 @@ moved9:
 
 TEXT ·avx512Product11x1(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+64(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Z31
-	VPMOVD2M Z31, K1
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -1443,60 +1598,6 @@ TEXT ·avx512Product11x1(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full4
-	VMOVUPS.Z (R11), K1, Z0
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z2
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z4
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z5
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z6
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z7
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z8
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z9
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z10
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Z0
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z2
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z4
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z5
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z6
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z7
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z8
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z9
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z10
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -1508,7 +1609,6 @@ fresh2:
 	VXORPS Z8, Z8, Z8
 	VXORPS Z9, Z9, Z9
 	VXORPS Z10, Z10, Z10
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -1528,10 +1628,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Z11
 	PREFETCHT1 (R9)
 	VBROADCASTSS (R12), Z12
@@ -1562,16 +1662,105 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_aSkip(DI), R13
 	ADDQ productArgs_aSkip(DI), R15
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS.Z (R11), K1, Z12
+	VADDPS Z12, Z0, Z0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z12
+	VADDPS Z12, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z12
+	VADDPS Z12, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z12
+	VADDPS Z12, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z12
+	VADDPS Z12, Z4, Z4
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z12
+	VADDPS Z12, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z12
+	VADDPS Z12, Z6, Z6
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z12
+	VADDPS Z12, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z12
+	VADDPS Z12, Z8, Z8
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z12
+	VADDPS Z12, Z9, Z9
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z12
+	VADDPS Z12, Z10, Z10
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z0, Z0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z4, Z4
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z6, Z6
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z8, Z8
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z9, Z9
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z10, Z10
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
 	VMOVUPS Z0, K1, (R11)
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Z1, K1, (R11)
@@ -1594,8 +1783,8 @@ term7:
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Z10, K1, (R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Z0, (R11)
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Z1, (R11)
@@ -1618,7 +1807,7 @@ full8:
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Z10, (R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
@@ -1627,13 +1816,6 @@ moved9:
 
 TEXT ·avx512Product12x1(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+64(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Z31
-	VPMOVD2M Z31, K1
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -1647,64 +1829,6 @@ TEXT ·avx512Product12x1(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full4
-	VMOVUPS.Z (R11), K1, Z0
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z2
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z4
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z5
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z6
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z7
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z8
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z9
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z10
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS.Z (R11), K1, Z11
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Z0
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z2
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z4
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z5
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z6
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z7
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z8
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z9
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z10
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z11
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -1717,7 +1841,6 @@ fresh2:
 	VXORPS Z9, Z9, Z9
 	VXORPS Z10, Z10, Z10
 	VXORPS Z11, Z11, Z11
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -1738,10 +1861,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Z12
 	PREFETCHT1 (R9)
 	VBROADCASTSS (R12), Z13
@@ -1774,16 +1897,111 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_aSkip(DI), R13
 	ADDQ productArgs_aSkip(DI), R15
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS.Z (R11), K1, Z13
+	VADDPS Z13, Z0, Z0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z13
+	VADDPS Z13, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z13
+	VADDPS Z13, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z13
+	VADDPS Z13, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z13
+	VADDPS Z13, Z4, Z4
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z13
+	VADDPS Z13, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z13
+	VADDPS Z13, Z6, Z6
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z13
+	VADDPS Z13, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z13
+	VADDPS Z13, Z8, Z8
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z13
+	VADDPS Z13, Z9, Z9
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z13
+	VADDPS Z13, Z10, Z10
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z13
+	VADDPS Z13, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z13
+	VADDPS Z13, Z0, Z0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z13
+	VADDPS Z13, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z13
+	VADDPS Z13, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z13
+	VADDPS Z13, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z13
+	VADDPS Z13, Z4, Z4
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z13
+	VADDPS Z13, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z13
+	VADDPS Z13, Z6, Z6
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z13
+	VADDPS Z13, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z13
+	VADDPS Z13, Z8, Z8
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z13
+	VADDPS Z13, Z9, Z9
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z13
+	VADDPS Z13, Z10, Z10
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z13
+	VADDPS Z13, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
 	VMOVUPS Z0, K1, (R11)
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Z1, K1, (R11)
@@ -1808,8 +2026,8 @@ term7:
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Z11, K1, (R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Z0, (R11)
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Z1, (R11)
@@ -1834,7 +2052,7 @@ full8:
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Z11, (R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
@@ -1843,13 +2061,6 @@ moved9:
 
 TEXT ·avx512Product1x2(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+64(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Z31
-	VPMOVD2M Z31, K1
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -1863,25 +2074,8 @@ TEXT ·avx512Product1x2(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full4
-	VMOVUPS (R11), Z0
-	VMOVUPS.Z 64(R11), K1, Z1
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Z0
-	VMOVUPS 64(R11), Z1
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -1889,10 +2083,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Z2
 	VMOVUPS 64(AX), Z3
 	PREFETCHT1 (R9)
@@ -1903,23 +2097,56 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS (R11), Z4
+	VADDPS Z4, Z0, Z0
+	VMOVUPS.Z 64(R11), K1, Z4
+	VADDPS Z4, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z4
+	VADDPS Z4, Z0, Z0
+	VMOVUPS 64(R11), Z4
+	VADDPS Z4, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, K1, 64(R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
@@ -1928,13 +2155,6 @@ moved9:
 
 TEXT ·avx512Product2x2(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+64(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Z31
-	VPMOVD2M Z31, K1
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -1948,33 +2168,10 @@ TEXT ·avx512Product2x2(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full4
-	VMOVUPS (R11), Z0
-	VMOVUPS.Z 64(R11), K1, Z1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z2
-	VMOVUPS.Z 64(R11), K1, Z3
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Z0
-	VMOVUPS 64(R11), Z1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z2
-	VMOVUPS 64(R11), Z3
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -1983,10 +2180,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Z4
 	VMOVUPS 64(AX), Z5
 	PREFETCHT1 (R9)
@@ -2000,29 +2197,72 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS (R11), Z6
+	VADDPS Z6, Z0, Z0
+	VMOVUPS.Z 64(R11), K1, Z6
+	VADDPS Z6, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z6
+	VADDPS Z6, Z2, Z2
+	VMOVUPS.Z 64(R11), K1, Z6
+	VADDPS Z6, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z6
+	VADDPS Z6, Z0, Z0
+	VMOVUPS 64(R11), Z6
+	VADDPS Z6, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z6
+	VADDPS Z6, Z2, Z2
+	VMOVUPS 64(R11), Z6
+	VADDPS Z6, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, K1, 64(R11)
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Z2, (R11)
 	VMOVUPS Z3, K1, 64(R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
 	ADDQ productArgs_cRow(DI), R11
 	VMOVUPS Z2, (R11)
 	VMOVUPS Z3, 64(R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
@@ -2031,13 +2271,6 @@ moved9:
 
 TEXT ·avx512Product3x2(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+64(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Z31
-	VPMOVD2M Z31, K1
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -2051,41 +2284,12 @@ TEXT ·avx512Product3x2(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full4
-	VMOVUPS (R11), Z0
-	VMOVUPS.Z 64(R11), K1, Z1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z2
-	VMOVUPS.Z 64(R11), K1, Z3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z4
-	VMOVUPS.Z 64(R11), K1, Z5
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Z0
-	VMOVUPS 64(R11), Z1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z2
-	VMOVUPS 64(R11), Z3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z4
-	VMOVUPS 64(R11), Z5
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
 	VXORPS Z4, Z4, Z4
 	VXORPS Z5, Z5, Z5
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -2095,10 +2299,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Z6
 	VMOVUPS 64(AX), Z7
 	PREFETCHT1 (R9)
@@ -2115,14 +2319,67 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS (R11), Z8
+	VADDPS Z8, Z0, Z0
+	VMOVUPS.Z 64(R11), K1, Z8
+	VADDPS Z8, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z8
+	VADDPS Z8, Z2, Z2
+	VMOVUPS.Z 64(R11), K1, Z8
+	VADDPS Z8, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z8
+	VADDPS Z8, Z4, Z4
+	VMOVUPS.Z 64(R11), K1, Z8
+	VADDPS Z8, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z8
+	VADDPS Z8, Z0, Z0
+	VMOVUPS 64(R11), Z8
+	VADDPS Z8, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z8
+	VADDPS Z8, Z2, Z2
+	VMOVUPS 64(R11), Z8
+	VADDPS Z8, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z8
+	VADDPS Z8, Z4, Z4
+	VMOVUPS 64(R11), Z8
+	VADDPS Z8, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, K1, 64(R11)
 	ADDQ productArgs_cRow(DI), R11
@@ -2132,8 +2389,8 @@ term7:
 	VMOVUPS Z4, (R11)
 	VMOVUPS Z5, K1, 64(R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
 	ADDQ productArgs_cRow(DI), R11
@@ -2143,7 +2400,7 @@ full8:
 	VMOVUPS Z4, (R11)
 	VMOVUPS Z5, 64(R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
@@ -2152,13 +2409,6 @@ moved9:
 
 TEXT ·avx512Product4x2(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+64(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Z31
-	VPMOVD2M Z31, K1
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -2172,40 +2422,6 @@ TEXT ·avx512Product4x2(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full4
-	VMOVUPS (R11), Z0
-	VMOVUPS.Z 64(R11), K1, Z1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z2
-	VMOVUPS.Z 64(R11), K1, Z3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z4
-	VMOVUPS.Z 64(R11), K1, Z5
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z6
-	VMOVUPS.Z 64(R11), K1, Z7
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Z0
-	VMOVUPS 64(R11), Z1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z2
-	VMOVUPS 64(R11), Z3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z4
-	VMOVUPS 64(R11), Z5
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z6
-	VMOVUPS 64(R11), Z7
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -2214,7 +2430,6 @@ fresh2:
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -2225,10 +2440,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Z8
 	VMOVUPS 64(AX), Z9
 	PREFETCHT1 (R9)
@@ -2248,14 +2463,77 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS (R11), Z10
+	VADDPS Z10, Z0, Z0
+	VMOVUPS.Z 64(R11), K1, Z10
+	VADDPS Z10, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z10
+	VADDPS Z10, Z2, Z2
+	VMOVUPS.Z 64(R11), K1, Z10
+	VADDPS Z10, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z10
+	VADDPS Z10, Z4, Z4
+	VMOVUPS.Z 64(R11), K1, Z10
+	VADDPS Z10, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z10
+	VADDPS Z10, Z6, Z6
+	VMOVUPS.Z 64(R11), K1, Z10
+	VADDPS Z10, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z10
+	VADDPS Z10, Z0, Z0
+	VMOVUPS 64(R11), Z10
+	VADDPS Z10, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z10
+	VADDPS Z10, Z2, Z2
+	VMOVUPS 64(R11), Z10
+	VADDPS Z10, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z10
+	VADDPS Z10, Z4, Z4
+	VMOVUPS 64(R11), Z10
+	VADDPS Z10, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z10
+	VADDPS Z10, Z6, Z6
+	VMOVUPS 64(R11), Z10
+	VADDPS Z10, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, K1, 64(R11)
 	ADDQ productArgs_cRow(DI), R11
@@ -2268,8 +2546,8 @@ term7:
 	VMOVUPS Z6, (R11)
 	VMOVUPS Z7, K1, 64(R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
 	ADDQ productArgs_cRow(DI), R11
@@ -2282,7 +2560,7 @@ full8:
 	VMOVUPS Z6, (R11)
 	VMOVUPS Z7, 64(R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
@@ -2291,13 +2569,6 @@ moved9:
 
 TEXT ·avx512Product5x2(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+64(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Z31
-	VPMOVD2M Z31, K1
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -2311,46 +2582,6 @@ TEXT ·avx512Product5x2(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full4
-	VMOVUPS (R11), Z0
-	VMOVUPS.Z 64(R11), K1, Z1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z2
-	VMOVUPS.Z 64(R11), K1, Z3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z4
-	VMOVUPS.Z 64(R11), K1, Z5
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z6
-	VMOVUPS.Z 64(R11), K1, Z7
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z8
-	VMOVUPS.Z 64(R11), K1, Z9
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Z0
-	VMOVUPS 64(R11), Z1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z2
-	VMOVUPS 64(R11), Z3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z4
-	VMOVUPS 64(R11), Z5
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z6
-	VMOVUPS 64(R11), Z7
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z8
-	VMOVUPS 64(R11), Z9
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -2361,7 +2592,6 @@ fresh2:
 	VXORPS Z7, Z7, Z7
 	VXORPS Z8, Z8, Z8
 	VXORPS Z9, Z9, Z9
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -2374,10 +2604,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Z10
 	VMOVUPS 64(AX), Z11
 	PREFETCHT1 (R9)
@@ -2401,15 +2631,88 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_aSkip(DI), R13
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z0, Z0
+	VMOVUPS.Z 64(R11), K1, Z12
+	VADDPS Z12, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z2, Z2
+	VMOVUPS.Z 64(R11), K1, Z12
+	VADDPS Z12, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z4, Z4
+	VMOVUPS.Z 64(R11), K1, Z12
+	VADDPS Z12, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z6, Z6
+	VMOVUPS.Z 64(R11), K1, Z12
+	VADDPS Z12, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z8, Z8
+	VMOVUPS.Z 64(R11), K1, Z12
+	VADDPS Z12, Z9, Z9
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z0, Z0
+	VMOVUPS 64(R11), Z12
+	VADDPS Z12, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z2, Z2
+	VMOVUPS 64(R11), Z12
+	VADDPS Z12, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z4, Z4
+	VMOVUPS 64(R11), Z12
+	VADDPS Z12, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z6, Z6
+	VMOVUPS 64(R11), Z12
+	VADDPS Z12, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z8, Z8
+	VMOVUPS 64(R11), Z12
+	VADDPS Z12, Z9, Z9
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, K1, 64(R11)
 	ADDQ productArgs_cRow(DI), R11
@@ -2425,8 +2728,8 @@ term7:
 	VMOVUPS Z8, (R11)
 	VMOVUPS Z9, K1, 64(R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
 	ADDQ productArgs_cRow(DI), R11
@@ -2442,7 +2745,7 @@ full8:
 	VMOVUPS Z8, (R11)
 	VMOVUPS Z9, 64(R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
@@ -2451,13 +2754,6 @@ moved9:
 
 TEXT ·avx512Product6x2(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+64(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Z31
-	VPMOVD2M Z31, K1
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -2471,52 +2767,6 @@ TEXT ·avx512Product6x2(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full4
-	VMOVUPS (R11), Z0
-	VMOVUPS.Z 64(R11), K1, Z1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z2
-	VMOVUPS.Z 64(R11), K1, Z3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z4
-	VMOVUPS.Z 64(R11), K1, Z5
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z6
-	VMOVUPS.Z 64(R11), K1, Z7
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z8
-	VMOVUPS.Z 64(R11), K1, Z9
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z10
-	VMOVUPS.Z 64(R11), K1, Z11
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Z0
-	VMOVUPS 64(R11), Z1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z2
-	VMOVUPS 64(R11), Z3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z4
-	VMOVUPS 64(R11), Z5
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z6
-	VMOVUPS 64(R11), Z7
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z8
-	VMOVUPS 64(R11), Z9
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z10
-	VMOVUPS 64(R11), Z11
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -2529,7 +2779,6 @@ fresh2:
 	VXORPS Z9, Z9, Z9
 	VXORPS Z10, Z10, Z10
 	VXORPS Z11, Z11, Z11
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -2543,10 +2792,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Z12
 	VMOVUPS 64(AX), Z13
 	PREFETCHT1 (R9)
@@ -2573,15 +2822,98 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_aSkip(DI), R13
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS (R11), Z14
+	VADDPS Z14, Z0, Z0
+	VMOVUPS.Z 64(R11), K1, Z14
+	VADDPS Z14, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z14
+	VADDPS Z14, Z2, Z2
+	VMOVUPS.Z 64(R11), K1, Z14
+	VADDPS Z14, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z14
+	VADDPS Z14, Z4, Z4
+	VMOVUPS.Z 64(R11), K1, Z14
+	VADDPS Z14, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z14
+	VADDPS Z14, Z6, Z6
+	VMOVUPS.Z 64(R11), K1, Z14
+	VADDPS Z14, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z14
+	VADDPS Z14, Z8, Z8
+	VMOVUPS.Z 64(R11), K1, Z14
+	VADDPS Z14, Z9, Z9
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z14
+	VADDPS Z14, Z10, Z10
+	VMOVUPS.Z 64(R11), K1, Z14
+	VADDPS Z14, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z14
+	VADDPS Z14, Z0, Z0
+	VMOVUPS 64(R11), Z14
+	VADDPS Z14, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z14
+	VADDPS Z14, Z2, Z2
+	VMOVUPS 64(R11), Z14
+	VADDPS Z14, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z14
+	VADDPS Z14, Z4, Z4
+	VMOVUPS 64(R11), Z14
+	VADDPS Z14, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z14
+	VADDPS Z14, Z6, Z6
+	VMOVUPS 64(R11), Z14
+	VADDPS Z14, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z14
+	VADDPS Z14, Z8, Z8
+	VMOVUPS 64(R11), Z14
+	VADDPS Z14, Z9, Z9
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z14
+	VADDPS Z14, Z10, Z10
+	VMOVUPS 64(R11), Z14
+	VADDPS Z14, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, K1, 64(R11)
 	ADDQ productArgs_cRow(DI), R11
@@ -2600,8 +2932,8 @@ term7:
 	VMOVUPS Z10, (R11)
 	VMOVUPS Z11, K1, 64(R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
 	ADDQ productArgs_cRow(DI), R11
@@ -2620,7 +2952,7 @@ full8:
 	VMOVUPS Z10, (R11)
 	VMOVUPS Z11, 64(R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
@@ -2629,13 +2961,6 @@ moved9:
 
 TEXT ·avx512Product7x2(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+64(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Z31
-	VPMOVD2M Z31, K1
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -2649,58 +2974,6 @@ TEXT ·avx512Product7x2(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full4
-	VMOVUPS (R11), Z0
-	VMOVUPS.Z 64(R11), K1, Z1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z2
-	VMOVUPS.Z 64(R11), K1, Z3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z4
-	VMOVUPS.Z 64(R11), K1, Z5
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z6
-	VMOVUPS.Z 64(R11), K1, Z7
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z8
-	VMOVUPS.Z 64(R11), K1, Z9
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z10
-	VMOVUPS.Z 64(R11), K1, Z11
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z12
-	VMOVUPS.Z 64(R11), K1, Z13
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Z0
-	VMOVUPS 64(R11), Z1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z2
-	VMOVUPS 64(R11), Z3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z4
-	VMOVUPS 64(R11), Z5
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z6
-	VMOVUPS 64(R11), Z7
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z8
-	VMOVUPS 64(R11), Z9
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z10
-	VMOVUPS 64(R11), Z11
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z12
-	VMOVUPS 64(R11), Z13
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -2715,7 +2988,6 @@ fresh2:
 	VXORPS Z11, Z11, Z11
 	VXORPS Z12, Z12, Z12
 	VXORPS Z13, Z13, Z13
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -2730,10 +3002,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Z14
 	VMOVUPS 64(AX), Z15
 	PREFETCHT1 (R9)
@@ -2763,15 +3035,108 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_aSkip(DI), R13
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS (R11), Z16
+	VADDPS Z16, Z0, Z0
+	VMOVUPS.Z 64(R11), K1, Z16
+	VADDPS Z16, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z16
+	VADDPS Z16, Z2, Z2
+	VMOVUPS.Z 64(R11), K1, Z16
+	VADDPS Z16, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z16
+	VADDPS Z16, Z4, Z4
+	VMOVUPS.Z 64(R11), K1, Z16
+	VADDPS Z16, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z16
+	VADDPS Z16, Z6, Z6
+	VMOVUPS.Z 64(R11), K1, Z16
+	VADDPS Z16, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z16
+	VADDPS Z16, Z8, Z8
+	VMOVUPS.Z 64(R11), K1, Z16
+	VADDPS Z16, Z9, Z9
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z16
+	VADDPS Z16, Z10, Z10
+	VMOVUPS.Z 64(R11), K1, Z16
+	VADDPS Z16, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z16
+	VADDPS Z16, Z12, Z12
+	VMOVUPS.Z 64(R11), K1, Z16
+	VADDPS Z16, Z13, Z13
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z16
+	VADDPS Z16, Z0, Z0
+	VMOVUPS 64(R11), Z16
+	VADDPS Z16, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z16
+	VADDPS Z16, Z2, Z2
+	VMOVUPS 64(R11), Z16
+	VADDPS Z16, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z16
+	VADDPS Z16, Z4, Z4
+	VMOVUPS 64(R11), Z16
+	VADDPS Z16, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z16
+	VADDPS Z16, Z6, Z6
+	VMOVUPS 64(R11), Z16
+	VADDPS Z16, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z16
+	VADDPS Z16, Z8, Z8
+	VMOVUPS 64(R11), Z16
+	VADDPS Z16, Z9, Z9
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z16
+	VADDPS Z16, Z10, Z10
+	VMOVUPS 64(R11), Z16
+	VADDPS Z16, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z16
+	VADDPS Z16, Z12, Z12
+	VMOVUPS 64(R11), Z16
+	VADDPS Z16, Z13, Z13
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, K1, 64(R11)
 	ADDQ productArgs_cRow(DI), R11
@@ -2793,8 +3158,8 @@ term7:
 	VMOVUPS Z12, (R11)
 	VMOVUPS Z13, K1, 64(R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
 	ADDQ productArgs_cRow(DI), R11
@@ -2816,7 +3181,7 @@ full8:
 	VMOVUPS Z12, (R11)
 	VMOVUPS Z13, 64(R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
@@ -2825,13 +3190,6 @@ moved9:
 
 TEXT ·avx512Product8x2(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+64(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Z31
-	VPMOVD2M Z31, K1
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -2845,64 +3203,6 @@ TEXT ·avx512Product8x2(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full4
-	VMOVUPS (R11), Z0
-	VMOVUPS.Z 64(R11), K1, Z1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z2
-	VMOVUPS.Z 64(R11), K1, Z3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z4
-	VMOVUPS.Z 64(R11), K1, Z5
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z6
-	VMOVUPS.Z 64(R11), K1, Z7
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z8
-	VMOVUPS.Z 64(R11), K1, Z9
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z10
-	VMOVUPS.Z 64(R11), K1, Z11
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z12
-	VMOVUPS.Z 64(R11), K1, Z13
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z14
-	VMOVUPS.Z 64(R11), K1, Z15
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Z0
-	VMOVUPS 64(R11), Z1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z2
-	VMOVUPS 64(R11), Z3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z4
-	VMOVUPS 64(R11), Z5
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z6
-	VMOVUPS 64(R11), Z7
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z8
-	VMOVUPS 64(R11), Z9
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z10
-	VMOVUPS 64(R11), Z11
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z12
-	VMOVUPS 64(R11), Z13
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z14
-	VMOVUPS 64(R11), Z15
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -2919,7 +3219,6 @@ fresh2:
 	VXORPS Z13, Z13, Z13
 	VXORPS Z14, Z14, Z14
 	VXORPS Z15, Z15, Z15
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -2935,10 +3234,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Z16
 	VMOVUPS 64(AX), Z17
 	PREFETCHT1 (R9)
@@ -2971,15 +3270,118 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_aSkip(DI), R13
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS (R11), Z18
+	VADDPS Z18, Z0, Z0
+	VMOVUPS.Z 64(R11), K1, Z18
+	VADDPS Z18, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z18
+	VADDPS Z18, Z2, Z2
+	VMOVUPS.Z 64(R11), K1, Z18
+	VADDPS Z18, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z18
+	VADDPS Z18, Z4, Z4
+	VMOVUPS.Z 64(R11), K1, Z18
+	VADDPS Z18, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z18
+	VADDPS Z18, Z6, Z6
+	VMOVUPS.Z 64(R11), K1, Z18
+	VADDPS Z18, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z18
+	VADDPS Z18, Z8, Z8
+	VMOVUPS.Z 64(R11), K1, Z18
+	VADDPS Z18, Z9, Z9
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z18
+	VADDPS Z18, Z10, Z10
+	VMOVUPS.Z 64(R11), K1, Z18
+	VADDPS Z18, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z18
+	VADDPS Z18, Z12, Z12
+	VMOVUPS.Z 64(R11), K1, Z18
+	VADDPS Z18, Z13, Z13
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z18
+	VADDPS Z18, Z14, Z14
+	VMOVUPS.Z 64(R11), K1, Z18
+	VADDPS Z18, Z15, Z15
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z18
+	VADDPS Z18, Z0, Z0
+	VMOVUPS 64(R11), Z18
+	VADDPS Z18, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z18
+	VADDPS Z18, Z2, Z2
+	VMOVUPS 64(R11), Z18
+	VADDPS Z18, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z18
+	VADDPS Z18, Z4, Z4
+	VMOVUPS 64(R11), Z18
+	VADDPS Z18, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z18
+	VADDPS Z18, Z6, Z6
+	VMOVUPS 64(R11), Z18
+	VADDPS Z18, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z18
+	VADDPS Z18, Z8, Z8
+	VMOVUPS 64(R11), Z18
+	VADDPS Z18, Z9, Z9
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z18
+	VADDPS Z18, Z10, Z10
+	VMOVUPS 64(R11), Z18
+	VADDPS Z18, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z18
+	VADDPS Z18, Z12, Z12
+	VMOVUPS 64(R11), Z18
+	VADDPS Z18, Z13, Z13
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z18
+	VADDPS Z18, Z14, Z14
+	VMOVUPS 64(R11), Z18
+	VADDPS Z18, Z15, Z15
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, K1, 64(R11)
 	ADDQ productArgs_cRow(DI), R11
@@ -3004,8 +3406,8 @@ term7:
 	VMOVUPS Z14, (R11)
 	VMOVUPS Z15, K1, 64(R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
 	ADDQ productArgs_cRow(DI), R11
@@ -3030,7 +3432,7 @@ full8:
 	VMOVUPS Z14, (R11)
 	VMOVUPS Z15, 64(R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
@@ -3039,13 +3441,6 @@ moved9:
 
 TEXT ·avx512Product9x2(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+64(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Z31
-	VPMOVD2M Z31, K1
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -3059,70 +3454,6 @@ TEXT ·avx512Product9x2(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full4
-	VMOVUPS (R11), Z0
-	VMOVUPS.Z 64(R11), K1, Z1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z2
-	VMOVUPS.Z 64(R11), K1, Z3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z4
-	VMOVUPS.Z 64(R11), K1, Z5
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z6
-	VMOVUPS.Z 64(R11), K1, Z7
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z8
-	VMOVUPS.Z 64(R11), K1, Z9
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z10
-	VMOVUPS.Z 64(R11), K1, Z11
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z12
-	VMOVUPS.Z 64(R11), K1, Z13
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z14
-	VMOVUPS.Z 64(R11), K1, Z15
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z16
-	VMOVUPS.Z 64(R11), K1, Z17
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Z0
-	VMOVUPS 64(R11), Z1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z2
-	VMOVUPS 64(R11), Z3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z4
-	VMOVUPS 64(R11), Z5
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z6
-	VMOVUPS 64(R11), Z7
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z8
-	VMOVUPS 64(R11), Z9
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z10
-	VMOVUPS 64(R11), Z11
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z12
-	VMOVUPS 64(R11), Z13
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z14
-	VMOVUPS 64(R11), Z15
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z16
-	VMOVUPS 64(R11), Z17
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -3141,7 +3472,6 @@ fresh2:
 	VXORPS Z15, Z15, Z15
 	VXORPS Z16, Z16, Z16
 	VXORPS Z17, Z17, Z17
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -3159,10 +3489,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Z18
 	VMOVUPS 64(AX), Z19
 	PREFETCHT1 (R9)
@@ -3199,16 +3529,129 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_aSkip(DI), R13
 	ADDQ productArgs_aSkip(DI), R15
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS (R11), Z20
+	VADDPS Z20, Z0, Z0
+	VMOVUPS.Z 64(R11), K1, Z20
+	VADDPS Z20, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z20
+	VADDPS Z20, Z2, Z2
+	VMOVUPS.Z 64(R11), K1, Z20
+	VADDPS Z20, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z20
+	VADDPS Z20, Z4, Z4
+	VMOVUPS.Z 64(R11), K1, Z20
+	VADDPS Z20, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z20
+	VADDPS Z20, Z6, Z6
+	VMOVUPS.Z 64(R11), K1, Z20
+	VADDPS Z20, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z20
+	VADDPS Z20, Z8, Z8
+	VMOVUPS.Z 64(R11), K1, Z20
+	VADDPS Z20, Z9, Z9
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z20
+	VADDPS Z20, Z10, Z10
+	VMOVUPS.Z 64(R11), K1, Z20
+	VADDPS Z20, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z20
+	VADDPS Z20, Z12, Z12
+	VMOVUPS.Z 64(R11), K1, Z20
+	VADDPS Z20, Z13, Z13
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z20
+	VADDPS Z20, Z14, Z14
+	VMOVUPS.Z 64(R11), K1, Z20
+	VADDPS Z20, Z15, Z15
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z20
+	VADDPS Z20, Z16, Z16
+	VMOVUPS.Z 64(R11), K1, Z20
+	VADDPS Z20, Z17, Z17
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z20
+	VADDPS Z20, Z0, Z0
+	VMOVUPS 64(R11), Z20
+	VADDPS Z20, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z20
+	VADDPS Z20, Z2, Z2
+	VMOVUPS 64(R11), Z20
+	VADDPS Z20, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z20
+	VADDPS Z20, Z4, Z4
+	VMOVUPS 64(R11), Z20
+	VADDPS Z20, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z20
+	VADDPS Z20, Z6, Z6
+	VMOVUPS 64(R11), Z20
+	VADDPS Z20, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z20
+	VADDPS Z20, Z8, Z8
+	VMOVUPS 64(R11), Z20
+	VADDPS Z20, Z9, Z9
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z20
+	VADDPS Z20, Z10, Z10
+	VMOVUPS 64(R11), Z20
+	VADDPS Z20, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z20
+	VADDPS Z20, Z12, Z12
+	VMOVUPS 64(R11), Z20
+	VADDPS Z20, Z13, Z13
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z20
+	VADDPS Z20, Z14, Z14
+	VMOVUPS 64(R11), Z20
+	VADDPS Z20, Z15, Z15
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z20
+	VADDPS Z20, Z16, Z16
+	VMOVUPS 64(R11), Z20
+	VADDPS Z20, Z17, Z17
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, K1, 64(R11)
 	ADDQ productArgs_cRow(DI), R11
@@ -3236,8 +3679,8 @@ term7:
 	VMOVUPS Z16, (R11)
 	VMOVUPS Z17, K1, 64(R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
 	ADDQ productArgs_cRow(DI), R11
@@ -3265,7 +3708,7 @@ full8:
 	VMOVUPS Z16, (R11)
 	VMOVUPS Z17, 64(R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
@@ -3274,13 +3717,6 @@ moved9:
 
 TEXT ·avx512Product10x2(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+64(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Z31
-	VPMOVD2M Z31, K1
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -3294,76 +3730,6 @@ TEXT ·avx512Product10x2(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full4
-	VMOVUPS (R11), Z0
-	VMOVUPS.Z 64(R11), K1, Z1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z2
-	VMOVUPS.Z 64(R11), K1, Z3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z4
-	VMOVUPS.Z 64(R11), K1, Z5
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z6
-	VMOVUPS.Z 64(R11), K1, Z7
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z8
-	VMOVUPS.Z 64(R11), K1, Z9
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z10
-	VMOVUPS.Z 64(R11), K1, Z11
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z12
-	VMOVUPS.Z 64(R11), K1, Z13
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z14
-	VMOVUPS.Z 64(R11), K1, Z15
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z16
-	VMOVUPS.Z 64(R11), K1, Z17
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z18
-	VMOVUPS.Z 64(R11), K1, Z19
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Z0
-	VMOVUPS 64(R11), Z1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z2
-	VMOVUPS 64(R11), Z3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z4
-	VMOVUPS 64(R11), Z5
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z6
-	VMOVUPS 64(R11), Z7
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z8
-	VMOVUPS 64(R11), Z9
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z10
-	VMOVUPS 64(R11), Z11
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z12
-	VMOVUPS 64(R11), Z13
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z14
-	VMOVUPS 64(R11), Z15
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z16
-	VMOVUPS 64(R11), Z17
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z18
-	VMOVUPS 64(R11), Z19
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -3384,7 +3750,6 @@ fresh2:
 	VXORPS Z17, Z17, Z17
 	VXORPS Z18, Z18, Z18
 	VXORPS Z19, Z19, Z19
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -3403,10 +3768,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Z20
 	VMOVUPS 64(AX), Z21
 	PREFETCHT1 (R9)
@@ -3446,16 +3811,139 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_aSkip(DI), R13
 	ADDQ productArgs_aSkip(DI), R15
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS (R11), Z22
+	VADDPS Z22, Z0, Z0
+	VMOVUPS.Z 64(R11), K1, Z22
+	VADDPS Z22, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z22
+	VADDPS Z22, Z2, Z2
+	VMOVUPS.Z 64(R11), K1, Z22
+	VADDPS Z22, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z22
+	VADDPS Z22, Z4, Z4
+	VMOVUPS.Z 64(R11), K1, Z22
+	VADDPS Z22, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z22
+	VADDPS Z22, Z6, Z6
+	VMOVUPS.Z 64(R11), K1, Z22
+	VADDPS Z22, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z22
+	VADDPS Z22, Z8, Z8
+	VMOVUPS.Z 64(R11), K1, Z22
+	VADDPS Z22, Z9, Z9
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z22
+	VADDPS Z22, Z10, Z10
+	VMOVUPS.Z 64(R11), K1, Z22
+	VADDPS Z22, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z22
+	VADDPS Z22, Z12, Z12
+	VMOVUPS.Z 64(R11), K1, Z22
+	VADDPS Z22, Z13, Z13
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z22
+	VADDPS Z22, Z14, Z14
+	VMOVUPS.Z 64(R11), K1, Z22
+	VADDPS Z22, Z15, Z15
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z22
+	VADDPS Z22, Z16, Z16
+	VMOVUPS.Z 64(R11), K1, Z22
+	VADDPS Z22, Z17, Z17
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z22
+	VADDPS Z22, Z18, Z18
+	VMOVUPS.Z 64(R11), K1, Z22
+	VADDPS Z22, Z19, Z19
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z22
+	VADDPS Z22, Z0, Z0
+	VMOVUPS 64(R11), Z22
+	VADDPS Z22, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z22
+	VADDPS Z22, Z2, Z2
+	VMOVUPS 64(R11), Z22
+	VADDPS Z22, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z22
+	VADDPS Z22, Z4, Z4
+	VMOVUPS 64(R11), Z22
+	VADDPS Z22, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z22
+	VADDPS Z22, Z6, Z6
+	VMOVUPS 64(R11), Z22
+	VADDPS Z22, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z22
+	VADDPS Z22, Z8, Z8
+	VMOVUPS 64(R11), Z22
+	VADDPS Z22, Z9, Z9
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z22
+	VADDPS Z22, Z10, Z10
+	VMOVUPS 64(R11), Z22
+	VADDPS Z22, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z22
+	VADDPS Z22, Z12, Z12
+	VMOVUPS 64(R11), Z22
+	VADDPS Z22, Z13, Z13
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z22
+	VADDPS Z22, Z14, Z14
+	VMOVUPS 64(R11), Z22
+	VADDPS Z22, Z15, Z15
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z22
+	VADDPS Z22, Z16, Z16
+	VMOVUPS 64(R11), Z22
+	VADDPS Z22, Z17, Z17
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z22
+	VADDPS Z22, Z18, Z18
+	VMOVUPS 64(R11), Z22
+	VADDPS Z22, Z19, Z19
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, K1, 64(R11)
 	ADDQ productArgs_cRow(DI), R11
@@ -3486,8 +3974,8 @@ term7:
 	VMOVUPS Z18, (R11)
 	VMOVUPS Z19, K1, 64(R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
 	ADDQ productArgs_cRow(DI), R11
@@ -3518,7 +4006,7 @@ full8:
 	VMOVUPS Z18, (R11)
 	VMOVUPS Z19, 64(R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
@@ -3527,13 +4015,6 @@ moved9:
 
 TEXT ·avx512Product11x2(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+64(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Z31
-	VPMOVD2M Z31, K1
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -3547,82 +4028,6 @@ TEXT ·avx512Product11x2(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full4
-	VMOVUPS (R11), Z0
-	VMOVUPS.Z 64(R11), K1, Z1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z2
-	VMOVUPS.Z 64(R11), K1, Z3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z4
-	VMOVUPS.Z 64(R11), K1, Z5
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z6
-	VMOVUPS.Z 64(R11), K1, Z7
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z8
-	VMOVUPS.Z 64(R11), K1, Z9
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z10
-	VMOVUPS.Z 64(R11), K1, Z11
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z12
-	VMOVUPS.Z 64(R11), K1, Z13
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z14
-	VMOVUPS.Z 64(R11), K1, Z15
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z16
-	VMOVUPS.Z 64(R11), K1, Z17
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z18
-	VMOVUPS.Z 64(R11), K1, Z19
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z20
-	VMOVUPS.Z 64(R11), K1, Z21
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Z0
-	VMOVUPS 64(R11), Z1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z2
-	VMOVUPS 64(R11), Z3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z4
-	VMOVUPS 64(R11), Z5
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z6
-	VMOVUPS 64(R11), Z7
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z8
-	VMOVUPS 64(R11), Z9
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z10
-	VMOVUPS 64(R11), Z11
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z12
-	VMOVUPS 64(R11), Z13
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z14
-	VMOVUPS 64(R11), Z15
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z16
-	VMOVUPS 64(R11), Z17
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z18
-	VMOVUPS 64(R11), Z19
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z20
-	VMOVUPS 64(R11), Z21
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -3645,7 +4050,6 @@ fresh2:
 	VXORPS Z19, Z19, Z19
 	VXORPS Z20, Z20, Z20
 	VXORPS Z21, Z21, Z21
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -3665,10 +4069,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Z22
 	VMOVUPS 64(AX), Z23
 	PREFETCHT1 (R9)
@@ -3711,16 +4115,149 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_aSkip(DI), R13
 	ADDQ productArgs_aSkip(DI), R15
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z0, Z0
+	VMOVUPS.Z 64(R11), K1, Z24
+	VADDPS Z24, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z2, Z2
+	VMOVUPS.Z 64(R11), K1, Z24
+	VADDPS Z24, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z4, Z4
+	VMOVUPS.Z 64(R11), K1, Z24
+	VADDPS Z24, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z6, Z6
+	VMOVUPS.Z 64(R11), K1, Z24
+	VADDPS Z24, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z8, Z8
+	VMOVUPS.Z 64(R11), K1, Z24
+	VADDPS Z24, Z9, Z9
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z10, Z10
+	VMOVUPS.Z 64(R11), K1, Z24
+	VADDPS Z24, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z12, Z12
+	VMOVUPS.Z 64(R11), K1, Z24
+	VADDPS Z24, Z13, Z13
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z14, Z14
+	VMOVUPS.Z 64(R11), K1, Z24
+	VADDPS Z24, Z15, Z15
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z16, Z16
+	VMOVUPS.Z 64(R11), K1, Z24
+	VADDPS Z24, Z17, Z17
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z18, Z18
+	VMOVUPS.Z 64(R11), K1, Z24
+	VADDPS Z24, Z19, Z19
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z20, Z20
+	VMOVUPS.Z 64(R11), K1, Z24
+	VADDPS Z24, Z21, Z21
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z0, Z0
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z2, Z2
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z4, Z4
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z6, Z6
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z8, Z8
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z9, Z9
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z10, Z10
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z12, Z12
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z13, Z13
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z14, Z14
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z15, Z15
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z16, Z16
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z17, Z17
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z18, Z18
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z19, Z19
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z20, Z20
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z21, Z21
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, K1, 64(R11)
 	ADDQ productArgs_cRow(DI), R11
@@ -3754,8 +4291,8 @@ term7:
 	VMOVUPS Z20, (R11)
 	VMOVUPS Z21, K1, 64(R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
 	ADDQ productArgs_cRow(DI), R11
@@ -3789,7 +4326,7 @@ full8:
 	VMOVUPS Z20, (R11)
 	VMOVUPS Z21, 64(R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
@@ -3798,13 +4335,6 @@ moved9:
 
 TEXT ·avx512Product12x2(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+64(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Z31
-	VPMOVD2M Z31, K1
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -3818,88 +4348,6 @@ TEXT ·avx512Product12x2(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full4
-	VMOVUPS (R11), Z0
-	VMOVUPS.Z 64(R11), K1, Z1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z2
-	VMOVUPS.Z 64(R11), K1, Z3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z4
-	VMOVUPS.Z 64(R11), K1, Z5
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z6
-	VMOVUPS.Z 64(R11), K1, Z7
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z8
-	VMOVUPS.Z 64(R11), K1, Z9
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z10
-	VMOVUPS.Z 64(R11), K1, Z11
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z12
-	VMOVUPS.Z 64(R11), K1, Z13
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z14
-	VMOVUPS.Z 64(R11), K1, Z15
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z16
-	VMOVUPS.Z 64(R11), K1, Z17
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z18
-	VMOVUPS.Z 64(R11), K1, Z19
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z20
-	VMOVUPS.Z 64(R11), K1, Z21
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z22
-	VMOVUPS.Z 64(R11), K1, Z23
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Z0
-	VMOVUPS 64(R11), Z1
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z2
-	VMOVUPS 64(R11), Z3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z4
-	VMOVUPS 64(R11), Z5
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z6
-	VMOVUPS 64(R11), Z7
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z8
-	VMOVUPS 64(R11), Z9
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z10
-	VMOVUPS 64(R11), Z11
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z12
-	VMOVUPS 64(R11), Z13
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z14
-	VMOVUPS 64(R11), Z15
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z16
-	VMOVUPS 64(R11), Z17
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z18
-	VMOVUPS 64(R11), Z19
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z20
-	VMOVUPS 64(R11), Z21
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z22
-	VMOVUPS 64(R11), Z23
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -3924,7 +4372,6 @@ fresh2:
 	VXORPS Z21, Z21, Z21
 	VXORPS Z22, Z22, Z22
 	VXORPS Z23, Z23, Z23
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -3945,10 +4392,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Z24
 	VMOVUPS 64(AX), Z25
 	PREFETCHT1 (R9)
@@ -3994,16 +4441,159 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_aSkip(DI), R13
 	ADDQ productArgs_aSkip(DI), R15
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS (R11), Z26
+	VADDPS Z26, Z0, Z0
+	VMOVUPS.Z 64(R11), K1, Z26
+	VADDPS Z26, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z26
+	VADDPS Z26, Z2, Z2
+	VMOVUPS.Z 64(R11), K1, Z26
+	VADDPS Z26, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z26
+	VADDPS Z26, Z4, Z4
+	VMOVUPS.Z 64(R11), K1, Z26
+	VADDPS Z26, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z26
+	VADDPS Z26, Z6, Z6
+	VMOVUPS.Z 64(R11), K1, Z26
+	VADDPS Z26, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z26
+	VADDPS Z26, Z8, Z8
+	VMOVUPS.Z 64(R11), K1, Z26
+	VADDPS Z26, Z9, Z9
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z26
+	VADDPS Z26, Z10, Z10
+	VMOVUPS.Z 64(R11), K1, Z26
+	VADDPS Z26, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z26
+	VADDPS Z26, Z12, Z12
+	VMOVUPS.Z 64(R11), K1, Z26
+	VADDPS Z26, Z13, Z13
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z26
+	VADDPS Z26, Z14, Z14
+	VMOVUPS.Z 64(R11), K1, Z26
+	VADDPS Z26, Z15, Z15
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z26
+	VADDPS Z26, Z16, Z16
+	VMOVUPS.Z 64(R11), K1, Z26
+	VADDPS Z26, Z17, Z17
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z26
+	VADDPS Z26, Z18, Z18
+	VMOVUPS.Z 64(R11), K1, Z26
+	VADDPS Z26, Z19, Z19
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z26
+	VADDPS Z26, Z20, Z20
+	VMOVUPS.Z 64(R11), K1, Z26
+	VADDPS Z26, Z21, Z21
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z26
+	VADDPS Z26, Z22, Z22
+	VMOVUPS.Z 64(R11), K1, Z26
+	VADDPS Z26, Z23, Z23
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z26
+	VADDPS Z26, Z0, Z0
+	VMOVUPS 64(R11), Z26
+	VADDPS Z26, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z26
+	VADDPS Z26, Z2, Z2
+	VMOVUPS 64(R11), Z26
+	VADDPS Z26, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z26
+	VADDPS Z26, Z4, Z4
+	VMOVUPS 64(R11), Z26
+	VADDPS Z26, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z26
+	VADDPS Z26, Z6, Z6
+	VMOVUPS 64(R11), Z26
+	VADDPS Z26, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z26
+	VADDPS Z26, Z8, Z8
+	VMOVUPS 64(R11), Z26
+	VADDPS Z26, Z9, Z9
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z26
+	VADDPS Z26, Z10, Z10
+	VMOVUPS 64(R11), Z26
+	VADDPS Z26, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z26
+	VADDPS Z26, Z12, Z12
+	VMOVUPS 64(R11), Z26
+	VADDPS Z26, Z13, Z13
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z26
+	VADDPS Z26, Z14, Z14
+	VMOVUPS 64(R11), Z26
+	VADDPS Z26, Z15, Z15
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z26
+	VADDPS Z26, Z16, Z16
+	VMOVUPS 64(R11), Z26
+	VADDPS Z26, Z17, Z17
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z26
+	VADDPS Z26, Z18, Z18
+	VMOVUPS 64(R11), Z26
+	VADDPS Z26, Z19, Z19
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z26
+	VADDPS Z26, Z20, Z20
+	VMOVUPS 64(R11), Z26
+	VADDPS Z26, Z21, Z21
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z26
+	VADDPS Z26, Z22, Z22
+	VMOVUPS 64(R11), Z26
+	VADDPS Z26, Z23, Z23
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, K1, 64(R11)
 	ADDQ productArgs_cRow(DI), R11
@@ -4040,8 +4630,8 @@ term7:
 	VMOVUPS Z22, (R11)
 	VMOVUPS Z23, K1, 64(R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
 	ADDQ productArgs_cRow(DI), R11
@@ -4078,7 +4668,7 @@ full8:
 	VMOVUPS Z22, (R11)
 	VMOVUPS Z23, 64(R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
@@ -4087,13 +4677,6 @@ moved9:
 
 TEXT ·avx512Product1x3(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+64(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Z31
-	VPMOVD2M Z31, K1
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -4107,28 +4690,9 @@ TEXT ·avx512Product1x3(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full4
-	VMOVUPS (R11), Z0
-	VMOVUPS 64(R11), Z1
-	VMOVUPS.Z 128(R11), K1, Z2
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Z0
-	VMOVUPS 64(R11), Z1
-	VMOVUPS 128(R11), Z2
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -4136,10 +4700,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Z3
 	VMOVUPS 64(AX), Z4
 	VMOVUPS 128(AX), Z5
@@ -4152,25 +4716,62 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS (R11), Z6
+	VADDPS Z6, Z0, Z0
+	VMOVUPS 64(R11), Z6
+	VADDPS Z6, Z1, Z1
+	VMOVUPS.Z 128(R11), K1, Z6
+	VADDPS Z6, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z6
+	VADDPS Z6, Z0, Z0
+	VMOVUPS 64(R11), Z6
+	VADDPS Z6, Z1, Z1
+	VMOVUPS 128(R11), Z6
+	VADDPS Z6, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
 	VMOVUPS Z2, K1, 128(R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
 	VMOVUPS Z2, 128(R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
@@ -4179,13 +4780,6 @@ moved9:
 
 TEXT ·avx512Product2x3(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+64(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Z31
-	VPMOVD2M Z31, K1
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -4199,39 +4793,12 @@ TEXT ·avx512Product2x3(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full4
-	VMOVUPS (R11), Z0
-	VMOVUPS 64(R11), Z1
-	VMOVUPS.Z 128(R11), K1, Z2
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z3
-	VMOVUPS 64(R11), Z4
-	VMOVUPS.Z 128(R11), K1, Z5
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Z0
-	VMOVUPS 64(R11), Z1
-	VMOVUPS 128(R11), Z2
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z3
-	VMOVUPS 64(R11), Z4
-	VMOVUPS 128(R11), Z5
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
 	VXORPS Z4, Z4, Z4
 	VXORPS Z5, Z5, Z5
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -4240,10 +4807,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Z6
 	VMOVUPS 64(AX), Z7
 	VMOVUPS 128(AX), Z8
@@ -4260,14 +4827,65 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS (R11), Z9
+	VADDPS Z9, Z0, Z0
+	VMOVUPS 64(R11), Z9
+	VADDPS Z9, Z1, Z1
+	VMOVUPS.Z 128(R11), K1, Z9
+	VADDPS Z9, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z9
+	VADDPS Z9, Z3, Z3
+	VMOVUPS 64(R11), Z9
+	VADDPS Z9, Z4, Z4
+	VMOVUPS.Z 128(R11), K1, Z9
+	VADDPS Z9, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z9
+	VADDPS Z9, Z0, Z0
+	VMOVUPS 64(R11), Z9
+	VADDPS Z9, Z1, Z1
+	VMOVUPS 128(R11), Z9
+	VADDPS Z9, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z9
+	VADDPS Z9, Z3, Z3
+	VMOVUPS 64(R11), Z9
+	VADDPS Z9, Z4, Z4
+	VMOVUPS 128(R11), Z9
+	VADDPS Z9, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
 	VMOVUPS Z2, K1, 128(R11)
@@ -4276,8 +4894,8 @@ term7:
 	VMOVUPS Z4, 64(R11)
 	VMOVUPS Z5, K1, 128(R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
 	VMOVUPS Z2, 128(R11)
@@ -4286,7 +4904,7 @@ full8:
 	VMOVUPS Z4, 64(R11)
 	VMOVUPS Z5, 128(R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
@@ -4295,13 +4913,6 @@ moved9:
 
 TEXT ·avx512Product3x3(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+64(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Z31
-	VPMOVD2M Z31, K1
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -4315,40 +4926,6 @@ TEXT ·avx512Product3x3(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full4
-	VMOVUPS (R11), Z0
-	VMOVUPS 64(R11), Z1
-	VMOVUPS.Z 128(R11), K1, Z2
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z3
-	VMOVUPS 64(R11), Z4
-	VMOVUPS.Z 128(R11), K1, Z5
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z6
-	VMOVUPS 64(R11), Z7
-	VMOVUPS.Z 128(R11), K1, Z8
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Z0
-	VMOVUPS 64(R11), Z1
-	VMOVUPS 128(R11), Z2
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z3
-	VMOVUPS 64(R11), Z4
-	VMOVUPS 128(R11), Z5
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z6
-	VMOVUPS 64(R11), Z7
-	VMOVUPS 128(R11), Z8
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -4358,7 +4935,6 @@ fresh2:
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
 	VXORPS Z8, Z8, Z8
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -4368,10 +4944,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Z9
 	VMOVUPS 64(AX), Z10
 	VMOVUPS 128(AX), Z11
@@ -4392,14 +4968,79 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z0, Z0
+	VMOVUPS 64(R11), Z12
+	VADDPS Z12, Z1, Z1
+	VMOVUPS.Z 128(R11), K1, Z12
+	VADDPS Z12, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z3, Z3
+	VMOVUPS 64(R11), Z12
+	VADDPS Z12, Z4, Z4
+	VMOVUPS.Z 128(R11), K1, Z12
+	VADDPS Z12, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z6, Z6
+	VMOVUPS 64(R11), Z12
+	VADDPS Z12, Z7, Z7
+	VMOVUPS.Z 128(R11), K1, Z12
+	VADDPS Z12, Z8, Z8
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z0, Z0
+	VMOVUPS 64(R11), Z12
+	VADDPS Z12, Z1, Z1
+	VMOVUPS 128(R11), Z12
+	VADDPS Z12, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z3, Z3
+	VMOVUPS 64(R11), Z12
+	VADDPS Z12, Z4, Z4
+	VMOVUPS 128(R11), Z12
+	VADDPS Z12, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z6, Z6
+	VMOVUPS 64(R11), Z12
+	VADDPS Z12, Z7, Z7
+	VMOVUPS 128(R11), Z12
+	VADDPS Z12, Z8, Z8
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
 	VMOVUPS Z2, K1, 128(R11)
@@ -4412,8 +5053,8 @@ term7:
 	VMOVUPS Z7, 64(R11)
 	VMOVUPS Z8, K1, 128(R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
 	VMOVUPS Z2, 128(R11)
@@ -4426,7 +5067,7 @@ full8:
 	VMOVUPS Z7, 64(R11)
 	VMOVUPS Z8, 128(R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
@@ -4435,13 +5076,6 @@ moved9:
 
 TEXT ·avx512Product4x3(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+64(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Z31
-	VPMOVD2M Z31, K1
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -4455,48 +5089,6 @@ TEXT ·avx512Product4x3(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full4
-	VMOVUPS (R11), Z0
-	VMOVUPS 64(R11), Z1
-	VMOVUPS.Z 128(R11), K1, Z2
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z3
-	VMOVUPS 64(R11), Z4
-	VMOVUPS.Z 128(R11), K1, Z5
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z6
-	VMOVUPS 64(R11), Z7
-	VMOVUPS.Z 128(R11), K1, Z8
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z9
-	VMOVUPS 64(R11), Z10
-	VMOVUPS.Z 128(R11), K1, Z11
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Z0
-	VMOVUPS 64(R11), Z1
-	VMOVUPS 128(R11), Z2
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z3
-	VMOVUPS 64(R11), Z4
-	VMOVUPS 128(R11), Z5
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z6
-	VMOVUPS 64(R11), Z7
-	VMOVUPS 128(R11), Z8
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z9
-	VMOVUPS 64(R11), Z10
-	VMOVUPS 128(R11), Z11
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -4509,7 +5101,6 @@ fresh2:
 	VXORPS Z9, Z9, Z9
 	VXORPS Z10, Z10, Z10
 	VXORPS Z11, Z11, Z11
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -4520,10 +5111,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Z12
 	VMOVUPS 64(AX), Z13
 	VMOVUPS 128(AX), Z14
@@ -4548,14 +5139,93 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS (R11), Z15
+	VADDPS Z15, Z0, Z0
+	VMOVUPS 64(R11), Z15
+	VADDPS Z15, Z1, Z1
+	VMOVUPS.Z 128(R11), K1, Z15
+	VADDPS Z15, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z15
+	VADDPS Z15, Z3, Z3
+	VMOVUPS 64(R11), Z15
+	VADDPS Z15, Z4, Z4
+	VMOVUPS.Z 128(R11), K1, Z15
+	VADDPS Z15, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z15
+	VADDPS Z15, Z6, Z6
+	VMOVUPS 64(R11), Z15
+	VADDPS Z15, Z7, Z7
+	VMOVUPS.Z 128(R11), K1, Z15
+	VADDPS Z15, Z8, Z8
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z15
+	VADDPS Z15, Z9, Z9
+	VMOVUPS 64(R11), Z15
+	VADDPS Z15, Z10, Z10
+	VMOVUPS.Z 128(R11), K1, Z15
+	VADDPS Z15, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z15
+	VADDPS Z15, Z0, Z0
+	VMOVUPS 64(R11), Z15
+	VADDPS Z15, Z1, Z1
+	VMOVUPS 128(R11), Z15
+	VADDPS Z15, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z15
+	VADDPS Z15, Z3, Z3
+	VMOVUPS 64(R11), Z15
+	VADDPS Z15, Z4, Z4
+	VMOVUPS 128(R11), Z15
+	VADDPS Z15, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z15
+	VADDPS Z15, Z6, Z6
+	VMOVUPS 64(R11), Z15
+	VADDPS Z15, Z7, Z7
+	VMOVUPS 128(R11), Z15
+	VADDPS Z15, Z8, Z8
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z15
+	VADDPS Z15, Z9, Z9
+	VMOVUPS 64(R11), Z15
+	VADDPS Z15, Z10, Z10
+	VMOVUPS 128(R11), Z15
+	VADDPS Z15, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
 	VMOVUPS Z2, K1, 128(R11)
@@ -4572,8 +5242,8 @@ term7:
 	VMOVUPS Z10, 64(R11)
 	VMOVUPS Z11, K1, 128(R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
 	VMOVUPS Z2, 128(R11)
@@ -4590,7 +5260,7 @@ full8:
 	VMOVUPS Z10, 64(R11)
 	VMOVUPS Z11, 128(R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
@@ -4599,13 +5269,6 @@ moved9:
 
 TEXT ·avx512Product5x3(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+64(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Z31
-	VPMOVD2M Z31, K1
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -4619,56 +5282,6 @@ TEXT ·avx512Product5x3(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full4
-	VMOVUPS (R11), Z0
-	VMOVUPS 64(R11), Z1
-	VMOVUPS.Z 128(R11), K1, Z2
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z3
-	VMOVUPS 64(R11), Z4
-	VMOVUPS.Z 128(R11), K1, Z5
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z6
-	VMOVUPS 64(R11), Z7
-	VMOVUPS.Z 128(R11), K1, Z8
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z9
-	VMOVUPS 64(R11), Z10
-	VMOVUPS.Z 128(R11), K1, Z11
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z12
-	VMOVUPS 64(R11), Z13
-	VMOVUPS.Z 128(R11), K1, Z14
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Z0
-	VMOVUPS 64(R11), Z1
-	VMOVUPS 128(R11), Z2
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z3
-	VMOVUPS 64(R11), Z4
-	VMOVUPS 128(R11), Z5
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z6
-	VMOVUPS 64(R11), Z7
-	VMOVUPS 128(R11), Z8
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z9
-	VMOVUPS 64(R11), Z10
-	VMOVUPS 128(R11), Z11
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z12
-	VMOVUPS 64(R11), Z13
-	VMOVUPS 128(R11), Z14
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -4684,7 +5297,6 @@ fresh2:
 	VXORPS Z12, Z12, Z12
 	VXORPS Z13, Z13, Z13
 	VXORPS Z14, Z14, Z14
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -4697,10 +5309,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Z15
 	VMOVUPS 64(AX), Z16
 	VMOVUPS 128(AX), Z17
@@ -4730,15 +5342,108 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_aSkip(DI), R13
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS (R11), Z18
+	VADDPS Z18, Z0, Z0
+	VMOVUPS 64(R11), Z18
+	VADDPS Z18, Z1, Z1
+	VMOVUPS.Z 128(R11), K1, Z18
+	VADDPS Z18, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z18
+	VADDPS Z18, Z3, Z3
+	VMOVUPS 64(R11), Z18
+	VADDPS Z18, Z4, Z4
+	VMOVUPS.Z 128(R11), K1, Z18
+	VADDPS Z18, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z18
+	VADDPS Z18, Z6, Z6
+	VMOVUPS 64(R11), Z18
+	VADDPS Z18, Z7, Z7
+	VMOVUPS.Z 128(R11), K1, Z18
+	VADDPS Z18, Z8, Z8
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z18
+	VADDPS Z18, Z9, Z9
+	VMOVUPS 64(R11), Z18
+	VADDPS Z18, Z10, Z10
+	VMOVUPS.Z 128(R11), K1, Z18
+	VADDPS Z18, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z18
+	VADDPS Z18, Z12, Z12
+	VMOVUPS 64(R11), Z18
+	VADDPS Z18, Z13, Z13
+	VMOVUPS.Z 128(R11), K1, Z18
+	VADDPS Z18, Z14, Z14
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z18
+	VADDPS Z18, Z0, Z0
+	VMOVUPS 64(R11), Z18
+	VADDPS Z18, Z1, Z1
+	VMOVUPS 128(R11), Z18
+	VADDPS Z18, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z18
+	VADDPS Z18, Z3, Z3
+	VMOVUPS 64(R11), Z18
+	VADDPS Z18, Z4, Z4
+	VMOVUPS 128(R11), Z18
+	VADDPS Z18, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z18
+	VADDPS Z18, Z6, Z6
+	VMOVUPS 64(R11), Z18
+	VADDPS Z18, Z7, Z7
+	VMOVUPS 128(R11), Z18
+	VADDPS Z18, Z8, Z8
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z18
+	VADDPS Z18, Z9, Z9
+	VMOVUPS 64(R11), Z18
+	VADDPS Z18, Z10, Z10
+	VMOVUPS 128(R11), Z18
+	VADDPS Z18, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z18
+	VADDPS Z18, Z12, Z12
+	VMOVUPS 64(R11), Z18
+	VADDPS Z18, Z13, Z13
+	VMOVUPS 128(R11), Z18
+	VADDPS Z18, Z14, Z14
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
 	VMOVUPS Z2, K1, 128(R11)
@@ -4759,8 +5464,8 @@ term7:
 	VMOVUPS Z13, 64(R11)
 	VMOVUPS Z14, K1, 128(R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
 	VMOVUPS Z2, 128(R11)
@@ -4781,7 +5486,7 @@ full8:
 	VMOVUPS Z13, 64(R11)
 	VMOVUPS Z14, 128(R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
@@ -4790,13 +5495,6 @@ moved9:
 
 TEXT ·avx512Product6x3(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+64(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Z31
-	VPMOVD2M Z31, K1
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -4810,64 +5508,6 @@ TEXT ·avx512Product6x3(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full4
-	VMOVUPS (R11), Z0
-	VMOVUPS 64(R11), Z1
-	VMOVUPS.Z 128(R11), K1, Z2
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z3
-	VMOVUPS 64(R11), Z4
-	VMOVUPS.Z 128(R11), K1, Z5
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z6
-	VMOVUPS 64(R11), Z7
-	VMOVUPS.Z 128(R11), K1, Z8
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z9
-	VMOVUPS 64(R11), Z10
-	VMOVUPS.Z 128(R11), K1, Z11
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z12
-	VMOVUPS 64(R11), Z13
-	VMOVUPS.Z 128(R11), K1, Z14
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z15
-	VMOVUPS 64(R11), Z16
-	VMOVUPS.Z 128(R11), K1, Z17
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Z0
-	VMOVUPS 64(R11), Z1
-	VMOVUPS 128(R11), Z2
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z3
-	VMOVUPS 64(R11), Z4
-	VMOVUPS 128(R11), Z5
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z6
-	VMOVUPS 64(R11), Z7
-	VMOVUPS 128(R11), Z8
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z9
-	VMOVUPS 64(R11), Z10
-	VMOVUPS 128(R11), Z11
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z12
-	VMOVUPS 64(R11), Z13
-	VMOVUPS 128(R11), Z14
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z15
-	VMOVUPS 64(R11), Z16
-	VMOVUPS 128(R11), Z17
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -4886,7 +5526,6 @@ fresh2:
 	VXORPS Z15, Z15, Z15
 	VXORPS Z16, Z16, Z16
 	VXORPS Z17, Z17, Z17
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -4900,10 +5539,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Z18
 	VMOVUPS 64(AX), Z19
 	VMOVUPS 128(AX), Z20
@@ -4937,15 +5576,122 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_aSkip(DI), R13
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS (R11), Z21
+	VADDPS Z21, Z0, Z0
+	VMOVUPS 64(R11), Z21
+	VADDPS Z21, Z1, Z1
+	VMOVUPS.Z 128(R11), K1, Z21
+	VADDPS Z21, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z21
+	VADDPS Z21, Z3, Z3
+	VMOVUPS 64(R11), Z21
+	VADDPS Z21, Z4, Z4
+	VMOVUPS.Z 128(R11), K1, Z21
+	VADDPS Z21, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z21
+	VADDPS Z21, Z6, Z6
+	VMOVUPS 64(R11), Z21
+	VADDPS Z21, Z7, Z7
+	VMOVUPS.Z 128(R11), K1, Z21
+	VADDPS Z21, Z8, Z8
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z21
+	VADDPS Z21, Z9, Z9
+	VMOVUPS 64(R11), Z21
+	VADDPS Z21, Z10, Z10
+	VMOVUPS.Z 128(R11), K1, Z21
+	VADDPS Z21, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z21
+	VADDPS Z21, Z12, Z12
+	VMOVUPS 64(R11), Z21
+	VADDPS Z21, Z13, Z13
+	VMOVUPS.Z 128(R11), K1, Z21
+	VADDPS Z21, Z14, Z14
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z21
+	VADDPS Z21, Z15, Z15
+	VMOVUPS 64(R11), Z21
+	VADDPS Z21, Z16, Z16
+	VMOVUPS.Z 128(R11), K1, Z21
+	VADDPS Z21, Z17, Z17
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z21
+	VADDPS Z21, Z0, Z0
+	VMOVUPS 64(R11), Z21
+	VADDPS Z21, Z1, Z1
+	VMOVUPS 128(R11), Z21
+	VADDPS Z21, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z21
+	VADDPS Z21, Z3, Z3
+	VMOVUPS 64(R11), Z21
+	VADDPS Z21, Z4, Z4
+	VMOVUPS 128(R11), Z21
+	VADDPS Z21, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z21
+	VADDPS Z21, Z6, Z6
+	VMOVUPS 64(R11), Z21
+	VADDPS Z21, Z7, Z7
+	VMOVUPS 128(R11), Z21
+	VADDPS Z21, Z8, Z8
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z21
+	VADDPS Z21, Z9, Z9
+	VMOVUPS 64(R11), Z21
+	VADDPS Z21, Z10, Z10
+	VMOVUPS 128(R11), Z21
+	VADDPS Z21, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z21
+	VADDPS Z21, Z12, Z12
+	VMOVUPS 64(R11), Z21
+	VADDPS Z21, Z13, Z13
+	VMOVUPS 128(R11), Z21
+	VADDPS Z21, Z14, Z14
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z21
+	VADDPS Z21, Z15, Z15
+	VMOVUPS 64(R11), Z21
+	VADDPS Z21, Z16, Z16
+	VMOVUPS 128(R11), Z21
+	VADDPS Z21, Z17, Z17
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
 	VMOVUPS Z2, K1, 128(R11)
@@ -4970,8 +5716,8 @@ term7:
 	VMOVUPS Z16, 64(R11)
 	VMOVUPS Z17, K1, 128(R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
 	VMOVUPS Z2, 128(R11)
@@ -4996,7 +5742,7 @@ full8:
 	VMOVUPS Z16, 64(R11)
 	VMOVUPS Z17, 128(R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
@@ -5005,13 +5751,6 @@ moved9:
 
 TEXT ·avx512Product7x3(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+64(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Z31
-	VPMOVD2M Z31, K1
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -5025,72 +5764,6 @@ TEXT ·avx512Product7x3(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full4
-	VMOVUPS (R11), Z0
-	VMOVUPS 64(R11), Z1
-	VMOVUPS.Z 128(R11), K1, Z2
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z3
-	VMOVUPS 64(R11), Z4
-	VMOVUPS.Z 128(R11), K1, Z5
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z6
-	VMOVUPS 64(R11), Z7
-	VMOVUPS.Z 128(R11), K1, Z8
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z9
-	VMOVUPS 64(R11), Z10
-	VMOVUPS.Z 128(R11), K1, Z11
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z12
-	VMOVUPS 64(R11), Z13
-	VMOVUPS.Z 128(R11), K1, Z14
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z15
-	VMOVUPS 64(R11), Z16
-	VMOVUPS.Z 128(R11), K1, Z17
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z18
-	VMOVUPS 64(R11), Z19
-	VMOVUPS.Z 128(R11), K1, Z20
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Z0
-	VMOVUPS 64(R11), Z1
-	VMOVUPS 128(R11), Z2
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z3
-	VMOVUPS 64(R11), Z4
-	VMOVUPS 128(R11), Z5
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z6
-	VMOVUPS 64(R11), Z7
-	VMOVUPS 128(R11), Z8
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z9
-	VMOVUPS 64(R11), Z10
-	VMOVUPS 128(R11), Z11
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z12
-	VMOVUPS 64(R11), Z13
-	VMOVUPS 128(R11), Z14
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z15
-	VMOVUPS 64(R11), Z16
-	VMOVUPS 128(R11), Z17
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z18
-	VMOVUPS 64(R11), Z19
-	VMOVUPS 128(R11), Z20
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -5112,7 +5785,6 @@ fresh2:
 	VXORPS Z18, Z18, Z18
 	VXORPS Z19, Z19, Z19
 	VXORPS Z20, Z20, Z20
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -5127,10 +5799,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Z21
 	VMOVUPS 64(AX), Z22
 	VMOVUPS 128(AX), Z23
@@ -5168,15 +5840,136 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_aSkip(DI), R13
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z0, Z0
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z1, Z1
+	VMOVUPS.Z 128(R11), K1, Z24
+	VADDPS Z24, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z3, Z3
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z4, Z4
+	VMOVUPS.Z 128(R11), K1, Z24
+	VADDPS Z24, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z6, Z6
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z7, Z7
+	VMOVUPS.Z 128(R11), K1, Z24
+	VADDPS Z24, Z8, Z8
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z9, Z9
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z10, Z10
+	VMOVUPS.Z 128(R11), K1, Z24
+	VADDPS Z24, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z12, Z12
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z13, Z13
+	VMOVUPS.Z 128(R11), K1, Z24
+	VADDPS Z24, Z14, Z14
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z15, Z15
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z16, Z16
+	VMOVUPS.Z 128(R11), K1, Z24
+	VADDPS Z24, Z17, Z17
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z18, Z18
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z19, Z19
+	VMOVUPS.Z 128(R11), K1, Z24
+	VADDPS Z24, Z20, Z20
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z0, Z0
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z1, Z1
+	VMOVUPS 128(R11), Z24
+	VADDPS Z24, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z3, Z3
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z4, Z4
+	VMOVUPS 128(R11), Z24
+	VADDPS Z24, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z6, Z6
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z7, Z7
+	VMOVUPS 128(R11), Z24
+	VADDPS Z24, Z8, Z8
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z9, Z9
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z10, Z10
+	VMOVUPS 128(R11), Z24
+	VADDPS Z24, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z12, Z12
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z13, Z13
+	VMOVUPS 128(R11), Z24
+	VADDPS Z24, Z14, Z14
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z15, Z15
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z16, Z16
+	VMOVUPS 128(R11), Z24
+	VADDPS Z24, Z17, Z17
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z18, Z18
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z19, Z19
+	VMOVUPS 128(R11), Z24
+	VADDPS Z24, Z20, Z20
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
 	VMOVUPS Z2, K1, 128(R11)
@@ -5205,8 +5998,8 @@ term7:
 	VMOVUPS Z19, 64(R11)
 	VMOVUPS Z20, K1, 128(R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
 	VMOVUPS Z2, 128(R11)
@@ -5235,7 +6028,7 @@ full8:
 	VMOVUPS Z19, 64(R11)
 	VMOVUPS Z20, 128(R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
@@ -5244,13 +6037,6 @@ moved9:
 
 TEXT ·avx512Product8x3(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+64(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Z31
-	VPMOVD2M Z31, K1
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -5264,80 +6050,6 @@ TEXT ·avx512Product8x3(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full4
-	VMOVUPS (R11), Z0
-	VMOVUPS 64(R11), Z1
-	VMOVUPS.Z 128(R11), K1, Z2
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z3
-	VMOVUPS 64(R11), Z4
-	VMOVUPS.Z 128(R11), K1, Z5
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z6
-	VMOVUPS 64(R11), Z7
-	VMOVUPS.Z 128(R11), K1, Z8
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z9
-	VMOVUPS 64(R11), Z10
-	VMOVUPS.Z 128(R11), K1, Z11
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z12
-	VMOVUPS 64(R11), Z13
-	VMOVUPS.Z 128(R11), K1, Z14
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z15
-	VMOVUPS 64(R11), Z16
-	VMOVUPS.Z 128(R11), K1, Z17
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z18
-	VMOVUPS 64(R11), Z19
-	VMOVUPS.Z 128(R11), K1, Z20
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z21
-	VMOVUPS 64(R11), Z22
-	VMOVUPS.Z 128(R11), K1, Z23
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Z0
-	VMOVUPS 64(R11), Z1
-	VMOVUPS 128(R11), Z2
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z3
-	VMOVUPS 64(R11), Z4
-	VMOVUPS 128(R11), Z5
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z6
-	VMOVUPS 64(R11), Z7
-	VMOVUPS 128(R11), Z8
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z9
-	VMOVUPS 64(R11), Z10
-	VMOVUPS 128(R11), Z11
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z12
-	VMOVUPS 64(R11), Z13
-	VMOVUPS 128(R11), Z14
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z15
-	VMOVUPS 64(R11), Z16
-	VMOVUPS 128(R11), Z17
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z18
-	VMOVUPS 64(R11), Z19
-	VMOVUPS 128(R11), Z20
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z21
-	VMOVUPS 64(R11), Z22
-	VMOVUPS 128(R11), Z23
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -5362,7 +6074,6 @@ fresh2:
 	VXORPS Z21, Z21, Z21
 	VXORPS Z22, Z22, Z22
 	VXORPS Z23, Z23, Z23
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -5378,10 +6089,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Z24
 	VMOVUPS 64(AX), Z25
 	VMOVUPS 128(AX), Z26
@@ -5423,15 +6134,150 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_aSkip(DI), R13
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS (R11), Z27
+	VADDPS Z27, Z0, Z0
+	VMOVUPS 64(R11), Z27
+	VADDPS Z27, Z1, Z1
+	VMOVUPS.Z 128(R11), K1, Z27
+	VADDPS Z27, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z27
+	VADDPS Z27, Z3, Z3
+	VMOVUPS 64(R11), Z27
+	VADDPS Z27, Z4, Z4
+	VMOVUPS.Z 128(R11), K1, Z27
+	VADDPS Z27, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z27
+	VADDPS Z27, Z6, Z6
+	VMOVUPS 64(R11), Z27
+	VADDPS Z27, Z7, Z7
+	VMOVUPS.Z 128(R11), K1, Z27
+	VADDPS Z27, Z8, Z8
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z27
+	VADDPS Z27, Z9, Z9
+	VMOVUPS 64(R11), Z27
+	VADDPS Z27, Z10, Z10
+	VMOVUPS.Z 128(R11), K1, Z27
+	VADDPS Z27, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z27
+	VADDPS Z27, Z12, Z12
+	VMOVUPS 64(R11), Z27
+	VADDPS Z27, Z13, Z13
+	VMOVUPS.Z 128(R11), K1, Z27
+	VADDPS Z27, Z14, Z14
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z27
+	VADDPS Z27, Z15, Z15
+	VMOVUPS 64(R11), Z27
+	VADDPS Z27, Z16, Z16
+	VMOVUPS.Z 128(R11), K1, Z27
+	VADDPS Z27, Z17, Z17
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z27
+	VADDPS Z27, Z18, Z18
+	VMOVUPS 64(R11), Z27
+	VADDPS Z27, Z19, Z19
+	VMOVUPS.Z 128(R11), K1, Z27
+	VADDPS Z27, Z20, Z20
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z27
+	VADDPS Z27, Z21, Z21
+	VMOVUPS 64(R11), Z27
+	VADDPS Z27, Z22, Z22
+	VMOVUPS.Z 128(R11), K1, Z27
+	VADDPS Z27, Z23, Z23
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z27
+	VADDPS Z27, Z0, Z0
+	VMOVUPS 64(R11), Z27
+	VADDPS Z27, Z1, Z1
+	VMOVUPS 128(R11), Z27
+	VADDPS Z27, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z27
+	VADDPS Z27, Z3, Z3
+	VMOVUPS 64(R11), Z27
+	VADDPS Z27, Z4, Z4
+	VMOVUPS 128(R11), Z27
+	VADDPS Z27, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z27
+	VADDPS Z27, Z6, Z6
+	VMOVUPS 64(R11), Z27
+	VADDPS Z27, Z7, Z7
+	VMOVUPS 128(R11), Z27
+	VADDPS Z27, Z8, Z8
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z27
+	VADDPS Z27, Z9, Z9
+	VMOVUPS 64(R11), Z27
+	VADDPS Z27, Z10, Z10
+	VMOVUPS 128(R11), Z27
+	VADDPS Z27, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z27
+	VADDPS Z27, Z12, Z12
+	VMOVUPS 64(R11), Z27
+	VADDPS Z27, Z13, Z13
+	VMOVUPS 128(R11), Z27
+	VADDPS Z27, Z14, Z14
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z27
+	VADDPS Z27, Z15, Z15
+	VMOVUPS 64(R11), Z27
+	VADDPS Z27, Z16, Z16
+	VMOVUPS 128(R11), Z27
+	VADDPS Z27, Z17, Z17
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z27
+	VADDPS Z27, Z18, Z18
+	VMOVUPS 64(R11), Z27
+	VADDPS Z27, Z19, Z19
+	VMOVUPS 128(R11), Z27
+	VADDPS Z27, Z20, Z20
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z27
+	VADDPS Z27, Z21, Z21
+	VMOVUPS 64(R11), Z27
+	VADDPS Z27, Z22, Z22
+	VMOVUPS 128(R11), Z27
+	VADDPS Z27, Z23, Z23
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
 	VMOVUPS Z2, K1, 128(R11)
@@ -5464,8 +6310,8 @@ term7:
 	VMOVUPS Z22, 64(R11)
 	VMOVUPS Z23, K1, 128(R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
 	VMOVUPS Z2, 128(R11)
@@ -5498,7 +6344,7 @@ full8:
 	VMOVUPS Z22, 64(R11)
 	VMOVUPS Z23, 128(R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
@@ -5507,13 +6353,6 @@ moved9:
 
 TEXT ·avx512Product1x4(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+64(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Z31
-	VPMOVD2M Z31, K1
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -5527,31 +6366,10 @@ TEXT ·avx512Product1x4(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full4
-	VMOVUPS (R11), Z0
-	VMOVUPS 64(R11), Z1
-	VMOVUPS 128(R11), Z2
-	VMOVUPS.Z 192(R11), K1, Z3
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Z0
-	VMOVUPS 64(R11), Z1
-	VMOVUPS 128(R11), Z2
-	VMOVUPS 192(R11), Z3
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -5559,10 +6377,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Z4
 	VMOVUPS 64(AX), Z5
 	VMOVUPS 128(AX), Z6
@@ -5577,27 +6395,68 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS (R11), Z8
+	VADDPS Z8, Z0, Z0
+	VMOVUPS 64(R11), Z8
+	VADDPS Z8, Z1, Z1
+	VMOVUPS 128(R11), Z8
+	VADDPS Z8, Z2, Z2
+	VMOVUPS.Z 192(R11), K1, Z8
+	VADDPS Z8, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z8
+	VADDPS Z8, Z0, Z0
+	VMOVUPS 64(R11), Z8
+	VADDPS Z8, Z1, Z1
+	VMOVUPS 128(R11), Z8
+	VADDPS Z8, Z2, Z2
+	VMOVUPS 192(R11), Z8
+	VADDPS Z8, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
 	VMOVUPS Z2, 128(R11)
 	VMOVUPS Z3, K1, 192(R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
 	VMOVUPS Z2, 128(R11)
 	VMOVUPS Z3, 192(R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
@@ -5606,13 +6465,6 @@ moved9:
 
 TEXT ·avx512Product2x4(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+64(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Z31
-	VPMOVD2M Z31, K1
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -5626,36 +6478,6 @@ TEXT ·avx512Product2x4(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full4
-	VMOVUPS (R11), Z0
-	VMOVUPS 64(R11), Z1
-	VMOVUPS 128(R11), Z2
-	VMOVUPS.Z 192(R11), K1, Z3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z4
-	VMOVUPS 64(R11), Z5
-	VMOVUPS 128(R11), Z6
-	VMOVUPS.Z 192(R11), K1, Z7
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Z0
-	VMOVUPS 64(R11), Z1
-	VMOVUPS 128(R11), Z2
-	VMOVUPS 192(R11), Z3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z4
-	VMOVUPS 64(R11), Z5
-	VMOVUPS 128(R11), Z6
-	VMOVUPS 192(R11), Z7
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -5664,7 +6486,6 @@ fresh2:
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -5673,10 +6494,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Z8
 	VMOVUPS 64(AX), Z9
 	VMOVUPS 128(AX), Z10
@@ -5696,14 +6517,73 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z0, Z0
+	VMOVUPS 64(R11), Z12
+	VADDPS Z12, Z1, Z1
+	VMOVUPS 128(R11), Z12
+	VADDPS Z12, Z2, Z2
+	VMOVUPS.Z 192(R11), K1, Z12
+	VADDPS Z12, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z4, Z4
+	VMOVUPS 64(R11), Z12
+	VADDPS Z12, Z5, Z5
+	VMOVUPS 128(R11), Z12
+	VADDPS Z12, Z6, Z6
+	VMOVUPS.Z 192(R11), K1, Z12
+	VADDPS Z12, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z0, Z0
+	VMOVUPS 64(R11), Z12
+	VADDPS Z12, Z1, Z1
+	VMOVUPS 128(R11), Z12
+	VADDPS Z12, Z2, Z2
+	VMOVUPS 192(R11), Z12
+	VADDPS Z12, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z4, Z4
+	VMOVUPS 64(R11), Z12
+	VADDPS Z12, Z5, Z5
+	VMOVUPS 128(R11), Z12
+	VADDPS Z12, Z6, Z6
+	VMOVUPS 192(R11), Z12
+	VADDPS Z12, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
 	VMOVUPS Z2, 128(R11)
@@ -5714,8 +6594,8 @@ term7:
 	VMOVUPS Z6, 128(R11)
 	VMOVUPS Z7, K1, 192(R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
 	VMOVUPS Z2, 128(R11)
@@ -5726,7 +6606,7 @@ full8:
 	VMOVUPS Z6, 128(R11)
 	VMOVUPS Z7, 192(R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
@@ -5735,13 +6615,6 @@ moved9:
 
 TEXT ·avx512Product3x4(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+64(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Z31
-	VPMOVD2M Z31, K1
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -5755,46 +6628,6 @@ TEXT ·avx512Product3x4(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full4
-	VMOVUPS (R11), Z0
-	VMOVUPS 64(R11), Z1
-	VMOVUPS 128(R11), Z2
-	VMOVUPS.Z 192(R11), K1, Z3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z4
-	VMOVUPS 64(R11), Z5
-	VMOVUPS 128(R11), Z6
-	VMOVUPS.Z 192(R11), K1, Z7
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z8
-	VMOVUPS 64(R11), Z9
-	VMOVUPS 128(R11), Z10
-	VMOVUPS.Z 192(R11), K1, Z11
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Z0
-	VMOVUPS 64(R11), Z1
-	VMOVUPS 128(R11), Z2
-	VMOVUPS 192(R11), Z3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z4
-	VMOVUPS 64(R11), Z5
-	VMOVUPS 128(R11), Z6
-	VMOVUPS 192(R11), Z7
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z8
-	VMOVUPS 64(R11), Z9
-	VMOVUPS 128(R11), Z10
-	VMOVUPS 192(R11), Z11
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -5807,7 +6640,6 @@ fresh2:
 	VXORPS Z9, Z9, Z9
 	VXORPS Z10, Z10, Z10
 	VXORPS Z11, Z11, Z11
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -5817,10 +6649,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Z12
 	VMOVUPS 64(AX), Z13
 	VMOVUPS 128(AX), Z14
@@ -5845,14 +6677,91 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS (R11), Z16
+	VADDPS Z16, Z0, Z0
+	VMOVUPS 64(R11), Z16
+	VADDPS Z16, Z1, Z1
+	VMOVUPS 128(R11), Z16
+	VADDPS Z16, Z2, Z2
+	VMOVUPS.Z 192(R11), K1, Z16
+	VADDPS Z16, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z16
+	VADDPS Z16, Z4, Z4
+	VMOVUPS 64(R11), Z16
+	VADDPS Z16, Z5, Z5
+	VMOVUPS 128(R11), Z16
+	VADDPS Z16, Z6, Z6
+	VMOVUPS.Z 192(R11), K1, Z16
+	VADDPS Z16, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z16
+	VADDPS Z16, Z8, Z8
+	VMOVUPS 64(R11), Z16
+	VADDPS Z16, Z9, Z9
+	VMOVUPS 128(R11), Z16
+	VADDPS Z16, Z10, Z10
+	VMOVUPS.Z 192(R11), K1, Z16
+	VADDPS Z16, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z16
+	VADDPS Z16, Z0, Z0
+	VMOVUPS 64(R11), Z16
+	VADDPS Z16, Z1, Z1
+	VMOVUPS 128(R11), Z16
+	VADDPS Z16, Z2, Z2
+	VMOVUPS 192(R11), Z16
+	VADDPS Z16, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z16
+	VADDPS Z16, Z4, Z4
+	VMOVUPS 64(R11), Z16
+	VADDPS Z16, Z5, Z5
+	VMOVUPS 128(R11), Z16
+	VADDPS Z16, Z6, Z6
+	VMOVUPS 192(R11), Z16
+	VADDPS Z16, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z16
+	VADDPS Z16, Z8, Z8
+	VMOVUPS 64(R11), Z16
+	VADDPS Z16, Z9, Z9
+	VMOVUPS 128(R11), Z16
+	VADDPS Z16, Z10, Z10
+	VMOVUPS 192(R11), Z16
+	VADDPS Z16, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
 	VMOVUPS Z2, 128(R11)
@@ -5868,8 +6777,8 @@ term7:
 	VMOVUPS Z10, 128(R11)
 	VMOVUPS Z11, K1, 192(R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
 	VMOVUPS Z2, 128(R11)
@@ -5885,7 +6794,7 @@ full8:
 	VMOVUPS Z10, 128(R11)
 	VMOVUPS Z11, 192(R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
@@ -5894,13 +6803,6 @@ moved9:
 
 TEXT ·avx512Product4x4(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+64(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Z31
-	VPMOVD2M Z31, K1
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -5914,56 +6816,6 @@ TEXT ·avx512Product4x4(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full4
-	VMOVUPS (R11), Z0
-	VMOVUPS 64(R11), Z1
-	VMOVUPS 128(R11), Z2
-	VMOVUPS.Z 192(R11), K1, Z3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z4
-	VMOVUPS 64(R11), Z5
-	VMOVUPS 128(R11), Z6
-	VMOVUPS.Z 192(R11), K1, Z7
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z8
-	VMOVUPS 64(R11), Z9
-	VMOVUPS 128(R11), Z10
-	VMOVUPS.Z 192(R11), K1, Z11
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z12
-	VMOVUPS 64(R11), Z13
-	VMOVUPS 128(R11), Z14
-	VMOVUPS.Z 192(R11), K1, Z15
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Z0
-	VMOVUPS 64(R11), Z1
-	VMOVUPS 128(R11), Z2
-	VMOVUPS 192(R11), Z3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z4
-	VMOVUPS 64(R11), Z5
-	VMOVUPS 128(R11), Z6
-	VMOVUPS 192(R11), Z7
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z8
-	VMOVUPS 64(R11), Z9
-	VMOVUPS 128(R11), Z10
-	VMOVUPS 192(R11), Z11
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z12
-	VMOVUPS 64(R11), Z13
-	VMOVUPS 128(R11), Z14
-	VMOVUPS 192(R11), Z15
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -5980,7 +6832,6 @@ fresh2:
 	VXORPS Z13, Z13, Z13
 	VXORPS Z14, Z14, Z14
 	VXORPS Z15, Z15, Z15
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -5991,10 +6842,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Z16
 	VMOVUPS 64(AX), Z17
 	VMOVUPS 128(AX), Z18
@@ -6024,14 +6875,109 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS (R11), Z20
+	VADDPS Z20, Z0, Z0
+	VMOVUPS 64(R11), Z20
+	VADDPS Z20, Z1, Z1
+	VMOVUPS 128(R11), Z20
+	VADDPS Z20, Z2, Z2
+	VMOVUPS.Z 192(R11), K1, Z20
+	VADDPS Z20, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z20
+	VADDPS Z20, Z4, Z4
+	VMOVUPS 64(R11), Z20
+	VADDPS Z20, Z5, Z5
+	VMOVUPS 128(R11), Z20
+	VADDPS Z20, Z6, Z6
+	VMOVUPS.Z 192(R11), K1, Z20
+	VADDPS Z20, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z20
+	VADDPS Z20, Z8, Z8
+	VMOVUPS 64(R11), Z20
+	VADDPS Z20, Z9, Z9
+	VMOVUPS 128(R11), Z20
+	VADDPS Z20, Z10, Z10
+	VMOVUPS.Z 192(R11), K1, Z20
+	VADDPS Z20, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z20
+	VADDPS Z20, Z12, Z12
+	VMOVUPS 64(R11), Z20
+	VADDPS Z20, Z13, Z13
+	VMOVUPS 128(R11), Z20
+	VADDPS Z20, Z14, Z14
+	VMOVUPS.Z 192(R11), K1, Z20
+	VADDPS Z20, Z15, Z15
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z20
+	VADDPS Z20, Z0, Z0
+	VMOVUPS 64(R11), Z20
+	VADDPS Z20, Z1, Z1
+	VMOVUPS 128(R11), Z20
+	VADDPS Z20, Z2, Z2
+	VMOVUPS 192(R11), Z20
+	VADDPS Z20, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z20
+	VADDPS Z20, Z4, Z4
+	VMOVUPS 64(R11), Z20
+	VADDPS Z20, Z5, Z5
+	VMOVUPS 128(R11), Z20
+	VADDPS Z20, Z6, Z6
+	VMOVUPS 192(R11), Z20
+	VADDPS Z20, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z20
+	VADDPS Z20, Z8, Z8
+	VMOVUPS 64(R11), Z20
+	VADDPS Z20, Z9, Z9
+	VMOVUPS 128(R11), Z20
+	VADDPS Z20, Z10, Z10
+	VMOVUPS 192(R11), Z20
+	VADDPS Z20, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z20
+	VADDPS Z20, Z12, Z12
+	VMOVUPS 64(R11), Z20
+	VADDPS Z20, Z13, Z13
+	VMOVUPS 128(R11), Z20
+	VADDPS Z20, Z14, Z14
+	VMOVUPS 192(R11), Z20
+	VADDPS Z20, Z15, Z15
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
 	VMOVUPS Z2, 128(R11)
@@ -6052,8 +6998,8 @@ term7:
 	VMOVUPS Z14, 128(R11)
 	VMOVUPS Z15, K1, 192(R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
 	VMOVUPS Z2, 128(R11)
@@ -6074,7 +7020,7 @@ full8:
 	VMOVUPS Z14, 128(R11)
 	VMOVUPS Z15, 192(R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
@@ -6083,13 +7029,6 @@ moved9:
 
 TEXT ·avx512Product5x4(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+64(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Z31
-	VPMOVD2M Z31, K1
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -6103,66 +7042,6 @@ TEXT ·avx512Product5x4(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full4
-	VMOVUPS (R11), Z0
-	VMOVUPS 64(R11), Z1
-	VMOVUPS 128(R11), Z2
-	VMOVUPS.Z 192(R11), K1, Z3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z4
-	VMOVUPS 64(R11), Z5
-	VMOVUPS 128(R11), Z6
-	VMOVUPS.Z 192(R11), K1, Z7
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z8
-	VMOVUPS 64(R11), Z9
-	VMOVUPS 128(R11), Z10
-	VMOVUPS.Z 192(R11), K1, Z11
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z12
-	VMOVUPS 64(R11), Z13
-	VMOVUPS 128(R11), Z14
-	VMOVUPS.Z 192(R11), K1, Z15
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z16
-	VMOVUPS 64(R11), Z17
-	VMOVUPS 128(R11), Z18
-	VMOVUPS.Z 192(R11), K1, Z19
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Z0
-	VMOVUPS 64(R11), Z1
-	VMOVUPS 128(R11), Z2
-	VMOVUPS 192(R11), Z3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z4
-	VMOVUPS 64(R11), Z5
-	VMOVUPS 128(R11), Z6
-	VMOVUPS 192(R11), Z7
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z8
-	VMOVUPS 64(R11), Z9
-	VMOVUPS 128(R11), Z10
-	VMOVUPS 192(R11), Z11
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z12
-	VMOVUPS 64(R11), Z13
-	VMOVUPS 128(R11), Z14
-	VMOVUPS 192(R11), Z15
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z16
-	VMOVUPS 64(R11), Z17
-	VMOVUPS 128(R11), Z18
-	VMOVUPS 192(R11), Z19
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -6183,7 +7062,6 @@ fresh2:
 	VXORPS Z17, Z17, Z17
 	VXORPS Z18, Z18, Z18
 	VXORPS Z19, Z19, Z19
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -6196,10 +7074,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Z20
 	VMOVUPS 64(AX), Z21
 	VMOVUPS 128(AX), Z22
@@ -6235,15 +7113,128 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_aSkip(DI), R13
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z0, Z0
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z1, Z1
+	VMOVUPS 128(R11), Z24
+	VADDPS Z24, Z2, Z2
+	VMOVUPS.Z 192(R11), K1, Z24
+	VADDPS Z24, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z4, Z4
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z5, Z5
+	VMOVUPS 128(R11), Z24
+	VADDPS Z24, Z6, Z6
+	VMOVUPS.Z 192(R11), K1, Z24
+	VADDPS Z24, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z8, Z8
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z9, Z9
+	VMOVUPS 128(R11), Z24
+	VADDPS Z24, Z10, Z10
+	VMOVUPS.Z 192(R11), K1, Z24
+	VADDPS Z24, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z12, Z12
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z13, Z13
+	VMOVUPS 128(R11), Z24
+	VADDPS Z24, Z14, Z14
+	VMOVUPS.Z 192(R11), K1, Z24
+	VADDPS Z24, Z15, Z15
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z16, Z16
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z17, Z17
+	VMOVUPS 128(R11), Z24
+	VADDPS Z24, Z18, Z18
+	VMOVUPS.Z 192(R11), K1, Z24
+	VADDPS Z24, Z19, Z19
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z0, Z0
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z1, Z1
+	VMOVUPS 128(R11), Z24
+	VADDPS Z24, Z2, Z2
+	VMOVUPS 192(R11), Z24
+	VADDPS Z24, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z4, Z4
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z5, Z5
+	VMOVUPS 128(R11), Z24
+	VADDPS Z24, Z6, Z6
+	VMOVUPS 192(R11), Z24
+	VADDPS Z24, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z8, Z8
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z9, Z9
+	VMOVUPS 128(R11), Z24
+	VADDPS Z24, Z10, Z10
+	VMOVUPS 192(R11), Z24
+	VADDPS Z24, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z12, Z12
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z13, Z13
+	VMOVUPS 128(R11), Z24
+	VADDPS Z24, Z14, Z14
+	VMOVUPS 192(R11), Z24
+	VADDPS Z24, Z15, Z15
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z16, Z16
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z17, Z17
+	VMOVUPS 128(R11), Z24
+	VADDPS Z24, Z18, Z18
+	VMOVUPS 192(R11), Z24
+	VADDPS Z24, Z19, Z19
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
 	VMOVUPS Z2, 128(R11)
@@ -6269,8 +7260,8 @@ term7:
 	VMOVUPS Z18, 128(R11)
 	VMOVUPS Z19, K1, 192(R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
 	VMOVUPS Z2, 128(R11)
@@ -6296,7 +7287,7 @@ full8:
 	VMOVUPS Z18, 128(R11)
 	VMOVUPS Z19, 192(R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
@@ -6305,13 +7296,6 @@ moved9:
 
 TEXT ·avx512Product6x4(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	LEAQ constants<>+64(SB), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	SUBQ productArgs_lastLanes(DI), BX
-	VMOVUPS (BX), Z31
-	VPMOVD2M Z31, K1
 	MOVQ productArgs_a(DI), BX
 	MOVQ BX, productArgs_aBlock(DI)
 	MOVQ productArgs_c(DI), BX
@@ -6325,76 +7309,6 @@ TEXT ·avx512Product6x4(SB), NOSPLIT, $0-8
 	MOVQ productArgs_next(DI), R9
 	MOVQ productArgs_nextStep(DI), R10
 block1:
-	CMPQ productArgs_accumulate(DI), $0
-	JEQ fresh2
-	MOVQ productArgs_cBlock(DI), R11
-	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full4
-	VMOVUPS (R11), Z0
-	VMOVUPS 64(R11), Z1
-	VMOVUPS 128(R11), Z2
-	VMOVUPS.Z 192(R11), K1, Z3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z4
-	VMOVUPS 64(R11), Z5
-	VMOVUPS 128(R11), Z6
-	VMOVUPS.Z 192(R11), K1, Z7
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z8
-	VMOVUPS 64(R11), Z9
-	VMOVUPS 128(R11), Z10
-	VMOVUPS.Z 192(R11), K1, Z11
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z12
-	VMOVUPS 64(R11), Z13
-	VMOVUPS 128(R11), Z14
-	VMOVUPS.Z 192(R11), K1, Z15
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z16
-	VMOVUPS 64(R11), Z17
-	VMOVUPS 128(R11), Z18
-	VMOVUPS.Z 192(R11), K1, Z19
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z20
-	VMOVUPS 64(R11), Z21
-	VMOVUPS 128(R11), Z22
-	VMOVUPS.Z 192(R11), K1, Z23
-	ADDQ productArgs_cRow(DI), R11
-	JMP moved5
-full4:
-	VMOVUPS (R11), Z0
-	VMOVUPS 64(R11), Z1
-	VMOVUPS 128(R11), Z2
-	VMOVUPS 192(R11), Z3
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z4
-	VMOVUPS 64(R11), Z5
-	VMOVUPS 128(R11), Z6
-	VMOVUPS 192(R11), Z7
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z8
-	VMOVUPS 64(R11), Z9
-	VMOVUPS 128(R11), Z10
-	VMOVUPS 192(R11), Z11
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z12
-	VMOVUPS 64(R11), Z13
-	VMOVUPS 128(R11), Z14
-	VMOVUPS 192(R11), Z15
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z16
-	VMOVUPS 64(R11), Z17
-	VMOVUPS 128(R11), Z18
-	VMOVUPS 192(R11), Z19
-	ADDQ productArgs_cRow(DI), R11
-	VMOVUPS (R11), Z20
-	VMOVUPS 64(R11), Z21
-	VMOVUPS 128(R11), Z22
-	VMOVUPS 192(R11), Z23
-	ADDQ productArgs_cRow(DI), R11
-moved5:
-	JMP started3
-fresh2:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -6419,7 +7333,6 @@ fresh2:
 	VXORPS Z21, Z21, Z21
 	VXORPS Z22, Z22, Z22
 	VXORPS Z23, Z23, Z23
-started3:
 	MOVQ productArgs_aBlock(DI), BX
 	MOVQ BX, R12
 	ADDQ CX, BX
@@ -6433,10 +7346,10 @@ started3:
 	MOVQ productArgs_b(DI), AX
 	MOVQ productArgs_segments(DI), BX
 	MOVQ BX, productArgs_segmentsLeft(DI)
-segment6:
+segment2:
 	MOVQ productArgs_depth(DI), BX
 	PCALIGN $64
-term7:
+term3:
 	VMOVUPS (AX), Z24
 	VMOVUPS 64(AX), Z25
 	VMOVUPS 128(AX), Z26
@@ -6477,15 +7390,146 @@ term7:
 	ADDQ R8, AX
 	ADDQ R10, R9
 	DECQ BX
-	JNZ term7
+	JNZ term3
 	ADDQ productArgs_aSkip(DI), R12
 	ADDQ productArgs_aSkip(DI), R13
 	ADDQ productArgs_bSkip(DI), AX
 	DECQ productArgs_segmentsLeft(DI)
-	JNZ segment6
+	JNZ segment2
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
 	MOVQ productArgs_cBlock(DI), R11
 	CMPQ productArgs_lastLanes(DI), $16
-	JEQ full8
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS (R11), Z28
+	VADDPS Z28, Z0, Z0
+	VMOVUPS 64(R11), Z28
+	VADDPS Z28, Z1, Z1
+	VMOVUPS 128(R11), Z28
+	VADDPS Z28, Z2, Z2
+	VMOVUPS.Z 192(R11), K1, Z28
+	VADDPS Z28, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z28
+	VADDPS Z28, Z4, Z4
+	VMOVUPS 64(R11), Z28
+	VADDPS Z28, Z5, Z5
+	VMOVUPS 128(R11), Z28
+	VADDPS Z28, Z6, Z6
+	VMOVUPS.Z 192(R11), K1, Z28
+	VADDPS Z28, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z28
+	VADDPS Z28, Z8, Z8
+	VMOVUPS 64(R11), Z28
+	VADDPS Z28, Z9, Z9
+	VMOVUPS 128(R11), Z28
+	VADDPS Z28, Z10, Z10
+	VMOVUPS.Z 192(R11), K1, Z28
+	VADDPS Z28, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z28
+	VADDPS Z28, Z12, Z12
+	VMOVUPS 64(R11), Z28
+	VADDPS Z28, Z13, Z13
+	VMOVUPS 128(R11), Z28
+	VADDPS Z28, Z14, Z14
+	VMOVUPS.Z 192(R11), K1, Z28
+	VADDPS Z28, Z15, Z15
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z28
+	VADDPS Z28, Z16, Z16
+	VMOVUPS 64(R11), Z28
+	VADDPS Z28, Z17, Z17
+	VMOVUPS 128(R11), Z28
+	VADDPS Z28, Z18, Z18
+	VMOVUPS.Z 192(R11), K1, Z28
+	VADDPS Z28, Z19, Z19
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z28
+	VADDPS Z28, Z20, Z20
+	VMOVUPS 64(R11), Z28
+	VADDPS Z28, Z21, Z21
+	VMOVUPS 128(R11), Z28
+	VADDPS Z28, Z22, Z22
+	VMOVUPS.Z 192(R11), K1, Z28
+	VADDPS Z28, Z23, Z23
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z28
+	VADDPS Z28, Z0, Z0
+	VMOVUPS 64(R11), Z28
+	VADDPS Z28, Z1, Z1
+	VMOVUPS 128(R11), Z28
+	VADDPS Z28, Z2, Z2
+	VMOVUPS 192(R11), Z28
+	VADDPS Z28, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z28
+	VADDPS Z28, Z4, Z4
+	VMOVUPS 64(R11), Z28
+	VADDPS Z28, Z5, Z5
+	VMOVUPS 128(R11), Z28
+	VADDPS Z28, Z6, Z6
+	VMOVUPS 192(R11), Z28
+	VADDPS Z28, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z28
+	VADDPS Z28, Z8, Z8
+	VMOVUPS 64(R11), Z28
+	VADDPS Z28, Z9, Z9
+	VMOVUPS 128(R11), Z28
+	VADDPS Z28, Z10, Z10
+	VMOVUPS 192(R11), Z28
+	VADDPS Z28, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z28
+	VADDPS Z28, Z12, Z12
+	VMOVUPS 64(R11), Z28
+	VADDPS Z28, Z13, Z13
+	VMOVUPS 128(R11), Z28
+	VADDPS Z28, Z14, Z14
+	VMOVUPS 192(R11), Z28
+	VADDPS Z28, Z15, Z15
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z28
+	VADDPS Z28, Z16, Z16
+	VMOVUPS 64(R11), Z28
+	VADDPS Z28, Z17, Z17
+	VMOVUPS 128(R11), Z28
+	VADDPS Z28, Z18, Z18
+	VMOVUPS 192(R11), Z28
+	VADDPS Z28, Z19, Z19
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z28
+	VADDPS Z28, Z20, Z20
+	VMOVUPS 64(R11), Z28
+	VADDPS Z28, Z21, Z21
+	VMOVUPS 128(R11), Z28
+	VADDPS Z28, Z22, Z22
+	VMOVUPS 192(R11), Z28
+	VADDPS Z28, Z23, Z23
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
 	VMOVUPS Z2, 128(R11)
@@ -6516,8 +7560,8 @@ term7:
 	VMOVUPS Z22, 128(R11)
 	VMOVUPS Z23, K1, 192(R11)
 	ADDQ productArgs_cRow(DI), R11
-	JMP moved9
-full8:
+	JMP done8
+full7:
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
 	VMOVUPS Z2, 128(R11)
@@ -6548,10 +7592,9684 @@ full8:
 	VMOVUPS Z22, 128(R11)
 	VMOVUPS Z23, 192(R11)
 	ADDQ productArgs_cRow(DI), R11
-moved9:
+done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512PairProduct1x1(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Z0, Z0, Z0
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Z1
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Z2
+	VPDPWSSD Z1, Z2, Z0
+	ADDQ SI, R12
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Z1
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Z2
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z0, Z0
+	VMULPS Z1, Z0, Z0
+	VMULPS Z2, Z0, Z0
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS.Z (R11), K1, Z2
+	VADDPS Z2, Z0, Z0
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z2
+	VADDPS Z2, Z0, Z0
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS Z0, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Z0, (R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512PairProduct2x1(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Z2
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Z3
+	VPDPWSSD Z2, Z3, Z0
+	VBROADCASTSS (R12)(CX*1), Z3
+	VPDPWSSD Z2, Z3, Z1
+	ADDQ SI, R12
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Z2
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Z3
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z0, Z0
+	VMULPS Z2, Z0, Z0
+	VMULPS Z3, Z0, Z0
+	VBROADCASTSS (BX), Z3
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z1, Z1
+	VMULPS Z2, Z1, Z1
+	VMULPS Z3, Z1, Z1
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS.Z (R11), K1, Z3
+	VADDPS Z3, Z0, Z0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z3
+	VADDPS Z3, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z3
+	VADDPS Z3, Z0, Z0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z3
+	VADDPS Z3, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS Z0, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z1, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Z0, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512PairProduct3x1(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Z3
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Z4
+	VPDPWSSD Z3, Z4, Z0
+	VBROADCASTSS (R12)(CX*1), Z4
+	VPDPWSSD Z3, Z4, Z1
+	VBROADCASTSS (R12)(CX*2), Z4
+	VPDPWSSD Z3, Z4, Z2
+	ADDQ SI, R12
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Z3
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Z4
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z0, Z0
+	VMULPS Z3, Z0, Z0
+	VMULPS Z4, Z0, Z0
+	VBROADCASTSS (BX), Z4
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z1, Z1
+	VMULPS Z3, Z1, Z1
+	VMULPS Z4, Z1, Z1
+	VBROADCASTSS (BX), Z4
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z2, Z2
+	VMULPS Z3, Z2, Z2
+	VMULPS Z4, Z2, Z2
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS.Z (R11), K1, Z4
+	VADDPS Z4, Z0, Z0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z4
+	VADDPS Z4, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z4
+	VADDPS Z4, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z4
+	VADDPS Z4, Z0, Z0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z4
+	VADDPS Z4, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z4
+	VADDPS Z4, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS Z0, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z1, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z2, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Z0, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z2, (R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512PairProduct4x1(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Z4
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Z5
+	VPDPWSSD Z4, Z5, Z0
+	VBROADCASTSS (R12)(CX*1), Z5
+	VPDPWSSD Z4, Z5, Z1
+	VBROADCASTSS (R12)(CX*2), Z5
+	VPDPWSSD Z4, Z5, Z2
+	VBROADCASTSS (R12)(DX*1), Z5
+	VPDPWSSD Z4, Z5, Z3
+	ADDQ SI, R12
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Z4
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Z5
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z0, Z0
+	VMULPS Z4, Z0, Z0
+	VMULPS Z5, Z0, Z0
+	VBROADCASTSS (BX), Z5
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z1, Z1
+	VMULPS Z4, Z1, Z1
+	VMULPS Z5, Z1, Z1
+	VBROADCASTSS (BX), Z5
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z2, Z2
+	VMULPS Z4, Z2, Z2
+	VMULPS Z5, Z2, Z2
+	VBROADCASTSS (BX), Z5
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z3, Z3
+	VMULPS Z4, Z3, Z3
+	VMULPS Z5, Z3, Z3
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS.Z (R11), K1, Z5
+	VADDPS Z5, Z0, Z0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z5
+	VADDPS Z5, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z5
+	VADDPS Z5, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z5
+	VADDPS Z5, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z5
+	VADDPS Z5, Z0, Z0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z5
+	VADDPS Z5, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z5
+	VADDPS Z5, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z5
+	VADDPS Z5, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS Z0, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z1, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z2, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z3, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Z0, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z2, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z3, (R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512PairProduct5x1(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, R13
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Z5
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Z6
+	VPDPWSSD Z5, Z6, Z0
+	VBROADCASTSS (R12)(CX*1), Z6
+	VPDPWSSD Z5, Z6, Z1
+	VBROADCASTSS (R12)(CX*2), Z6
+	VPDPWSSD Z5, Z6, Z2
+	VBROADCASTSS (R12)(DX*1), Z6
+	VPDPWSSD Z5, Z6, Z3
+	VBROADCASTSS (R13), Z6
+	VPDPWSSD Z5, Z6, Z4
+	ADDQ SI, R12
+	ADDQ SI, R13
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_aSkip(DI), R13
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Z5
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Z6
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z0, Z0
+	VMULPS Z5, Z0, Z0
+	VMULPS Z6, Z0, Z0
+	VBROADCASTSS (BX), Z6
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z1, Z1
+	VMULPS Z5, Z1, Z1
+	VMULPS Z6, Z1, Z1
+	VBROADCASTSS (BX), Z6
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z2, Z2
+	VMULPS Z5, Z2, Z2
+	VMULPS Z6, Z2, Z2
+	VBROADCASTSS (BX), Z6
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z3, Z3
+	VMULPS Z5, Z3, Z3
+	VMULPS Z6, Z3, Z3
+	VBROADCASTSS (BX), Z6
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z4, Z4
+	VMULPS Z5, Z4, Z4
+	VMULPS Z6, Z4, Z4
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS.Z (R11), K1, Z6
+	VADDPS Z6, Z0, Z0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z6
+	VADDPS Z6, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z6
+	VADDPS Z6, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z6
+	VADDPS Z6, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z6
+	VADDPS Z6, Z4, Z4
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z6
+	VADDPS Z6, Z0, Z0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z6
+	VADDPS Z6, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z6
+	VADDPS Z6, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z6
+	VADDPS Z6, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z6
+	VADDPS Z6, Z4, Z4
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS Z0, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z1, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z2, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z3, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z4, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Z0, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z2, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z3, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z4, (R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512PairProduct6x1(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, R13
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Z6
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Z7
+	VPDPWSSD Z6, Z7, Z0
+	VBROADCASTSS (R12)(CX*1), Z7
+	VPDPWSSD Z6, Z7, Z1
+	VBROADCASTSS (R12)(CX*2), Z7
+	VPDPWSSD Z6, Z7, Z2
+	VBROADCASTSS (R12)(DX*1), Z7
+	VPDPWSSD Z6, Z7, Z3
+	VBROADCASTSS (R13), Z7
+	VPDPWSSD Z6, Z7, Z4
+	VBROADCASTSS (R13)(CX*1), Z7
+	VPDPWSSD Z6, Z7, Z5
+	ADDQ SI, R12
+	ADDQ SI, R13
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_aSkip(DI), R13
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Z6
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Z7
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z0, Z0
+	VMULPS Z6, Z0, Z0
+	VMULPS Z7, Z0, Z0
+	VBROADCASTSS (BX), Z7
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z1, Z1
+	VMULPS Z6, Z1, Z1
+	VMULPS Z7, Z1, Z1
+	VBROADCASTSS (BX), Z7
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z2, Z2
+	VMULPS Z6, Z2, Z2
+	VMULPS Z7, Z2, Z2
+	VBROADCASTSS (BX), Z7
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z3, Z3
+	VMULPS Z6, Z3, Z3
+	VMULPS Z7, Z3, Z3
+	VBROADCASTSS (BX), Z7
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z4, Z4
+	VMULPS Z6, Z4, Z4
+	VMULPS Z7, Z4, Z4
+	VBROADCASTSS (BX), Z7
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z5, Z5
+	VMULPS Z6, Z5, Z5
+	VMULPS Z7, Z5, Z5
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS.Z (R11), K1, Z7
+	VADDPS Z7, Z0, Z0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z7
+	VADDPS Z7, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z7
+	VADDPS Z7, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z7
+	VADDPS Z7, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z7
+	VADDPS Z7, Z4, Z4
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z7
+	VADDPS Z7, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z7
+	VADDPS Z7, Z0, Z0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z7
+	VADDPS Z7, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z7
+	VADDPS Z7, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z7
+	VADDPS Z7, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z7
+	VADDPS Z7, Z4, Z4
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z7
+	VADDPS Z7, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS Z0, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z1, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z2, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z3, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z4, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z5, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Z0, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z2, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z3, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z4, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z5, (R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512PairProduct7x1(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, R13
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Z7
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Z8
+	VPDPWSSD Z7, Z8, Z0
+	VBROADCASTSS (R12)(CX*1), Z8
+	VPDPWSSD Z7, Z8, Z1
+	VBROADCASTSS (R12)(CX*2), Z8
+	VPDPWSSD Z7, Z8, Z2
+	VBROADCASTSS (R12)(DX*1), Z8
+	VPDPWSSD Z7, Z8, Z3
+	VBROADCASTSS (R13), Z8
+	VPDPWSSD Z7, Z8, Z4
+	VBROADCASTSS (R13)(CX*1), Z8
+	VPDPWSSD Z7, Z8, Z5
+	VBROADCASTSS (R13)(CX*2), Z8
+	VPDPWSSD Z7, Z8, Z6
+	ADDQ SI, R12
+	ADDQ SI, R13
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_aSkip(DI), R13
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Z7
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Z8
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z0, Z0
+	VMULPS Z7, Z0, Z0
+	VMULPS Z8, Z0, Z0
+	VBROADCASTSS (BX), Z8
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z1, Z1
+	VMULPS Z7, Z1, Z1
+	VMULPS Z8, Z1, Z1
+	VBROADCASTSS (BX), Z8
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z2, Z2
+	VMULPS Z7, Z2, Z2
+	VMULPS Z8, Z2, Z2
+	VBROADCASTSS (BX), Z8
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z3, Z3
+	VMULPS Z7, Z3, Z3
+	VMULPS Z8, Z3, Z3
+	VBROADCASTSS (BX), Z8
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z4, Z4
+	VMULPS Z7, Z4, Z4
+	VMULPS Z8, Z4, Z4
+	VBROADCASTSS (BX), Z8
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z5, Z5
+	VMULPS Z7, Z5, Z5
+	VMULPS Z8, Z5, Z5
+	VBROADCASTSS (BX), Z8
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z6, Z6
+	VMULPS Z7, Z6, Z6
+	VMULPS Z8, Z6, Z6
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS.Z (R11), K1, Z8
+	VADDPS Z8, Z0, Z0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z8
+	VADDPS Z8, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z8
+	VADDPS Z8, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z8
+	VADDPS Z8, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z8
+	VADDPS Z8, Z4, Z4
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z8
+	VADDPS Z8, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z8
+	VADDPS Z8, Z6, Z6
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z8
+	VADDPS Z8, Z0, Z0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z8
+	VADDPS Z8, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z8
+	VADDPS Z8, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z8
+	VADDPS Z8, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z8
+	VADDPS Z8, Z4, Z4
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z8
+	VADDPS Z8, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z8
+	VADDPS Z8, Z6, Z6
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS Z0, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z1, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z2, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z3, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z4, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z5, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z6, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Z0, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z2, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z3, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z4, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z5, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z6, (R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512PairProduct8x1(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, R13
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Z8
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Z9
+	VPDPWSSD Z8, Z9, Z0
+	VBROADCASTSS (R12)(CX*1), Z9
+	VPDPWSSD Z8, Z9, Z1
+	VBROADCASTSS (R12)(CX*2), Z9
+	VPDPWSSD Z8, Z9, Z2
+	VBROADCASTSS (R12)(DX*1), Z9
+	VPDPWSSD Z8, Z9, Z3
+	VBROADCASTSS (R13), Z9
+	VPDPWSSD Z8, Z9, Z4
+	VBROADCASTSS (R13)(CX*1), Z9
+	VPDPWSSD Z8, Z9, Z5
+	VBROADCASTSS (R13)(CX*2), Z9
+	VPDPWSSD Z8, Z9, Z6
+	VBROADCASTSS (R13)(DX*1), Z9
+	VPDPWSSD Z8, Z9, Z7
+	ADDQ SI, R12
+	ADDQ SI, R13
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_aSkip(DI), R13
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Z8
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Z9
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z0, Z0
+	VMULPS Z8, Z0, Z0
+	VMULPS Z9, Z0, Z0
+	VBROADCASTSS (BX), Z9
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z1, Z1
+	VMULPS Z8, Z1, Z1
+	VMULPS Z9, Z1, Z1
+	VBROADCASTSS (BX), Z9
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z2, Z2
+	VMULPS Z8, Z2, Z2
+	VMULPS Z9, Z2, Z2
+	VBROADCASTSS (BX), Z9
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z3, Z3
+	VMULPS Z8, Z3, Z3
+	VMULPS Z9, Z3, Z3
+	VBROADCASTSS (BX), Z9
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z4, Z4
+	VMULPS Z8, Z4, Z4
+	VMULPS Z9, Z4, Z4
+	VBROADCASTSS (BX), Z9
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z5, Z5
+	VMULPS Z8, Z5, Z5
+	VMULPS Z9, Z5, Z5
+	VBROADCASTSS (BX), Z9
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z6, Z6
+	VMULPS Z8, Z6, Z6
+	VMULPS Z9, Z6, Z6
+	VBROADCASTSS (BX), Z9
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z7, Z7
+	VMULPS Z8, Z7, Z7
+	VMULPS Z9, Z7, Z7
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS.Z (R11), K1, Z9
+	VADDPS Z9, Z0, Z0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z9
+	VADDPS Z9, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z9
+	VADDPS Z9, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z9
+	VADDPS Z9, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z9
+	VADDPS Z9, Z4, Z4
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z9
+	VADDPS Z9, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z9
+	VADDPS Z9, Z6, Z6
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z9
+	VADDPS Z9, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z9
+	VADDPS Z9, Z0, Z0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z9
+	VADDPS Z9, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z9
+	VADDPS Z9, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z9
+	VADDPS Z9, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z9
+	VADDPS Z9, Z4, Z4
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z9
+	VADDPS Z9, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z9
+	VADDPS Z9, Z6, Z6
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z9
+	VADDPS Z9, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS Z0, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z1, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z2, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z3, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z4, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z5, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z6, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z7, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Z0, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z2, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z3, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z4, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z5, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z6, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z7, (R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512PairProduct9x1(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, R13
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, R15
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Z9
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Z10
+	VPDPWSSD Z9, Z10, Z0
+	VBROADCASTSS (R12)(CX*1), Z10
+	VPDPWSSD Z9, Z10, Z1
+	VBROADCASTSS (R12)(CX*2), Z10
+	VPDPWSSD Z9, Z10, Z2
+	VBROADCASTSS (R12)(DX*1), Z10
+	VPDPWSSD Z9, Z10, Z3
+	VBROADCASTSS (R13), Z10
+	VPDPWSSD Z9, Z10, Z4
+	VBROADCASTSS (R13)(CX*1), Z10
+	VPDPWSSD Z9, Z10, Z5
+	VBROADCASTSS (R13)(CX*2), Z10
+	VPDPWSSD Z9, Z10, Z6
+	VBROADCASTSS (R13)(DX*1), Z10
+	VPDPWSSD Z9, Z10, Z7
+	VBROADCASTSS (R15), Z10
+	VPDPWSSD Z9, Z10, Z8
+	ADDQ SI, R12
+	ADDQ SI, R13
+	ADDQ SI, R15
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_aSkip(DI), R13
+	ADDQ productArgs_aSkip(DI), R15
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Z9
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Z10
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z0, Z0
+	VMULPS Z9, Z0, Z0
+	VMULPS Z10, Z0, Z0
+	VBROADCASTSS (BX), Z10
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z1, Z1
+	VMULPS Z9, Z1, Z1
+	VMULPS Z10, Z1, Z1
+	VBROADCASTSS (BX), Z10
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z2, Z2
+	VMULPS Z9, Z2, Z2
+	VMULPS Z10, Z2, Z2
+	VBROADCASTSS (BX), Z10
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z3, Z3
+	VMULPS Z9, Z3, Z3
+	VMULPS Z10, Z3, Z3
+	VBROADCASTSS (BX), Z10
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z4, Z4
+	VMULPS Z9, Z4, Z4
+	VMULPS Z10, Z4, Z4
+	VBROADCASTSS (BX), Z10
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z5, Z5
+	VMULPS Z9, Z5, Z5
+	VMULPS Z10, Z5, Z5
+	VBROADCASTSS (BX), Z10
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z6, Z6
+	VMULPS Z9, Z6, Z6
+	VMULPS Z10, Z6, Z6
+	VBROADCASTSS (BX), Z10
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z7, Z7
+	VMULPS Z9, Z7, Z7
+	VMULPS Z10, Z7, Z7
+	VBROADCASTSS (BX), Z10
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z8, Z8
+	VMULPS Z9, Z8, Z8
+	VMULPS Z10, Z8, Z8
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS.Z (R11), K1, Z10
+	VADDPS Z10, Z0, Z0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z10
+	VADDPS Z10, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z10
+	VADDPS Z10, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z10
+	VADDPS Z10, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z10
+	VADDPS Z10, Z4, Z4
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z10
+	VADDPS Z10, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z10
+	VADDPS Z10, Z6, Z6
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z10
+	VADDPS Z10, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z10
+	VADDPS Z10, Z8, Z8
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z10
+	VADDPS Z10, Z0, Z0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z10
+	VADDPS Z10, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z10
+	VADDPS Z10, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z10
+	VADDPS Z10, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z10
+	VADDPS Z10, Z4, Z4
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z10
+	VADDPS Z10, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z10
+	VADDPS Z10, Z6, Z6
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z10
+	VADDPS Z10, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z10
+	VADDPS Z10, Z8, Z8
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS Z0, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z1, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z2, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z3, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z4, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z5, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z6, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z7, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z8, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Z0, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z2, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z3, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z4, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z5, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z6, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z7, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z8, (R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512PairProduct10x1(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, R13
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, R15
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Z10
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Z11
+	VPDPWSSD Z10, Z11, Z0
+	VBROADCASTSS (R12)(CX*1), Z11
+	VPDPWSSD Z10, Z11, Z1
+	VBROADCASTSS (R12)(CX*2), Z11
+	VPDPWSSD Z10, Z11, Z2
+	VBROADCASTSS (R12)(DX*1), Z11
+	VPDPWSSD Z10, Z11, Z3
+	VBROADCASTSS (R13), Z11
+	VPDPWSSD Z10, Z11, Z4
+	VBROADCASTSS (R13)(CX*1), Z11
+	VPDPWSSD Z10, Z11, Z5
+	VBROADCASTSS (R13)(CX*2), Z11
+	VPDPWSSD Z10, Z11, Z6
+	VBROADCASTSS (R13)(DX*1), Z11
+	VPDPWSSD Z10, Z11, Z7
+	VBROADCASTSS (R15), Z11
+	VPDPWSSD Z10, Z11, Z8
+	VBROADCASTSS (R15)(CX*1), Z11
+	VPDPWSSD Z10, Z11, Z9
+	ADDQ SI, R12
+	ADDQ SI, R13
+	ADDQ SI, R15
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_aSkip(DI), R13
+	ADDQ productArgs_aSkip(DI), R15
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Z10
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Z11
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z0, Z0
+	VMULPS Z10, Z0, Z0
+	VMULPS Z11, Z0, Z0
+	VBROADCASTSS (BX), Z11
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z1, Z1
+	VMULPS Z10, Z1, Z1
+	VMULPS Z11, Z1, Z1
+	VBROADCASTSS (BX), Z11
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z2, Z2
+	VMULPS Z10, Z2, Z2
+	VMULPS Z11, Z2, Z2
+	VBROADCASTSS (BX), Z11
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z3, Z3
+	VMULPS Z10, Z3, Z3
+	VMULPS Z11, Z3, Z3
+	VBROADCASTSS (BX), Z11
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z4, Z4
+	VMULPS Z10, Z4, Z4
+	VMULPS Z11, Z4, Z4
+	VBROADCASTSS (BX), Z11
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z5, Z5
+	VMULPS Z10, Z5, Z5
+	VMULPS Z11, Z5, Z5
+	VBROADCASTSS (BX), Z11
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z6, Z6
+	VMULPS Z10, Z6, Z6
+	VMULPS Z11, Z6, Z6
+	VBROADCASTSS (BX), Z11
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z7, Z7
+	VMULPS Z10, Z7, Z7
+	VMULPS Z11, Z7, Z7
+	VBROADCASTSS (BX), Z11
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z8, Z8
+	VMULPS Z10, Z8, Z8
+	VMULPS Z11, Z8, Z8
+	VBROADCASTSS (BX), Z11
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z9, Z9
+	VMULPS Z10, Z9, Z9
+	VMULPS Z11, Z9, Z9
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS.Z (R11), K1, Z11
+	VADDPS Z11, Z0, Z0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z11
+	VADDPS Z11, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z11
+	VADDPS Z11, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z11
+	VADDPS Z11, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z11
+	VADDPS Z11, Z4, Z4
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z11
+	VADDPS Z11, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z11
+	VADDPS Z11, Z6, Z6
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z11
+	VADDPS Z11, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z11
+	VADDPS Z11, Z8, Z8
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z11
+	VADDPS Z11, Z9, Z9
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z11
+	VADDPS Z11, Z0, Z0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z11
+	VADDPS Z11, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z11
+	VADDPS Z11, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z11
+	VADDPS Z11, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z11
+	VADDPS Z11, Z4, Z4
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z11
+	VADDPS Z11, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z11
+	VADDPS Z11, Z6, Z6
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z11
+	VADDPS Z11, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z11
+	VADDPS Z11, Z8, Z8
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z11
+	VADDPS Z11, Z9, Z9
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS Z0, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z1, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z2, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z3, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z4, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z5, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z6, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z7, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z8, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z9, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Z0, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z2, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z3, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z4, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z5, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z6, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z7, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z8, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z9, (R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512PairProduct11x1(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, R13
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, R15
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Z11
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Z12
+	VPDPWSSD Z11, Z12, Z0
+	VBROADCASTSS (R12)(CX*1), Z12
+	VPDPWSSD Z11, Z12, Z1
+	VBROADCASTSS (R12)(CX*2), Z12
+	VPDPWSSD Z11, Z12, Z2
+	VBROADCASTSS (R12)(DX*1), Z12
+	VPDPWSSD Z11, Z12, Z3
+	VBROADCASTSS (R13), Z12
+	VPDPWSSD Z11, Z12, Z4
+	VBROADCASTSS (R13)(CX*1), Z12
+	VPDPWSSD Z11, Z12, Z5
+	VBROADCASTSS (R13)(CX*2), Z12
+	VPDPWSSD Z11, Z12, Z6
+	VBROADCASTSS (R13)(DX*1), Z12
+	VPDPWSSD Z11, Z12, Z7
+	VBROADCASTSS (R15), Z12
+	VPDPWSSD Z11, Z12, Z8
+	VBROADCASTSS (R15)(CX*1), Z12
+	VPDPWSSD Z11, Z12, Z9
+	VBROADCASTSS (R15)(CX*2), Z12
+	VPDPWSSD Z11, Z12, Z10
+	ADDQ SI, R12
+	ADDQ SI, R13
+	ADDQ SI, R15
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_aSkip(DI), R13
+	ADDQ productArgs_aSkip(DI), R15
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Z11
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Z12
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z0, Z0
+	VMULPS Z11, Z0, Z0
+	VMULPS Z12, Z0, Z0
+	VBROADCASTSS (BX), Z12
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z1, Z1
+	VMULPS Z11, Z1, Z1
+	VMULPS Z12, Z1, Z1
+	VBROADCASTSS (BX), Z12
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z2, Z2
+	VMULPS Z11, Z2, Z2
+	VMULPS Z12, Z2, Z2
+	VBROADCASTSS (BX), Z12
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z3, Z3
+	VMULPS Z11, Z3, Z3
+	VMULPS Z12, Z3, Z3
+	VBROADCASTSS (BX), Z12
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z4, Z4
+	VMULPS Z11, Z4, Z4
+	VMULPS Z12, Z4, Z4
+	VBROADCASTSS (BX), Z12
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z5, Z5
+	VMULPS Z11, Z5, Z5
+	VMULPS Z12, Z5, Z5
+	VBROADCASTSS (BX), Z12
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z6, Z6
+	VMULPS Z11, Z6, Z6
+	VMULPS Z12, Z6, Z6
+	VBROADCASTSS (BX), Z12
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z7, Z7
+	VMULPS Z11, Z7, Z7
+	VMULPS Z12, Z7, Z7
+	VBROADCASTSS (BX), Z12
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z8, Z8
+	VMULPS Z11, Z8, Z8
+	VMULPS Z12, Z8, Z8
+	VBROADCASTSS (BX), Z12
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z9, Z9
+	VMULPS Z11, Z9, Z9
+	VMULPS Z12, Z9, Z9
+	VBROADCASTSS (BX), Z12
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z10, Z10
+	VMULPS Z11, Z10, Z10
+	VMULPS Z12, Z10, Z10
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS.Z (R11), K1, Z12
+	VADDPS Z12, Z0, Z0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z12
+	VADDPS Z12, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z12
+	VADDPS Z12, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z12
+	VADDPS Z12, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z12
+	VADDPS Z12, Z4, Z4
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z12
+	VADDPS Z12, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z12
+	VADDPS Z12, Z6, Z6
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z12
+	VADDPS Z12, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z12
+	VADDPS Z12, Z8, Z8
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z12
+	VADDPS Z12, Z9, Z9
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z12
+	VADDPS Z12, Z10, Z10
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z0, Z0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z4, Z4
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z6, Z6
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z8, Z8
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z9, Z9
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z10, Z10
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS Z0, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z1, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z2, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z3, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z4, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z5, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z6, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z7, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z8, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z9, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z10, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Z0, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z2, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z3, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z4, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z5, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z6, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z7, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z8, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z9, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z10, (R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512PairProduct12x1(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, R13
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, R15
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Z12
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Z13
+	VPDPWSSD Z12, Z13, Z0
+	VBROADCASTSS (R12)(CX*1), Z13
+	VPDPWSSD Z12, Z13, Z1
+	VBROADCASTSS (R12)(CX*2), Z13
+	VPDPWSSD Z12, Z13, Z2
+	VBROADCASTSS (R12)(DX*1), Z13
+	VPDPWSSD Z12, Z13, Z3
+	VBROADCASTSS (R13), Z13
+	VPDPWSSD Z12, Z13, Z4
+	VBROADCASTSS (R13)(CX*1), Z13
+	VPDPWSSD Z12, Z13, Z5
+	VBROADCASTSS (R13)(CX*2), Z13
+	VPDPWSSD Z12, Z13, Z6
+	VBROADCASTSS (R13)(DX*1), Z13
+	VPDPWSSD Z12, Z13, Z7
+	VBROADCASTSS (R15), Z13
+	VPDPWSSD Z12, Z13, Z8
+	VBROADCASTSS (R15)(CX*1), Z13
+	VPDPWSSD Z12, Z13, Z9
+	VBROADCASTSS (R15)(CX*2), Z13
+	VPDPWSSD Z12, Z13, Z10
+	VBROADCASTSS (R15)(DX*1), Z13
+	VPDPWSSD Z12, Z13, Z11
+	ADDQ SI, R12
+	ADDQ SI, R13
+	ADDQ SI, R15
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_aSkip(DI), R13
+	ADDQ productArgs_aSkip(DI), R15
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Z12
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Z13
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z0, Z0
+	VMULPS Z12, Z0, Z0
+	VMULPS Z13, Z0, Z0
+	VBROADCASTSS (BX), Z13
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z1, Z1
+	VMULPS Z12, Z1, Z1
+	VMULPS Z13, Z1, Z1
+	VBROADCASTSS (BX), Z13
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z2, Z2
+	VMULPS Z12, Z2, Z2
+	VMULPS Z13, Z2, Z2
+	VBROADCASTSS (BX), Z13
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z3, Z3
+	VMULPS Z12, Z3, Z3
+	VMULPS Z13, Z3, Z3
+	VBROADCASTSS (BX), Z13
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z4, Z4
+	VMULPS Z12, Z4, Z4
+	VMULPS Z13, Z4, Z4
+	VBROADCASTSS (BX), Z13
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z5, Z5
+	VMULPS Z12, Z5, Z5
+	VMULPS Z13, Z5, Z5
+	VBROADCASTSS (BX), Z13
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z6, Z6
+	VMULPS Z12, Z6, Z6
+	VMULPS Z13, Z6, Z6
+	VBROADCASTSS (BX), Z13
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z7, Z7
+	VMULPS Z12, Z7, Z7
+	VMULPS Z13, Z7, Z7
+	VBROADCASTSS (BX), Z13
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z8, Z8
+	VMULPS Z12, Z8, Z8
+	VMULPS Z13, Z8, Z8
+	VBROADCASTSS (BX), Z13
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z9, Z9
+	VMULPS Z12, Z9, Z9
+	VMULPS Z13, Z9, Z9
+	VBROADCASTSS (BX), Z13
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z10, Z10
+	VMULPS Z12, Z10, Z10
+	VMULPS Z13, Z10, Z10
+	VBROADCASTSS (BX), Z13
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z11, Z11
+	VMULPS Z12, Z11, Z11
+	VMULPS Z13, Z11, Z11
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS.Z (R11), K1, Z13
+	VADDPS Z13, Z0, Z0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z13
+	VADDPS Z13, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z13
+	VADDPS Z13, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z13
+	VADDPS Z13, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z13
+	VADDPS Z13, Z4, Z4
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z13
+	VADDPS Z13, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z13
+	VADDPS Z13, Z6, Z6
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z13
+	VADDPS Z13, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z13
+	VADDPS Z13, Z8, Z8
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z13
+	VADDPS Z13, Z9, Z9
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z13
+	VADDPS Z13, Z10, Z10
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS.Z (R11), K1, Z13
+	VADDPS Z13, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z13
+	VADDPS Z13, Z0, Z0
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z13
+	VADDPS Z13, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z13
+	VADDPS Z13, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z13
+	VADDPS Z13, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z13
+	VADDPS Z13, Z4, Z4
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z13
+	VADDPS Z13, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z13
+	VADDPS Z13, Z6, Z6
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z13
+	VADDPS Z13, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z13
+	VADDPS Z13, Z8, Z8
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z13
+	VADDPS Z13, Z9, Z9
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z13
+	VADDPS Z13, Z10, Z10
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z13
+	VADDPS Z13, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS Z0, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z1, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z2, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z3, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z4, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z5, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z6, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z7, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z8, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z9, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z10, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z11, K1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Z0, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z1, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z2, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z3, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z4, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z5, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z6, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z7, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z8, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z9, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z10, (R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z11, (R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512PairProduct1x2(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Z2
+	VMOVUPS 64(AX), Z3
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Z4
+	VPDPWSSD Z2, Z4, Z0
+	VPDPWSSD Z3, Z4, Z1
+	ADDQ SI, R12
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Z2
+	VMOVUPS 64(BX), Z3
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Z4
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z0, Z0
+	VMULPS Z2, Z0, Z0
+	VMULPS Z4, Z0, Z0
+	VCVTDQ2PS Z1, Z1
+	VMULPS Z3, Z1, Z1
+	VMULPS Z4, Z1, Z1
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS (R11), Z4
+	VADDPS Z4, Z0, Z0
+	VMOVUPS.Z 64(R11), K1, Z4
+	VADDPS Z4, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z4
+	VADDPS Z4, Z0, Z0
+	VMOVUPS 64(R11), Z4
+	VADDPS Z4, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512PairProduct2x2(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Z4
+	VMOVUPS 64(AX), Z5
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Z6
+	VPDPWSSD Z4, Z6, Z0
+	VPDPWSSD Z5, Z6, Z1
+	VBROADCASTSS (R12)(CX*1), Z6
+	VPDPWSSD Z4, Z6, Z2
+	VPDPWSSD Z5, Z6, Z3
+	ADDQ SI, R12
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Z4
+	VMOVUPS 64(BX), Z5
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Z6
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z0, Z0
+	VMULPS Z4, Z0, Z0
+	VMULPS Z6, Z0, Z0
+	VCVTDQ2PS Z1, Z1
+	VMULPS Z5, Z1, Z1
+	VMULPS Z6, Z1, Z1
+	VBROADCASTSS (BX), Z6
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z2, Z2
+	VMULPS Z4, Z2, Z2
+	VMULPS Z6, Z2, Z2
+	VCVTDQ2PS Z3, Z3
+	VMULPS Z5, Z3, Z3
+	VMULPS Z6, Z3, Z3
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS (R11), Z6
+	VADDPS Z6, Z0, Z0
+	VMOVUPS.Z 64(R11), K1, Z6
+	VADDPS Z6, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z6
+	VADDPS Z6, Z2, Z2
+	VMOVUPS.Z 64(R11), K1, Z6
+	VADDPS Z6, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z6
+	VADDPS Z6, Z0, Z0
+	VMOVUPS 64(R11), Z6
+	VADDPS Z6, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z6
+	VADDPS Z6, Z2, Z2
+	VMOVUPS 64(R11), Z6
+	VADDPS Z6, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z2, (R11)
+	VMOVUPS Z3, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z2, (R11)
+	VMOVUPS Z3, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512PairProduct3x2(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Z6
+	VMOVUPS 64(AX), Z7
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Z8
+	VPDPWSSD Z6, Z8, Z0
+	VPDPWSSD Z7, Z8, Z1
+	VBROADCASTSS (R12)(CX*1), Z8
+	VPDPWSSD Z6, Z8, Z2
+	VPDPWSSD Z7, Z8, Z3
+	VBROADCASTSS (R12)(CX*2), Z8
+	VPDPWSSD Z6, Z8, Z4
+	VPDPWSSD Z7, Z8, Z5
+	ADDQ SI, R12
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Z6
+	VMOVUPS 64(BX), Z7
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Z8
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z0, Z0
+	VMULPS Z6, Z0, Z0
+	VMULPS Z8, Z0, Z0
+	VCVTDQ2PS Z1, Z1
+	VMULPS Z7, Z1, Z1
+	VMULPS Z8, Z1, Z1
+	VBROADCASTSS (BX), Z8
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z2, Z2
+	VMULPS Z6, Z2, Z2
+	VMULPS Z8, Z2, Z2
+	VCVTDQ2PS Z3, Z3
+	VMULPS Z7, Z3, Z3
+	VMULPS Z8, Z3, Z3
+	VBROADCASTSS (BX), Z8
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z4, Z4
+	VMULPS Z6, Z4, Z4
+	VMULPS Z8, Z4, Z4
+	VCVTDQ2PS Z5, Z5
+	VMULPS Z7, Z5, Z5
+	VMULPS Z8, Z5, Z5
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS (R11), Z8
+	VADDPS Z8, Z0, Z0
+	VMOVUPS.Z 64(R11), K1, Z8
+	VADDPS Z8, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z8
+	VADDPS Z8, Z2, Z2
+	VMOVUPS.Z 64(R11), K1, Z8
+	VADDPS Z8, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z8
+	VADDPS Z8, Z4, Z4
+	VMOVUPS.Z 64(R11), K1, Z8
+	VADDPS Z8, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z8
+	VADDPS Z8, Z0, Z0
+	VMOVUPS 64(R11), Z8
+	VADDPS Z8, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z8
+	VADDPS Z8, Z2, Z2
+	VMOVUPS 64(R11), Z8
+	VADDPS Z8, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z8
+	VADDPS Z8, Z4, Z4
+	VMOVUPS 64(R11), Z8
+	VADDPS Z8, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z2, (R11)
+	VMOVUPS Z3, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z4, (R11)
+	VMOVUPS Z5, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z2, (R11)
+	VMOVUPS Z3, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z4, (R11)
+	VMOVUPS Z5, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512PairProduct4x2(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Z8
+	VMOVUPS 64(AX), Z9
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Z10
+	VPDPWSSD Z8, Z10, Z0
+	VPDPWSSD Z9, Z10, Z1
+	VBROADCASTSS (R12)(CX*1), Z10
+	VPDPWSSD Z8, Z10, Z2
+	VPDPWSSD Z9, Z10, Z3
+	VBROADCASTSS (R12)(CX*2), Z10
+	VPDPWSSD Z8, Z10, Z4
+	VPDPWSSD Z9, Z10, Z5
+	VBROADCASTSS (R12)(DX*1), Z10
+	VPDPWSSD Z8, Z10, Z6
+	VPDPWSSD Z9, Z10, Z7
+	ADDQ SI, R12
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Z8
+	VMOVUPS 64(BX), Z9
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Z10
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z0, Z0
+	VMULPS Z8, Z0, Z0
+	VMULPS Z10, Z0, Z0
+	VCVTDQ2PS Z1, Z1
+	VMULPS Z9, Z1, Z1
+	VMULPS Z10, Z1, Z1
+	VBROADCASTSS (BX), Z10
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z2, Z2
+	VMULPS Z8, Z2, Z2
+	VMULPS Z10, Z2, Z2
+	VCVTDQ2PS Z3, Z3
+	VMULPS Z9, Z3, Z3
+	VMULPS Z10, Z3, Z3
+	VBROADCASTSS (BX), Z10
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z4, Z4
+	VMULPS Z8, Z4, Z4
+	VMULPS Z10, Z4, Z4
+	VCVTDQ2PS Z5, Z5
+	VMULPS Z9, Z5, Z5
+	VMULPS Z10, Z5, Z5
+	VBROADCASTSS (BX), Z10
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z6, Z6
+	VMULPS Z8, Z6, Z6
+	VMULPS Z10, Z6, Z6
+	VCVTDQ2PS Z7, Z7
+	VMULPS Z9, Z7, Z7
+	VMULPS Z10, Z7, Z7
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS (R11), Z10
+	VADDPS Z10, Z0, Z0
+	VMOVUPS.Z 64(R11), K1, Z10
+	VADDPS Z10, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z10
+	VADDPS Z10, Z2, Z2
+	VMOVUPS.Z 64(R11), K1, Z10
+	VADDPS Z10, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z10
+	VADDPS Z10, Z4, Z4
+	VMOVUPS.Z 64(R11), K1, Z10
+	VADDPS Z10, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z10
+	VADDPS Z10, Z6, Z6
+	VMOVUPS.Z 64(R11), K1, Z10
+	VADDPS Z10, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z10
+	VADDPS Z10, Z0, Z0
+	VMOVUPS 64(R11), Z10
+	VADDPS Z10, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z10
+	VADDPS Z10, Z2, Z2
+	VMOVUPS 64(R11), Z10
+	VADDPS Z10, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z10
+	VADDPS Z10, Z4, Z4
+	VMOVUPS 64(R11), Z10
+	VADDPS Z10, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z10
+	VADDPS Z10, Z6, Z6
+	VMOVUPS 64(R11), Z10
+	VADDPS Z10, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z2, (R11)
+	VMOVUPS Z3, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z4, (R11)
+	VMOVUPS Z5, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z6, (R11)
+	VMOVUPS Z7, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z2, (R11)
+	VMOVUPS Z3, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z4, (R11)
+	VMOVUPS Z5, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z6, (R11)
+	VMOVUPS Z7, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512PairProduct5x2(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, R13
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Z10
+	VMOVUPS 64(AX), Z11
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Z12
+	VPDPWSSD Z10, Z12, Z0
+	VPDPWSSD Z11, Z12, Z1
+	VBROADCASTSS (R12)(CX*1), Z12
+	VPDPWSSD Z10, Z12, Z2
+	VPDPWSSD Z11, Z12, Z3
+	VBROADCASTSS (R12)(CX*2), Z12
+	VPDPWSSD Z10, Z12, Z4
+	VPDPWSSD Z11, Z12, Z5
+	VBROADCASTSS (R12)(DX*1), Z12
+	VPDPWSSD Z10, Z12, Z6
+	VPDPWSSD Z11, Z12, Z7
+	VBROADCASTSS (R13), Z12
+	VPDPWSSD Z10, Z12, Z8
+	VPDPWSSD Z11, Z12, Z9
+	ADDQ SI, R12
+	ADDQ SI, R13
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_aSkip(DI), R13
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Z10
+	VMOVUPS 64(BX), Z11
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Z12
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z0, Z0
+	VMULPS Z10, Z0, Z0
+	VMULPS Z12, Z0, Z0
+	VCVTDQ2PS Z1, Z1
+	VMULPS Z11, Z1, Z1
+	VMULPS Z12, Z1, Z1
+	VBROADCASTSS (BX), Z12
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z2, Z2
+	VMULPS Z10, Z2, Z2
+	VMULPS Z12, Z2, Z2
+	VCVTDQ2PS Z3, Z3
+	VMULPS Z11, Z3, Z3
+	VMULPS Z12, Z3, Z3
+	VBROADCASTSS (BX), Z12
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z4, Z4
+	VMULPS Z10, Z4, Z4
+	VMULPS Z12, Z4, Z4
+	VCVTDQ2PS Z5, Z5
+	VMULPS Z11, Z5, Z5
+	VMULPS Z12, Z5, Z5
+	VBROADCASTSS (BX), Z12
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z6, Z6
+	VMULPS Z10, Z6, Z6
+	VMULPS Z12, Z6, Z6
+	VCVTDQ2PS Z7, Z7
+	VMULPS Z11, Z7, Z7
+	VMULPS Z12, Z7, Z7
+	VBROADCASTSS (BX), Z12
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z8, Z8
+	VMULPS Z10, Z8, Z8
+	VMULPS Z12, Z8, Z8
+	VCVTDQ2PS Z9, Z9
+	VMULPS Z11, Z9, Z9
+	VMULPS Z12, Z9, Z9
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z0, Z0
+	VMOVUPS.Z 64(R11), K1, Z12
+	VADDPS Z12, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z2, Z2
+	VMOVUPS.Z 64(R11), K1, Z12
+	VADDPS Z12, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z4, Z4
+	VMOVUPS.Z 64(R11), K1, Z12
+	VADDPS Z12, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z6, Z6
+	VMOVUPS.Z 64(R11), K1, Z12
+	VADDPS Z12, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z8, Z8
+	VMOVUPS.Z 64(R11), K1, Z12
+	VADDPS Z12, Z9, Z9
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z0, Z0
+	VMOVUPS 64(R11), Z12
+	VADDPS Z12, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z2, Z2
+	VMOVUPS 64(R11), Z12
+	VADDPS Z12, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z4, Z4
+	VMOVUPS 64(R11), Z12
+	VADDPS Z12, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z6, Z6
+	VMOVUPS 64(R11), Z12
+	VADDPS Z12, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z8, Z8
+	VMOVUPS 64(R11), Z12
+	VADDPS Z12, Z9, Z9
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z2, (R11)
+	VMOVUPS Z3, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z4, (R11)
+	VMOVUPS Z5, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z6, (R11)
+	VMOVUPS Z7, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z8, (R11)
+	VMOVUPS Z9, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z2, (R11)
+	VMOVUPS Z3, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z4, (R11)
+	VMOVUPS Z5, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z6, (R11)
+	VMOVUPS Z7, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z8, (R11)
+	VMOVUPS Z9, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512PairProduct6x2(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, R13
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Z12
+	VMOVUPS 64(AX), Z13
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Z14
+	VPDPWSSD Z12, Z14, Z0
+	VPDPWSSD Z13, Z14, Z1
+	VBROADCASTSS (R12)(CX*1), Z14
+	VPDPWSSD Z12, Z14, Z2
+	VPDPWSSD Z13, Z14, Z3
+	VBROADCASTSS (R12)(CX*2), Z14
+	VPDPWSSD Z12, Z14, Z4
+	VPDPWSSD Z13, Z14, Z5
+	VBROADCASTSS (R12)(DX*1), Z14
+	VPDPWSSD Z12, Z14, Z6
+	VPDPWSSD Z13, Z14, Z7
+	VBROADCASTSS (R13), Z14
+	VPDPWSSD Z12, Z14, Z8
+	VPDPWSSD Z13, Z14, Z9
+	VBROADCASTSS (R13)(CX*1), Z14
+	VPDPWSSD Z12, Z14, Z10
+	VPDPWSSD Z13, Z14, Z11
+	ADDQ SI, R12
+	ADDQ SI, R13
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_aSkip(DI), R13
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Z12
+	VMOVUPS 64(BX), Z13
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Z14
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z0, Z0
+	VMULPS Z12, Z0, Z0
+	VMULPS Z14, Z0, Z0
+	VCVTDQ2PS Z1, Z1
+	VMULPS Z13, Z1, Z1
+	VMULPS Z14, Z1, Z1
+	VBROADCASTSS (BX), Z14
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z2, Z2
+	VMULPS Z12, Z2, Z2
+	VMULPS Z14, Z2, Z2
+	VCVTDQ2PS Z3, Z3
+	VMULPS Z13, Z3, Z3
+	VMULPS Z14, Z3, Z3
+	VBROADCASTSS (BX), Z14
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z4, Z4
+	VMULPS Z12, Z4, Z4
+	VMULPS Z14, Z4, Z4
+	VCVTDQ2PS Z5, Z5
+	VMULPS Z13, Z5, Z5
+	VMULPS Z14, Z5, Z5
+	VBROADCASTSS (BX), Z14
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z6, Z6
+	VMULPS Z12, Z6, Z6
+	VMULPS Z14, Z6, Z6
+	VCVTDQ2PS Z7, Z7
+	VMULPS Z13, Z7, Z7
+	VMULPS Z14, Z7, Z7
+	VBROADCASTSS (BX), Z14
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z8, Z8
+	VMULPS Z12, Z8, Z8
+	VMULPS Z14, Z8, Z8
+	VCVTDQ2PS Z9, Z9
+	VMULPS Z13, Z9, Z9
+	VMULPS Z14, Z9, Z9
+	VBROADCASTSS (BX), Z14
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z10, Z10
+	VMULPS Z12, Z10, Z10
+	VMULPS Z14, Z10, Z10
+	VCVTDQ2PS Z11, Z11
+	VMULPS Z13, Z11, Z11
+	VMULPS Z14, Z11, Z11
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS (R11), Z14
+	VADDPS Z14, Z0, Z0
+	VMOVUPS.Z 64(R11), K1, Z14
+	VADDPS Z14, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z14
+	VADDPS Z14, Z2, Z2
+	VMOVUPS.Z 64(R11), K1, Z14
+	VADDPS Z14, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z14
+	VADDPS Z14, Z4, Z4
+	VMOVUPS.Z 64(R11), K1, Z14
+	VADDPS Z14, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z14
+	VADDPS Z14, Z6, Z6
+	VMOVUPS.Z 64(R11), K1, Z14
+	VADDPS Z14, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z14
+	VADDPS Z14, Z8, Z8
+	VMOVUPS.Z 64(R11), K1, Z14
+	VADDPS Z14, Z9, Z9
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z14
+	VADDPS Z14, Z10, Z10
+	VMOVUPS.Z 64(R11), K1, Z14
+	VADDPS Z14, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z14
+	VADDPS Z14, Z0, Z0
+	VMOVUPS 64(R11), Z14
+	VADDPS Z14, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z14
+	VADDPS Z14, Z2, Z2
+	VMOVUPS 64(R11), Z14
+	VADDPS Z14, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z14
+	VADDPS Z14, Z4, Z4
+	VMOVUPS 64(R11), Z14
+	VADDPS Z14, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z14
+	VADDPS Z14, Z6, Z6
+	VMOVUPS 64(R11), Z14
+	VADDPS Z14, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z14
+	VADDPS Z14, Z8, Z8
+	VMOVUPS 64(R11), Z14
+	VADDPS Z14, Z9, Z9
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z14
+	VADDPS Z14, Z10, Z10
+	VMOVUPS 64(R11), Z14
+	VADDPS Z14, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z2, (R11)
+	VMOVUPS Z3, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z4, (R11)
+	VMOVUPS Z5, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z6, (R11)
+	VMOVUPS Z7, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z8, (R11)
+	VMOVUPS Z9, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z10, (R11)
+	VMOVUPS Z11, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z2, (R11)
+	VMOVUPS Z3, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z4, (R11)
+	VMOVUPS Z5, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z6, (R11)
+	VMOVUPS Z7, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z8, (R11)
+	VMOVUPS Z9, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z10, (R11)
+	VMOVUPS Z11, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512PairProduct7x2(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, R13
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Z14
+	VMOVUPS 64(AX), Z15
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Z16
+	VPDPWSSD Z14, Z16, Z0
+	VPDPWSSD Z15, Z16, Z1
+	VBROADCASTSS (R12)(CX*1), Z16
+	VPDPWSSD Z14, Z16, Z2
+	VPDPWSSD Z15, Z16, Z3
+	VBROADCASTSS (R12)(CX*2), Z16
+	VPDPWSSD Z14, Z16, Z4
+	VPDPWSSD Z15, Z16, Z5
+	VBROADCASTSS (R12)(DX*1), Z16
+	VPDPWSSD Z14, Z16, Z6
+	VPDPWSSD Z15, Z16, Z7
+	VBROADCASTSS (R13), Z16
+	VPDPWSSD Z14, Z16, Z8
+	VPDPWSSD Z15, Z16, Z9
+	VBROADCASTSS (R13)(CX*1), Z16
+	VPDPWSSD Z14, Z16, Z10
+	VPDPWSSD Z15, Z16, Z11
+	VBROADCASTSS (R13)(CX*2), Z16
+	VPDPWSSD Z14, Z16, Z12
+	VPDPWSSD Z15, Z16, Z13
+	ADDQ SI, R12
+	ADDQ SI, R13
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_aSkip(DI), R13
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Z14
+	VMOVUPS 64(BX), Z15
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Z16
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z0, Z0
+	VMULPS Z14, Z0, Z0
+	VMULPS Z16, Z0, Z0
+	VCVTDQ2PS Z1, Z1
+	VMULPS Z15, Z1, Z1
+	VMULPS Z16, Z1, Z1
+	VBROADCASTSS (BX), Z16
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z2, Z2
+	VMULPS Z14, Z2, Z2
+	VMULPS Z16, Z2, Z2
+	VCVTDQ2PS Z3, Z3
+	VMULPS Z15, Z3, Z3
+	VMULPS Z16, Z3, Z3
+	VBROADCASTSS (BX), Z16
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z4, Z4
+	VMULPS Z14, Z4, Z4
+	VMULPS Z16, Z4, Z4
+	VCVTDQ2PS Z5, Z5
+	VMULPS Z15, Z5, Z5
+	VMULPS Z16, Z5, Z5
+	VBROADCASTSS (BX), Z16
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z6, Z6
+	VMULPS Z14, Z6, Z6
+	VMULPS Z16, Z6, Z6
+	VCVTDQ2PS Z7, Z7
+	VMULPS Z15, Z7, Z7
+	VMULPS Z16, Z7, Z7
+	VBROADCASTSS (BX), Z16
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z8, Z8
+	VMULPS Z14, Z8, Z8
+	VMULPS Z16, Z8, Z8
+	VCVTDQ2PS Z9, Z9
+	VMULPS Z15, Z9, Z9
+	VMULPS Z16, Z9, Z9
+	VBROADCASTSS (BX), Z16
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z10, Z10
+	VMULPS Z14, Z10, Z10
+	VMULPS Z16, Z10, Z10
+	VCVTDQ2PS Z11, Z11
+	VMULPS Z15, Z11, Z11
+	VMULPS Z16, Z11, Z11
+	VBROADCASTSS (BX), Z16
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z12, Z12
+	VMULPS Z14, Z12, Z12
+	VMULPS Z16, Z12, Z12
+	VCVTDQ2PS Z13, Z13
+	VMULPS Z15, Z13, Z13
+	VMULPS Z16, Z13, Z13
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS (R11), Z16
+	VADDPS Z16, Z0, Z0
+	VMOVUPS.Z 64(R11), K1, Z16
+	VADDPS Z16, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z16
+	VADDPS Z16, Z2, Z2
+	VMOVUPS.Z 64(R11), K1, Z16
+	VADDPS Z16, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z16
+	VADDPS Z16, Z4, Z4
+	VMOVUPS.Z 64(R11), K1, Z16
+	VADDPS Z16, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z16
+	VADDPS Z16, Z6, Z6
+	VMOVUPS.Z 64(R11), K1, Z16
+	VADDPS Z16, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z16
+	VADDPS Z16, Z8, Z8
+	VMOVUPS.Z 64(R11), K1, Z16
+	VADDPS Z16, Z9, Z9
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z16
+	VADDPS Z16, Z10, Z10
+	VMOVUPS.Z 64(R11), K1, Z16
+	VADDPS Z16, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z16
+	VADDPS Z16, Z12, Z12
+	VMOVUPS.Z 64(R11), K1, Z16
+	VADDPS Z16, Z13, Z13
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z16
+	VADDPS Z16, Z0, Z0
+	VMOVUPS 64(R11), Z16
+	VADDPS Z16, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z16
+	VADDPS Z16, Z2, Z2
+	VMOVUPS 64(R11), Z16
+	VADDPS Z16, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z16
+	VADDPS Z16, Z4, Z4
+	VMOVUPS 64(R11), Z16
+	VADDPS Z16, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z16
+	VADDPS Z16, Z6, Z6
+	VMOVUPS 64(R11), Z16
+	VADDPS Z16, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z16
+	VADDPS Z16, Z8, Z8
+	VMOVUPS 64(R11), Z16
+	VADDPS Z16, Z9, Z9
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z16
+	VADDPS Z16, Z10, Z10
+	VMOVUPS 64(R11), Z16
+	VADDPS Z16, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z16
+	VADDPS Z16, Z12, Z12
+	VMOVUPS 64(R11), Z16
+	VADDPS Z16, Z13, Z13
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z2, (R11)
+	VMOVUPS Z3, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z4, (R11)
+	VMOVUPS Z5, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z6, (R11)
+	VMOVUPS Z7, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z8, (R11)
+	VMOVUPS Z9, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z10, (R11)
+	VMOVUPS Z11, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z12, (R11)
+	VMOVUPS Z13, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z2, (R11)
+	VMOVUPS Z3, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z4, (R11)
+	VMOVUPS Z5, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z6, (R11)
+	VMOVUPS Z7, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z8, (R11)
+	VMOVUPS Z9, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z10, (R11)
+	VMOVUPS Z11, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z12, (R11)
+	VMOVUPS Z13, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512PairProduct8x2(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, R13
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Z16
+	VMOVUPS 64(AX), Z17
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Z18
+	VPDPWSSD Z16, Z18, Z0
+	VPDPWSSD Z17, Z18, Z1
+	VBROADCASTSS (R12)(CX*1), Z18
+	VPDPWSSD Z16, Z18, Z2
+	VPDPWSSD Z17, Z18, Z3
+	VBROADCASTSS (R12)(CX*2), Z18
+	VPDPWSSD Z16, Z18, Z4
+	VPDPWSSD Z17, Z18, Z5
+	VBROADCASTSS (R12)(DX*1), Z18
+	VPDPWSSD Z16, Z18, Z6
+	VPDPWSSD Z17, Z18, Z7
+	VBROADCASTSS (R13), Z18
+	VPDPWSSD Z16, Z18, Z8
+	VPDPWSSD Z17, Z18, Z9
+	VBROADCASTSS (R13)(CX*1), Z18
+	VPDPWSSD Z16, Z18, Z10
+	VPDPWSSD Z17, Z18, Z11
+	VBROADCASTSS (R13)(CX*2), Z18
+	VPDPWSSD Z16, Z18, Z12
+	VPDPWSSD Z17, Z18, Z13
+	VBROADCASTSS (R13)(DX*1), Z18
+	VPDPWSSD Z16, Z18, Z14
+	VPDPWSSD Z17, Z18, Z15
+	ADDQ SI, R12
+	ADDQ SI, R13
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_aSkip(DI), R13
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Z16
+	VMOVUPS 64(BX), Z17
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Z18
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z0, Z0
+	VMULPS Z16, Z0, Z0
+	VMULPS Z18, Z0, Z0
+	VCVTDQ2PS Z1, Z1
+	VMULPS Z17, Z1, Z1
+	VMULPS Z18, Z1, Z1
+	VBROADCASTSS (BX), Z18
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z2, Z2
+	VMULPS Z16, Z2, Z2
+	VMULPS Z18, Z2, Z2
+	VCVTDQ2PS Z3, Z3
+	VMULPS Z17, Z3, Z3
+	VMULPS Z18, Z3, Z3
+	VBROADCASTSS (BX), Z18
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z4, Z4
+	VMULPS Z16, Z4, Z4
+	VMULPS Z18, Z4, Z4
+	VCVTDQ2PS Z5, Z5
+	VMULPS Z17, Z5, Z5
+	VMULPS Z18, Z5, Z5
+	VBROADCASTSS (BX), Z18
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z6, Z6
+	VMULPS Z16, Z6, Z6
+	VMULPS Z18, Z6, Z6
+	VCVTDQ2PS Z7, Z7
+	VMULPS Z17, Z7, Z7
+	VMULPS Z18, Z7, Z7
+	VBROADCASTSS (BX), Z18
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z8, Z8
+	VMULPS Z16, Z8, Z8
+	VMULPS Z18, Z8, Z8
+	VCVTDQ2PS Z9, Z9
+	VMULPS Z17, Z9, Z9
+	VMULPS Z18, Z9, Z9
+	VBROADCASTSS (BX), Z18
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z10, Z10
+	VMULPS Z16, Z10, Z10
+	VMULPS Z18, Z10, Z10
+	VCVTDQ2PS Z11, Z11
+	VMULPS Z17, Z11, Z11
+	VMULPS Z18, Z11, Z11
+	VBROADCASTSS (BX), Z18
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z12, Z12
+	VMULPS Z16, Z12, Z12
+	VMULPS Z18, Z12, Z12
+	VCVTDQ2PS Z13, Z13
+	VMULPS Z17, Z13, Z13
+	VMULPS Z18, Z13, Z13
+	VBROADCASTSS (BX), Z18
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z14, Z14
+	VMULPS Z16, Z14, Z14
+	VMULPS Z18, Z14, Z14
+	VCVTDQ2PS Z15, Z15
+	VMULPS Z17, Z15, Z15
+	VMULPS Z18, Z15, Z15
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS (R11), Z18
+	VADDPS Z18, Z0, Z0
+	VMOVUPS.Z 64(R11), K1, Z18
+	VADDPS Z18, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z18
+	VADDPS Z18, Z2, Z2
+	VMOVUPS.Z 64(R11), K1, Z18
+	VADDPS Z18, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z18
+	VADDPS Z18, Z4, Z4
+	VMOVUPS.Z 64(R11), K1, Z18
+	VADDPS Z18, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z18
+	VADDPS Z18, Z6, Z6
+	VMOVUPS.Z 64(R11), K1, Z18
+	VADDPS Z18, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z18
+	VADDPS Z18, Z8, Z8
+	VMOVUPS.Z 64(R11), K1, Z18
+	VADDPS Z18, Z9, Z9
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z18
+	VADDPS Z18, Z10, Z10
+	VMOVUPS.Z 64(R11), K1, Z18
+	VADDPS Z18, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z18
+	VADDPS Z18, Z12, Z12
+	VMOVUPS.Z 64(R11), K1, Z18
+	VADDPS Z18, Z13, Z13
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z18
+	VADDPS Z18, Z14, Z14
+	VMOVUPS.Z 64(R11), K1, Z18
+	VADDPS Z18, Z15, Z15
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z18
+	VADDPS Z18, Z0, Z0
+	VMOVUPS 64(R11), Z18
+	VADDPS Z18, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z18
+	VADDPS Z18, Z2, Z2
+	VMOVUPS 64(R11), Z18
+	VADDPS Z18, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z18
+	VADDPS Z18, Z4, Z4
+	VMOVUPS 64(R11), Z18
+	VADDPS Z18, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z18
+	VADDPS Z18, Z6, Z6
+	VMOVUPS 64(R11), Z18
+	VADDPS Z18, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z18
+	VADDPS Z18, Z8, Z8
+	VMOVUPS 64(R11), Z18
+	VADDPS Z18, Z9, Z9
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z18
+	VADDPS Z18, Z10, Z10
+	VMOVUPS 64(R11), Z18
+	VADDPS Z18, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z18
+	VADDPS Z18, Z12, Z12
+	VMOVUPS 64(R11), Z18
+	VADDPS Z18, Z13, Z13
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z18
+	VADDPS Z18, Z14, Z14
+	VMOVUPS 64(R11), Z18
+	VADDPS Z18, Z15, Z15
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z2, (R11)
+	VMOVUPS Z3, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z4, (R11)
+	VMOVUPS Z5, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z6, (R11)
+	VMOVUPS Z7, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z8, (R11)
+	VMOVUPS Z9, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z10, (R11)
+	VMOVUPS Z11, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z12, (R11)
+	VMOVUPS Z13, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z14, (R11)
+	VMOVUPS Z15, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z2, (R11)
+	VMOVUPS Z3, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z4, (R11)
+	VMOVUPS Z5, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z6, (R11)
+	VMOVUPS Z7, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z8, (R11)
+	VMOVUPS Z9, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z10, (R11)
+	VMOVUPS Z11, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z12, (R11)
+	VMOVUPS Z13, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z14, (R11)
+	VMOVUPS Z15, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512PairProduct9x2(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, R13
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, R15
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Z18
+	VMOVUPS 64(AX), Z19
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Z20
+	VPDPWSSD Z18, Z20, Z0
+	VPDPWSSD Z19, Z20, Z1
+	VBROADCASTSS (R12)(CX*1), Z20
+	VPDPWSSD Z18, Z20, Z2
+	VPDPWSSD Z19, Z20, Z3
+	VBROADCASTSS (R12)(CX*2), Z20
+	VPDPWSSD Z18, Z20, Z4
+	VPDPWSSD Z19, Z20, Z5
+	VBROADCASTSS (R12)(DX*1), Z20
+	VPDPWSSD Z18, Z20, Z6
+	VPDPWSSD Z19, Z20, Z7
+	VBROADCASTSS (R13), Z20
+	VPDPWSSD Z18, Z20, Z8
+	VPDPWSSD Z19, Z20, Z9
+	VBROADCASTSS (R13)(CX*1), Z20
+	VPDPWSSD Z18, Z20, Z10
+	VPDPWSSD Z19, Z20, Z11
+	VBROADCASTSS (R13)(CX*2), Z20
+	VPDPWSSD Z18, Z20, Z12
+	VPDPWSSD Z19, Z20, Z13
+	VBROADCASTSS (R13)(DX*1), Z20
+	VPDPWSSD Z18, Z20, Z14
+	VPDPWSSD Z19, Z20, Z15
+	VBROADCASTSS (R15), Z20
+	VPDPWSSD Z18, Z20, Z16
+	VPDPWSSD Z19, Z20, Z17
+	ADDQ SI, R12
+	ADDQ SI, R13
+	ADDQ SI, R15
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_aSkip(DI), R13
+	ADDQ productArgs_aSkip(DI), R15
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Z18
+	VMOVUPS 64(BX), Z19
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Z20
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z0, Z0
+	VMULPS Z18, Z0, Z0
+	VMULPS Z20, Z0, Z0
+	VCVTDQ2PS Z1, Z1
+	VMULPS Z19, Z1, Z1
+	VMULPS Z20, Z1, Z1
+	VBROADCASTSS (BX), Z20
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z2, Z2
+	VMULPS Z18, Z2, Z2
+	VMULPS Z20, Z2, Z2
+	VCVTDQ2PS Z3, Z3
+	VMULPS Z19, Z3, Z3
+	VMULPS Z20, Z3, Z3
+	VBROADCASTSS (BX), Z20
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z4, Z4
+	VMULPS Z18, Z4, Z4
+	VMULPS Z20, Z4, Z4
+	VCVTDQ2PS Z5, Z5
+	VMULPS Z19, Z5, Z5
+	VMULPS Z20, Z5, Z5
+	VBROADCASTSS (BX), Z20
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z6, Z6
+	VMULPS Z18, Z6, Z6
+	VMULPS Z20, Z6, Z6
+	VCVTDQ2PS Z7, Z7
+	VMULPS Z19, Z7, Z7
+	VMULPS Z20, Z7, Z7
+	VBROADCASTSS (BX), Z20
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z8, Z8
+	VMULPS Z18, Z8, Z8
+	VMULPS Z20, Z8, Z8
+	VCVTDQ2PS Z9, Z9
+	VMULPS Z19, Z9, Z9
+	VMULPS Z20, Z9, Z9
+	VBROADCASTSS (BX), Z20
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z10, Z10
+	VMULPS Z18, Z10, Z10
+	VMULPS Z20, Z10, Z10
+	VCVTDQ2PS Z11, Z11
+	VMULPS Z19, Z11, Z11
+	VMULPS Z20, Z11, Z11
+	VBROADCASTSS (BX), Z20
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z12, Z12
+	VMULPS Z18, Z12, Z12
+	VMULPS Z20, Z12, Z12
+	VCVTDQ2PS Z13, Z13
+	VMULPS Z19, Z13, Z13
+	VMULPS Z20, Z13, Z13
+	VBROADCASTSS (BX), Z20
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z14, Z14
+	VMULPS Z18, Z14, Z14
+	VMULPS Z20, Z14, Z14
+	VCVTDQ2PS Z15, Z15
+	VMULPS Z19, Z15, Z15
+	VMULPS Z20, Z15, Z15
+	VBROADCASTSS (BX), Z20
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z16, Z16
+	VMULPS Z18, Z16, Z16
+	VMULPS Z20, Z16, Z16
+	VCVTDQ2PS Z17, Z17
+	VMULPS Z19, Z17, Z17
+	VMULPS Z20, Z17, Z17
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS (R11), Z20
+	VADDPS Z20, Z0, Z0
+	VMOVUPS.Z 64(R11), K1, Z20
+	VADDPS Z20, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z20
+	VADDPS Z20, Z2, Z2
+	VMOVUPS.Z 64(R11), K1, Z20
+	VADDPS Z20, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z20
+	VADDPS Z20, Z4, Z4
+	VMOVUPS.Z 64(R11), K1, Z20
+	VADDPS Z20, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z20
+	VADDPS Z20, Z6, Z6
+	VMOVUPS.Z 64(R11), K1, Z20
+	VADDPS Z20, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z20
+	VADDPS Z20, Z8, Z8
+	VMOVUPS.Z 64(R11), K1, Z20
+	VADDPS Z20, Z9, Z9
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z20
+	VADDPS Z20, Z10, Z10
+	VMOVUPS.Z 64(R11), K1, Z20
+	VADDPS Z20, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z20
+	VADDPS Z20, Z12, Z12
+	VMOVUPS.Z 64(R11), K1, Z20
+	VADDPS Z20, Z13, Z13
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z20
+	VADDPS Z20, Z14, Z14
+	VMOVUPS.Z 64(R11), K1, Z20
+	VADDPS Z20, Z15, Z15
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z20
+	VADDPS Z20, Z16, Z16
+	VMOVUPS.Z 64(R11), K1, Z20
+	VADDPS Z20, Z17, Z17
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z20
+	VADDPS Z20, Z0, Z0
+	VMOVUPS 64(R11), Z20
+	VADDPS Z20, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z20
+	VADDPS Z20, Z2, Z2
+	VMOVUPS 64(R11), Z20
+	VADDPS Z20, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z20
+	VADDPS Z20, Z4, Z4
+	VMOVUPS 64(R11), Z20
+	VADDPS Z20, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z20
+	VADDPS Z20, Z6, Z6
+	VMOVUPS 64(R11), Z20
+	VADDPS Z20, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z20
+	VADDPS Z20, Z8, Z8
+	VMOVUPS 64(R11), Z20
+	VADDPS Z20, Z9, Z9
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z20
+	VADDPS Z20, Z10, Z10
+	VMOVUPS 64(R11), Z20
+	VADDPS Z20, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z20
+	VADDPS Z20, Z12, Z12
+	VMOVUPS 64(R11), Z20
+	VADDPS Z20, Z13, Z13
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z20
+	VADDPS Z20, Z14, Z14
+	VMOVUPS 64(R11), Z20
+	VADDPS Z20, Z15, Z15
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z20
+	VADDPS Z20, Z16, Z16
+	VMOVUPS 64(R11), Z20
+	VADDPS Z20, Z17, Z17
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z2, (R11)
+	VMOVUPS Z3, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z4, (R11)
+	VMOVUPS Z5, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z6, (R11)
+	VMOVUPS Z7, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z8, (R11)
+	VMOVUPS Z9, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z10, (R11)
+	VMOVUPS Z11, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z12, (R11)
+	VMOVUPS Z13, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z14, (R11)
+	VMOVUPS Z15, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z16, (R11)
+	VMOVUPS Z17, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z2, (R11)
+	VMOVUPS Z3, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z4, (R11)
+	VMOVUPS Z5, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z6, (R11)
+	VMOVUPS Z7, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z8, (R11)
+	VMOVUPS Z9, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z10, (R11)
+	VMOVUPS Z11, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z12, (R11)
+	VMOVUPS Z13, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z14, (R11)
+	VMOVUPS Z15, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z16, (R11)
+	VMOVUPS Z17, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512PairProduct10x2(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	VXORPS Z18, Z18, Z18
+	VXORPS Z19, Z19, Z19
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, R13
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, R15
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Z20
+	VMOVUPS 64(AX), Z21
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Z22
+	VPDPWSSD Z20, Z22, Z0
+	VPDPWSSD Z21, Z22, Z1
+	VBROADCASTSS (R12)(CX*1), Z22
+	VPDPWSSD Z20, Z22, Z2
+	VPDPWSSD Z21, Z22, Z3
+	VBROADCASTSS (R12)(CX*2), Z22
+	VPDPWSSD Z20, Z22, Z4
+	VPDPWSSD Z21, Z22, Z5
+	VBROADCASTSS (R12)(DX*1), Z22
+	VPDPWSSD Z20, Z22, Z6
+	VPDPWSSD Z21, Z22, Z7
+	VBROADCASTSS (R13), Z22
+	VPDPWSSD Z20, Z22, Z8
+	VPDPWSSD Z21, Z22, Z9
+	VBROADCASTSS (R13)(CX*1), Z22
+	VPDPWSSD Z20, Z22, Z10
+	VPDPWSSD Z21, Z22, Z11
+	VBROADCASTSS (R13)(CX*2), Z22
+	VPDPWSSD Z20, Z22, Z12
+	VPDPWSSD Z21, Z22, Z13
+	VBROADCASTSS (R13)(DX*1), Z22
+	VPDPWSSD Z20, Z22, Z14
+	VPDPWSSD Z21, Z22, Z15
+	VBROADCASTSS (R15), Z22
+	VPDPWSSD Z20, Z22, Z16
+	VPDPWSSD Z21, Z22, Z17
+	VBROADCASTSS (R15)(CX*1), Z22
+	VPDPWSSD Z20, Z22, Z18
+	VPDPWSSD Z21, Z22, Z19
+	ADDQ SI, R12
+	ADDQ SI, R13
+	ADDQ SI, R15
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_aSkip(DI), R13
+	ADDQ productArgs_aSkip(DI), R15
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Z20
+	VMOVUPS 64(BX), Z21
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Z22
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z0, Z0
+	VMULPS Z20, Z0, Z0
+	VMULPS Z22, Z0, Z0
+	VCVTDQ2PS Z1, Z1
+	VMULPS Z21, Z1, Z1
+	VMULPS Z22, Z1, Z1
+	VBROADCASTSS (BX), Z22
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z2, Z2
+	VMULPS Z20, Z2, Z2
+	VMULPS Z22, Z2, Z2
+	VCVTDQ2PS Z3, Z3
+	VMULPS Z21, Z3, Z3
+	VMULPS Z22, Z3, Z3
+	VBROADCASTSS (BX), Z22
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z4, Z4
+	VMULPS Z20, Z4, Z4
+	VMULPS Z22, Z4, Z4
+	VCVTDQ2PS Z5, Z5
+	VMULPS Z21, Z5, Z5
+	VMULPS Z22, Z5, Z5
+	VBROADCASTSS (BX), Z22
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z6, Z6
+	VMULPS Z20, Z6, Z6
+	VMULPS Z22, Z6, Z6
+	VCVTDQ2PS Z7, Z7
+	VMULPS Z21, Z7, Z7
+	VMULPS Z22, Z7, Z7
+	VBROADCASTSS (BX), Z22
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z8, Z8
+	VMULPS Z20, Z8, Z8
+	VMULPS Z22, Z8, Z8
+	VCVTDQ2PS Z9, Z9
+	VMULPS Z21, Z9, Z9
+	VMULPS Z22, Z9, Z9
+	VBROADCASTSS (BX), Z22
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z10, Z10
+	VMULPS Z20, Z10, Z10
+	VMULPS Z22, Z10, Z10
+	VCVTDQ2PS Z11, Z11
+	VMULPS Z21, Z11, Z11
+	VMULPS Z22, Z11, Z11
+	VBROADCASTSS (BX), Z22
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z12, Z12
+	VMULPS Z20, Z12, Z12
+	VMULPS Z22, Z12, Z12
+	VCVTDQ2PS Z13, Z13
+	VMULPS Z21, Z13, Z13
+	VMULPS Z22, Z13, Z13
+	VBROADCASTSS (BX), Z22
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z14, Z14
+	VMULPS Z20, Z14, Z14
+	VMULPS Z22, Z14, Z14
+	VCVTDQ2PS Z15, Z15
+	VMULPS Z21, Z15, Z15
+	VMULPS Z22, Z15, Z15
+	VBROADCASTSS (BX), Z22
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z16, Z16
+	VMULPS Z20, Z16, Z16
+	VMULPS Z22, Z16, Z16
+	VCVTDQ2PS Z17, Z17
+	VMULPS Z21, Z17, Z17
+	VMULPS Z22, Z17, Z17
+	VBROADCASTSS (BX), Z22
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z18, Z18
+	VMULPS Z20, Z18, Z18
+	VMULPS Z22, Z18, Z18
+	VCVTDQ2PS Z19, Z19
+	VMULPS Z21, Z19, Z19
+	VMULPS Z22, Z19, Z19
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS (R11), Z22
+	VADDPS Z22, Z0, Z0
+	VMOVUPS.Z 64(R11), K1, Z22
+	VADDPS Z22, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z22
+	VADDPS Z22, Z2, Z2
+	VMOVUPS.Z 64(R11), K1, Z22
+	VADDPS Z22, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z22
+	VADDPS Z22, Z4, Z4
+	VMOVUPS.Z 64(R11), K1, Z22
+	VADDPS Z22, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z22
+	VADDPS Z22, Z6, Z6
+	VMOVUPS.Z 64(R11), K1, Z22
+	VADDPS Z22, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z22
+	VADDPS Z22, Z8, Z8
+	VMOVUPS.Z 64(R11), K1, Z22
+	VADDPS Z22, Z9, Z9
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z22
+	VADDPS Z22, Z10, Z10
+	VMOVUPS.Z 64(R11), K1, Z22
+	VADDPS Z22, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z22
+	VADDPS Z22, Z12, Z12
+	VMOVUPS.Z 64(R11), K1, Z22
+	VADDPS Z22, Z13, Z13
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z22
+	VADDPS Z22, Z14, Z14
+	VMOVUPS.Z 64(R11), K1, Z22
+	VADDPS Z22, Z15, Z15
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z22
+	VADDPS Z22, Z16, Z16
+	VMOVUPS.Z 64(R11), K1, Z22
+	VADDPS Z22, Z17, Z17
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z22
+	VADDPS Z22, Z18, Z18
+	VMOVUPS.Z 64(R11), K1, Z22
+	VADDPS Z22, Z19, Z19
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z22
+	VADDPS Z22, Z0, Z0
+	VMOVUPS 64(R11), Z22
+	VADDPS Z22, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z22
+	VADDPS Z22, Z2, Z2
+	VMOVUPS 64(R11), Z22
+	VADDPS Z22, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z22
+	VADDPS Z22, Z4, Z4
+	VMOVUPS 64(R11), Z22
+	VADDPS Z22, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z22
+	VADDPS Z22, Z6, Z6
+	VMOVUPS 64(R11), Z22
+	VADDPS Z22, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z22
+	VADDPS Z22, Z8, Z8
+	VMOVUPS 64(R11), Z22
+	VADDPS Z22, Z9, Z9
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z22
+	VADDPS Z22, Z10, Z10
+	VMOVUPS 64(R11), Z22
+	VADDPS Z22, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z22
+	VADDPS Z22, Z12, Z12
+	VMOVUPS 64(R11), Z22
+	VADDPS Z22, Z13, Z13
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z22
+	VADDPS Z22, Z14, Z14
+	VMOVUPS 64(R11), Z22
+	VADDPS Z22, Z15, Z15
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z22
+	VADDPS Z22, Z16, Z16
+	VMOVUPS 64(R11), Z22
+	VADDPS Z22, Z17, Z17
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z22
+	VADDPS Z22, Z18, Z18
+	VMOVUPS 64(R11), Z22
+	VADDPS Z22, Z19, Z19
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z2, (R11)
+	VMOVUPS Z3, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z4, (R11)
+	VMOVUPS Z5, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z6, (R11)
+	VMOVUPS Z7, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z8, (R11)
+	VMOVUPS Z9, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z10, (R11)
+	VMOVUPS Z11, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z12, (R11)
+	VMOVUPS Z13, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z14, (R11)
+	VMOVUPS Z15, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z16, (R11)
+	VMOVUPS Z17, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z18, (R11)
+	VMOVUPS Z19, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z2, (R11)
+	VMOVUPS Z3, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z4, (R11)
+	VMOVUPS Z5, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z6, (R11)
+	VMOVUPS Z7, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z8, (R11)
+	VMOVUPS Z9, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z10, (R11)
+	VMOVUPS Z11, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z12, (R11)
+	VMOVUPS Z13, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z14, (R11)
+	VMOVUPS Z15, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z16, (R11)
+	VMOVUPS Z17, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z18, (R11)
+	VMOVUPS Z19, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512PairProduct11x2(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	VXORPS Z18, Z18, Z18
+	VXORPS Z19, Z19, Z19
+	VXORPS Z20, Z20, Z20
+	VXORPS Z21, Z21, Z21
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, R13
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, R15
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Z22
+	VMOVUPS 64(AX), Z23
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Z24
+	VPDPWSSD Z22, Z24, Z0
+	VPDPWSSD Z23, Z24, Z1
+	VBROADCASTSS (R12)(CX*1), Z24
+	VPDPWSSD Z22, Z24, Z2
+	VPDPWSSD Z23, Z24, Z3
+	VBROADCASTSS (R12)(CX*2), Z24
+	VPDPWSSD Z22, Z24, Z4
+	VPDPWSSD Z23, Z24, Z5
+	VBROADCASTSS (R12)(DX*1), Z24
+	VPDPWSSD Z22, Z24, Z6
+	VPDPWSSD Z23, Z24, Z7
+	VBROADCASTSS (R13), Z24
+	VPDPWSSD Z22, Z24, Z8
+	VPDPWSSD Z23, Z24, Z9
+	VBROADCASTSS (R13)(CX*1), Z24
+	VPDPWSSD Z22, Z24, Z10
+	VPDPWSSD Z23, Z24, Z11
+	VBROADCASTSS (R13)(CX*2), Z24
+	VPDPWSSD Z22, Z24, Z12
+	VPDPWSSD Z23, Z24, Z13
+	VBROADCASTSS (R13)(DX*1), Z24
+	VPDPWSSD Z22, Z24, Z14
+	VPDPWSSD Z23, Z24, Z15
+	VBROADCASTSS (R15), Z24
+	VPDPWSSD Z22, Z24, Z16
+	VPDPWSSD Z23, Z24, Z17
+	VBROADCASTSS (R15)(CX*1), Z24
+	VPDPWSSD Z22, Z24, Z18
+	VPDPWSSD Z23, Z24, Z19
+	VBROADCASTSS (R15)(CX*2), Z24
+	VPDPWSSD Z22, Z24, Z20
+	VPDPWSSD Z23, Z24, Z21
+	ADDQ SI, R12
+	ADDQ SI, R13
+	ADDQ SI, R15
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_aSkip(DI), R13
+	ADDQ productArgs_aSkip(DI), R15
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Z22
+	VMOVUPS 64(BX), Z23
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Z24
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z0, Z0
+	VMULPS Z22, Z0, Z0
+	VMULPS Z24, Z0, Z0
+	VCVTDQ2PS Z1, Z1
+	VMULPS Z23, Z1, Z1
+	VMULPS Z24, Z1, Z1
+	VBROADCASTSS (BX), Z24
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z2, Z2
+	VMULPS Z22, Z2, Z2
+	VMULPS Z24, Z2, Z2
+	VCVTDQ2PS Z3, Z3
+	VMULPS Z23, Z3, Z3
+	VMULPS Z24, Z3, Z3
+	VBROADCASTSS (BX), Z24
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z4, Z4
+	VMULPS Z22, Z4, Z4
+	VMULPS Z24, Z4, Z4
+	VCVTDQ2PS Z5, Z5
+	VMULPS Z23, Z5, Z5
+	VMULPS Z24, Z5, Z5
+	VBROADCASTSS (BX), Z24
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z6, Z6
+	VMULPS Z22, Z6, Z6
+	VMULPS Z24, Z6, Z6
+	VCVTDQ2PS Z7, Z7
+	VMULPS Z23, Z7, Z7
+	VMULPS Z24, Z7, Z7
+	VBROADCASTSS (BX), Z24
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z8, Z8
+	VMULPS Z22, Z8, Z8
+	VMULPS Z24, Z8, Z8
+	VCVTDQ2PS Z9, Z9
+	VMULPS Z23, Z9, Z9
+	VMULPS Z24, Z9, Z9
+	VBROADCASTSS (BX), Z24
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z10, Z10
+	VMULPS Z22, Z10, Z10
+	VMULPS Z24, Z10, Z10
+	VCVTDQ2PS Z11, Z11
+	VMULPS Z23, Z11, Z11
+	VMULPS Z24, Z11, Z11
+	VBROADCASTSS (BX), Z24
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z12, Z12
+	VMULPS Z22, Z12, Z12
+	VMULPS Z24, Z12, Z12
+	VCVTDQ2PS Z13, Z13
+	VMULPS Z23, Z13, Z13
+	VMULPS Z24, Z13, Z13
+	VBROADCASTSS (BX), Z24
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z14, Z14
+	VMULPS Z22, Z14, Z14
+	VMULPS Z24, Z14, Z14
+	VCVTDQ2PS Z15, Z15
+	VMULPS Z23, Z15, Z15
+	VMULPS Z24, Z15, Z15
+	VBROADCASTSS (BX), Z24
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z16, Z16
+	VMULPS Z22, Z16, Z16
+	VMULPS Z24, Z16, Z16
+	VCVTDQ2PS Z17, Z17
+	VMULPS Z23, Z17, Z17
+	VMULPS Z24, Z17, Z17
+	VBROADCASTSS (BX), Z24
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z18, Z18
+	VMULPS Z22, Z18, Z18
+	VMULPS Z24, Z18, Z18
+	VCVTDQ2PS Z19, Z19
+	VMULPS Z23, Z19, Z19
+	VMULPS Z24, Z19, Z19
+	VBROADCASTSS (BX), Z24
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z20, Z20
+	VMULPS Z22, Z20, Z20
+	VMULPS Z24, Z20, Z20
+	VCVTDQ2PS Z21, Z21
+	VMULPS Z23, Z21, Z21
+	VMULPS Z24, Z21, Z21
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z0, Z0
+	VMOVUPS.Z 64(R11), K1, Z24
+	VADDPS Z24, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z2, Z2
+	VMOVUPS.Z 64(R11), K1, Z24
+	VADDPS Z24, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z4, Z4
+	VMOVUPS.Z 64(R11), K1, Z24
+	VADDPS Z24, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z6, Z6
+	VMOVUPS.Z 64(R11), K1, Z24
+	VADDPS Z24, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z8, Z8
+	VMOVUPS.Z 64(R11), K1, Z24
+	VADDPS Z24, Z9, Z9
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z10, Z10
+	VMOVUPS.Z 64(R11), K1, Z24
+	VADDPS Z24, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z12, Z12
+	VMOVUPS.Z 64(R11), K1, Z24
+	VADDPS Z24, Z13, Z13
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z14, Z14
+	VMOVUPS.Z 64(R11), K1, Z24
+	VADDPS Z24, Z15, Z15
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z16, Z16
+	VMOVUPS.Z 64(R11), K1, Z24
+	VADDPS Z24, Z17, Z17
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z18, Z18
+	VMOVUPS.Z 64(R11), K1, Z24
+	VADDPS Z24, Z19, Z19
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z20, Z20
+	VMOVUPS.Z 64(R11), K1, Z24
+	VADDPS Z24, Z21, Z21
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z0, Z0
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z2, Z2
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z4, Z4
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z6, Z6
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z8, Z8
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z9, Z9
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z10, Z10
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z12, Z12
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z13, Z13
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z14, Z14
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z15, Z15
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z16, Z16
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z17, Z17
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z18, Z18
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z19, Z19
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z20, Z20
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z21, Z21
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z2, (R11)
+	VMOVUPS Z3, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z4, (R11)
+	VMOVUPS Z5, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z6, (R11)
+	VMOVUPS Z7, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z8, (R11)
+	VMOVUPS Z9, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z10, (R11)
+	VMOVUPS Z11, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z12, (R11)
+	VMOVUPS Z13, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z14, (R11)
+	VMOVUPS Z15, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z16, (R11)
+	VMOVUPS Z17, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z18, (R11)
+	VMOVUPS Z19, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z20, (R11)
+	VMOVUPS Z21, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z2, (R11)
+	VMOVUPS Z3, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z4, (R11)
+	VMOVUPS Z5, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z6, (R11)
+	VMOVUPS Z7, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z8, (R11)
+	VMOVUPS Z9, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z10, (R11)
+	VMOVUPS Z11, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z12, (R11)
+	VMOVUPS Z13, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z14, (R11)
+	VMOVUPS Z15, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z16, (R11)
+	VMOVUPS Z17, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z18, (R11)
+	VMOVUPS Z19, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z20, (R11)
+	VMOVUPS Z21, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512PairProduct12x2(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	VXORPS Z18, Z18, Z18
+	VXORPS Z19, Z19, Z19
+	VXORPS Z20, Z20, Z20
+	VXORPS Z21, Z21, Z21
+	VXORPS Z22, Z22, Z22
+	VXORPS Z23, Z23, Z23
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, R13
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, R15
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Z24
+	VMOVUPS 64(AX), Z25
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Z26
+	VPDPWSSD Z24, Z26, Z0
+	VPDPWSSD Z25, Z26, Z1
+	VBROADCASTSS (R12)(CX*1), Z26
+	VPDPWSSD Z24, Z26, Z2
+	VPDPWSSD Z25, Z26, Z3
+	VBROADCASTSS (R12)(CX*2), Z26
+	VPDPWSSD Z24, Z26, Z4
+	VPDPWSSD Z25, Z26, Z5
+	VBROADCASTSS (R12)(DX*1), Z26
+	VPDPWSSD Z24, Z26, Z6
+	VPDPWSSD Z25, Z26, Z7
+	VBROADCASTSS (R13), Z26
+	VPDPWSSD Z24, Z26, Z8
+	VPDPWSSD Z25, Z26, Z9
+	VBROADCASTSS (R13)(CX*1), Z26
+	VPDPWSSD Z24, Z26, Z10
+	VPDPWSSD Z25, Z26, Z11
+	VBROADCASTSS (R13)(CX*2), Z26
+	VPDPWSSD Z24, Z26, Z12
+	VPDPWSSD Z25, Z26, Z13
+	VBROADCASTSS (R13)(DX*1), Z26
+	VPDPWSSD Z24, Z26, Z14
+	VPDPWSSD Z25, Z26, Z15
+	VBROADCASTSS (R15), Z26
+	VPDPWSSD Z24, Z26, Z16
+	VPDPWSSD Z25, Z26, Z17
+	VBROADCASTSS (R15)(CX*1), Z26
+	VPDPWSSD Z24, Z26, Z18
+	VPDPWSSD Z25, Z26, Z19
+	VBROADCASTSS (R15)(CX*2), Z26
+	VPDPWSSD Z24, Z26, Z20
+	VPDPWSSD Z25, Z26, Z21
+	VBROADCASTSS (R15)(DX*1), Z26
+	VPDPWSSD Z24, Z26, Z22
+	VPDPWSSD Z25, Z26, Z23
+	ADDQ SI, R12
+	ADDQ SI, R13
+	ADDQ SI, R15
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_aSkip(DI), R13
+	ADDQ productArgs_aSkip(DI), R15
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Z24
+	VMOVUPS 64(BX), Z25
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Z26
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z0, Z0
+	VMULPS Z24, Z0, Z0
+	VMULPS Z26, Z0, Z0
+	VCVTDQ2PS Z1, Z1
+	VMULPS Z25, Z1, Z1
+	VMULPS Z26, Z1, Z1
+	VBROADCASTSS (BX), Z26
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z2, Z2
+	VMULPS Z24, Z2, Z2
+	VMULPS Z26, Z2, Z2
+	VCVTDQ2PS Z3, Z3
+	VMULPS Z25, Z3, Z3
+	VMULPS Z26, Z3, Z3
+	VBROADCASTSS (BX), Z26
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z4, Z4
+	VMULPS Z24, Z4, Z4
+	VMULPS Z26, Z4, Z4
+	VCVTDQ2PS Z5, Z5
+	VMULPS Z25, Z5, Z5
+	VMULPS Z26, Z5, Z5
+	VBROADCASTSS (BX), Z26
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z6, Z6
+	VMULPS Z24, Z6, Z6
+	VMULPS Z26, Z6, Z6
+	VCVTDQ2PS Z7, Z7
+	VMULPS Z25, Z7, Z7
+	VMULPS Z26, Z7, Z7
+	VBROADCASTSS (BX), Z26
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z8, Z8
+	VMULPS Z24, Z8, Z8
+	VMULPS Z26, Z8, Z8
+	VCVTDQ2PS Z9, Z9
+	VMULPS Z25, Z9, Z9
+	VMULPS Z26, Z9, Z9
+	VBROADCASTSS (BX), Z26
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z10, Z10
+	VMULPS Z24, Z10, Z10
+	VMULPS Z26, Z10, Z10
+	VCVTDQ2PS Z11, Z11
+	VMULPS Z25, Z11, Z11
+	VMULPS Z26, Z11, Z11
+	VBROADCASTSS (BX), Z26
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z12, Z12
+	VMULPS Z24, Z12, Z12
+	VMULPS Z26, Z12, Z12
+	VCVTDQ2PS Z13, Z13
+	VMULPS Z25, Z13, Z13
+	VMULPS Z26, Z13, Z13
+	VBROADCASTSS (BX), Z26
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z14, Z14
+	VMULPS Z24, Z14, Z14
+	VMULPS Z26, Z14, Z14
+	VCVTDQ2PS Z15, Z15
+	VMULPS Z25, Z15, Z15
+	VMULPS Z26, Z15, Z15
+	VBROADCASTSS (BX), Z26
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z16, Z16
+	VMULPS Z24, Z16, Z16
+	VMULPS Z26, Z16, Z16
+	VCVTDQ2PS Z17, Z17
+	VMULPS Z25, Z17, Z17
+	VMULPS Z26, Z17, Z17
+	VBROADCASTSS (BX), Z26
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z18, Z18
+	VMULPS Z24, Z18, Z18
+	VMULPS Z26, Z18, Z18
+	VCVTDQ2PS Z19, Z19
+	VMULPS Z25, Z19, Z19
+	VMULPS Z26, Z19, Z19
+	VBROADCASTSS (BX), Z26
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z20, Z20
+	VMULPS Z24, Z20, Z20
+	VMULPS Z26, Z20, Z20
+	VCVTDQ2PS Z21, Z21
+	VMULPS Z25, Z21, Z21
+	VMULPS Z26, Z21, Z21
+	VBROADCASTSS (BX), Z26
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z22, Z22
+	VMULPS Z24, Z22, Z22
+	VMULPS Z26, Z22, Z22
+	VCVTDQ2PS Z23, Z23
+	VMULPS Z25, Z23, Z23
+	VMULPS Z26, Z23, Z23
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS (R11), Z26
+	VADDPS Z26, Z0, Z0
+	VMOVUPS.Z 64(R11), K1, Z26
+	VADDPS Z26, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z26
+	VADDPS Z26, Z2, Z2
+	VMOVUPS.Z 64(R11), K1, Z26
+	VADDPS Z26, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z26
+	VADDPS Z26, Z4, Z4
+	VMOVUPS.Z 64(R11), K1, Z26
+	VADDPS Z26, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z26
+	VADDPS Z26, Z6, Z6
+	VMOVUPS.Z 64(R11), K1, Z26
+	VADDPS Z26, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z26
+	VADDPS Z26, Z8, Z8
+	VMOVUPS.Z 64(R11), K1, Z26
+	VADDPS Z26, Z9, Z9
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z26
+	VADDPS Z26, Z10, Z10
+	VMOVUPS.Z 64(R11), K1, Z26
+	VADDPS Z26, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z26
+	VADDPS Z26, Z12, Z12
+	VMOVUPS.Z 64(R11), K1, Z26
+	VADDPS Z26, Z13, Z13
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z26
+	VADDPS Z26, Z14, Z14
+	VMOVUPS.Z 64(R11), K1, Z26
+	VADDPS Z26, Z15, Z15
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z26
+	VADDPS Z26, Z16, Z16
+	VMOVUPS.Z 64(R11), K1, Z26
+	VADDPS Z26, Z17, Z17
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z26
+	VADDPS Z26, Z18, Z18
+	VMOVUPS.Z 64(R11), K1, Z26
+	VADDPS Z26, Z19, Z19
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z26
+	VADDPS Z26, Z20, Z20
+	VMOVUPS.Z 64(R11), K1, Z26
+	VADDPS Z26, Z21, Z21
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z26
+	VADDPS Z26, Z22, Z22
+	VMOVUPS.Z 64(R11), K1, Z26
+	VADDPS Z26, Z23, Z23
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z26
+	VADDPS Z26, Z0, Z0
+	VMOVUPS 64(R11), Z26
+	VADDPS Z26, Z1, Z1
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z26
+	VADDPS Z26, Z2, Z2
+	VMOVUPS 64(R11), Z26
+	VADDPS Z26, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z26
+	VADDPS Z26, Z4, Z4
+	VMOVUPS 64(R11), Z26
+	VADDPS Z26, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z26
+	VADDPS Z26, Z6, Z6
+	VMOVUPS 64(R11), Z26
+	VADDPS Z26, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z26
+	VADDPS Z26, Z8, Z8
+	VMOVUPS 64(R11), Z26
+	VADDPS Z26, Z9, Z9
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z26
+	VADDPS Z26, Z10, Z10
+	VMOVUPS 64(R11), Z26
+	VADDPS Z26, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z26
+	VADDPS Z26, Z12, Z12
+	VMOVUPS 64(R11), Z26
+	VADDPS Z26, Z13, Z13
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z26
+	VADDPS Z26, Z14, Z14
+	VMOVUPS 64(R11), Z26
+	VADDPS Z26, Z15, Z15
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z26
+	VADDPS Z26, Z16, Z16
+	VMOVUPS 64(R11), Z26
+	VADDPS Z26, Z17, Z17
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z26
+	VADDPS Z26, Z18, Z18
+	VMOVUPS 64(R11), Z26
+	VADDPS Z26, Z19, Z19
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z26
+	VADDPS Z26, Z20, Z20
+	VMOVUPS 64(R11), Z26
+	VADDPS Z26, Z21, Z21
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z26
+	VADDPS Z26, Z22, Z22
+	VMOVUPS 64(R11), Z26
+	VADDPS Z26, Z23, Z23
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z2, (R11)
+	VMOVUPS Z3, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z4, (R11)
+	VMOVUPS Z5, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z6, (R11)
+	VMOVUPS Z7, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z8, (R11)
+	VMOVUPS Z9, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z10, (R11)
+	VMOVUPS Z11, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z12, (R11)
+	VMOVUPS Z13, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z14, (R11)
+	VMOVUPS Z15, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z16, (R11)
+	VMOVUPS Z17, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z18, (R11)
+	VMOVUPS Z19, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z20, (R11)
+	VMOVUPS Z21, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z22, (R11)
+	VMOVUPS Z23, K1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z2, (R11)
+	VMOVUPS Z3, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z4, (R11)
+	VMOVUPS Z5, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z6, (R11)
+	VMOVUPS Z7, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z8, (R11)
+	VMOVUPS Z9, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z10, (R11)
+	VMOVUPS Z11, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z12, (R11)
+	VMOVUPS Z13, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z14, (R11)
+	VMOVUPS Z15, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z16, (R11)
+	VMOVUPS Z17, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z18, (R11)
+	VMOVUPS Z19, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z20, (R11)
+	VMOVUPS Z21, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z22, (R11)
+	VMOVUPS Z23, 64(R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512PairProduct1x3(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Z3
+	VMOVUPS 64(AX), Z4
+	VMOVUPS 128(AX), Z5
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Z6
+	VPDPWSSD Z3, Z6, Z0
+	VPDPWSSD Z4, Z6, Z1
+	VPDPWSSD Z5, Z6, Z2
+	ADDQ SI, R12
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Z3
+	VMOVUPS 64(BX), Z4
+	VMOVUPS 128(BX), Z5
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Z6
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z0, Z0
+	VMULPS Z3, Z0, Z0
+	VMULPS Z6, Z0, Z0
+	VCVTDQ2PS Z1, Z1
+	VMULPS Z4, Z1, Z1
+	VMULPS Z6, Z1, Z1
+	VCVTDQ2PS Z2, Z2
+	VMULPS Z5, Z2, Z2
+	VMULPS Z6, Z2, Z2
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS (R11), Z6
+	VADDPS Z6, Z0, Z0
+	VMOVUPS 64(R11), Z6
+	VADDPS Z6, Z1, Z1
+	VMOVUPS.Z 128(R11), K1, Z6
+	VADDPS Z6, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z6
+	VADDPS Z6, Z0, Z0
+	VMOVUPS 64(R11), Z6
+	VADDPS Z6, Z1, Z1
+	VMOVUPS 128(R11), Z6
+	VADDPS Z6, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	VMOVUPS Z2, K1, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	VMOVUPS Z2, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512PairProduct2x3(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Z6
+	VMOVUPS 64(AX), Z7
+	VMOVUPS 128(AX), Z8
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Z9
+	VPDPWSSD Z6, Z9, Z0
+	VPDPWSSD Z7, Z9, Z1
+	VPDPWSSD Z8, Z9, Z2
+	VBROADCASTSS (R12)(CX*1), Z9
+	VPDPWSSD Z6, Z9, Z3
+	VPDPWSSD Z7, Z9, Z4
+	VPDPWSSD Z8, Z9, Z5
+	ADDQ SI, R12
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Z6
+	VMOVUPS 64(BX), Z7
+	VMOVUPS 128(BX), Z8
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Z9
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z0, Z0
+	VMULPS Z6, Z0, Z0
+	VMULPS Z9, Z0, Z0
+	VCVTDQ2PS Z1, Z1
+	VMULPS Z7, Z1, Z1
+	VMULPS Z9, Z1, Z1
+	VCVTDQ2PS Z2, Z2
+	VMULPS Z8, Z2, Z2
+	VMULPS Z9, Z2, Z2
+	VBROADCASTSS (BX), Z9
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z3, Z3
+	VMULPS Z6, Z3, Z3
+	VMULPS Z9, Z3, Z3
+	VCVTDQ2PS Z4, Z4
+	VMULPS Z7, Z4, Z4
+	VMULPS Z9, Z4, Z4
+	VCVTDQ2PS Z5, Z5
+	VMULPS Z8, Z5, Z5
+	VMULPS Z9, Z5, Z5
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS (R11), Z9
+	VADDPS Z9, Z0, Z0
+	VMOVUPS 64(R11), Z9
+	VADDPS Z9, Z1, Z1
+	VMOVUPS.Z 128(R11), K1, Z9
+	VADDPS Z9, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z9
+	VADDPS Z9, Z3, Z3
+	VMOVUPS 64(R11), Z9
+	VADDPS Z9, Z4, Z4
+	VMOVUPS.Z 128(R11), K1, Z9
+	VADDPS Z9, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z9
+	VADDPS Z9, Z0, Z0
+	VMOVUPS 64(R11), Z9
+	VADDPS Z9, Z1, Z1
+	VMOVUPS 128(R11), Z9
+	VADDPS Z9, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z9
+	VADDPS Z9, Z3, Z3
+	VMOVUPS 64(R11), Z9
+	VADDPS Z9, Z4, Z4
+	VMOVUPS 128(R11), Z9
+	VADDPS Z9, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	VMOVUPS Z2, K1, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z3, (R11)
+	VMOVUPS Z4, 64(R11)
+	VMOVUPS Z5, K1, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	VMOVUPS Z2, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z3, (R11)
+	VMOVUPS Z4, 64(R11)
+	VMOVUPS Z5, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512PairProduct3x3(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Z9
+	VMOVUPS 64(AX), Z10
+	VMOVUPS 128(AX), Z11
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Z12
+	VPDPWSSD Z9, Z12, Z0
+	VPDPWSSD Z10, Z12, Z1
+	VPDPWSSD Z11, Z12, Z2
+	VBROADCASTSS (R12)(CX*1), Z12
+	VPDPWSSD Z9, Z12, Z3
+	VPDPWSSD Z10, Z12, Z4
+	VPDPWSSD Z11, Z12, Z5
+	VBROADCASTSS (R12)(CX*2), Z12
+	VPDPWSSD Z9, Z12, Z6
+	VPDPWSSD Z10, Z12, Z7
+	VPDPWSSD Z11, Z12, Z8
+	ADDQ SI, R12
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Z9
+	VMOVUPS 64(BX), Z10
+	VMOVUPS 128(BX), Z11
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Z12
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z0, Z0
+	VMULPS Z9, Z0, Z0
+	VMULPS Z12, Z0, Z0
+	VCVTDQ2PS Z1, Z1
+	VMULPS Z10, Z1, Z1
+	VMULPS Z12, Z1, Z1
+	VCVTDQ2PS Z2, Z2
+	VMULPS Z11, Z2, Z2
+	VMULPS Z12, Z2, Z2
+	VBROADCASTSS (BX), Z12
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z3, Z3
+	VMULPS Z9, Z3, Z3
+	VMULPS Z12, Z3, Z3
+	VCVTDQ2PS Z4, Z4
+	VMULPS Z10, Z4, Z4
+	VMULPS Z12, Z4, Z4
+	VCVTDQ2PS Z5, Z5
+	VMULPS Z11, Z5, Z5
+	VMULPS Z12, Z5, Z5
+	VBROADCASTSS (BX), Z12
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z6, Z6
+	VMULPS Z9, Z6, Z6
+	VMULPS Z12, Z6, Z6
+	VCVTDQ2PS Z7, Z7
+	VMULPS Z10, Z7, Z7
+	VMULPS Z12, Z7, Z7
+	VCVTDQ2PS Z8, Z8
+	VMULPS Z11, Z8, Z8
+	VMULPS Z12, Z8, Z8
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z0, Z0
+	VMOVUPS 64(R11), Z12
+	VADDPS Z12, Z1, Z1
+	VMOVUPS.Z 128(R11), K1, Z12
+	VADDPS Z12, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z3, Z3
+	VMOVUPS 64(R11), Z12
+	VADDPS Z12, Z4, Z4
+	VMOVUPS.Z 128(R11), K1, Z12
+	VADDPS Z12, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z6, Z6
+	VMOVUPS 64(R11), Z12
+	VADDPS Z12, Z7, Z7
+	VMOVUPS.Z 128(R11), K1, Z12
+	VADDPS Z12, Z8, Z8
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z0, Z0
+	VMOVUPS 64(R11), Z12
+	VADDPS Z12, Z1, Z1
+	VMOVUPS 128(R11), Z12
+	VADDPS Z12, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z3, Z3
+	VMOVUPS 64(R11), Z12
+	VADDPS Z12, Z4, Z4
+	VMOVUPS 128(R11), Z12
+	VADDPS Z12, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z6, Z6
+	VMOVUPS 64(R11), Z12
+	VADDPS Z12, Z7, Z7
+	VMOVUPS 128(R11), Z12
+	VADDPS Z12, Z8, Z8
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	VMOVUPS Z2, K1, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z3, (R11)
+	VMOVUPS Z4, 64(R11)
+	VMOVUPS Z5, K1, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z6, (R11)
+	VMOVUPS Z7, 64(R11)
+	VMOVUPS Z8, K1, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	VMOVUPS Z2, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z3, (R11)
+	VMOVUPS Z4, 64(R11)
+	VMOVUPS Z5, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z6, (R11)
+	VMOVUPS Z7, 64(R11)
+	VMOVUPS Z8, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512PairProduct4x3(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Z12
+	VMOVUPS 64(AX), Z13
+	VMOVUPS 128(AX), Z14
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Z15
+	VPDPWSSD Z12, Z15, Z0
+	VPDPWSSD Z13, Z15, Z1
+	VPDPWSSD Z14, Z15, Z2
+	VBROADCASTSS (R12)(CX*1), Z15
+	VPDPWSSD Z12, Z15, Z3
+	VPDPWSSD Z13, Z15, Z4
+	VPDPWSSD Z14, Z15, Z5
+	VBROADCASTSS (R12)(CX*2), Z15
+	VPDPWSSD Z12, Z15, Z6
+	VPDPWSSD Z13, Z15, Z7
+	VPDPWSSD Z14, Z15, Z8
+	VBROADCASTSS (R12)(DX*1), Z15
+	VPDPWSSD Z12, Z15, Z9
+	VPDPWSSD Z13, Z15, Z10
+	VPDPWSSD Z14, Z15, Z11
+	ADDQ SI, R12
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Z12
+	VMOVUPS 64(BX), Z13
+	VMOVUPS 128(BX), Z14
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Z15
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z0, Z0
+	VMULPS Z12, Z0, Z0
+	VMULPS Z15, Z0, Z0
+	VCVTDQ2PS Z1, Z1
+	VMULPS Z13, Z1, Z1
+	VMULPS Z15, Z1, Z1
+	VCVTDQ2PS Z2, Z2
+	VMULPS Z14, Z2, Z2
+	VMULPS Z15, Z2, Z2
+	VBROADCASTSS (BX), Z15
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z3, Z3
+	VMULPS Z12, Z3, Z3
+	VMULPS Z15, Z3, Z3
+	VCVTDQ2PS Z4, Z4
+	VMULPS Z13, Z4, Z4
+	VMULPS Z15, Z4, Z4
+	VCVTDQ2PS Z5, Z5
+	VMULPS Z14, Z5, Z5
+	VMULPS Z15, Z5, Z5
+	VBROADCASTSS (BX), Z15
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z6, Z6
+	VMULPS Z12, Z6, Z6
+	VMULPS Z15, Z6, Z6
+	VCVTDQ2PS Z7, Z7
+	VMULPS Z13, Z7, Z7
+	VMULPS Z15, Z7, Z7
+	VCVTDQ2PS Z8, Z8
+	VMULPS Z14, Z8, Z8
+	VMULPS Z15, Z8, Z8
+	VBROADCASTSS (BX), Z15
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z9, Z9
+	VMULPS Z12, Z9, Z9
+	VMULPS Z15, Z9, Z9
+	VCVTDQ2PS Z10, Z10
+	VMULPS Z13, Z10, Z10
+	VMULPS Z15, Z10, Z10
+	VCVTDQ2PS Z11, Z11
+	VMULPS Z14, Z11, Z11
+	VMULPS Z15, Z11, Z11
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS (R11), Z15
+	VADDPS Z15, Z0, Z0
+	VMOVUPS 64(R11), Z15
+	VADDPS Z15, Z1, Z1
+	VMOVUPS.Z 128(R11), K1, Z15
+	VADDPS Z15, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z15
+	VADDPS Z15, Z3, Z3
+	VMOVUPS 64(R11), Z15
+	VADDPS Z15, Z4, Z4
+	VMOVUPS.Z 128(R11), K1, Z15
+	VADDPS Z15, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z15
+	VADDPS Z15, Z6, Z6
+	VMOVUPS 64(R11), Z15
+	VADDPS Z15, Z7, Z7
+	VMOVUPS.Z 128(R11), K1, Z15
+	VADDPS Z15, Z8, Z8
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z15
+	VADDPS Z15, Z9, Z9
+	VMOVUPS 64(R11), Z15
+	VADDPS Z15, Z10, Z10
+	VMOVUPS.Z 128(R11), K1, Z15
+	VADDPS Z15, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z15
+	VADDPS Z15, Z0, Z0
+	VMOVUPS 64(R11), Z15
+	VADDPS Z15, Z1, Z1
+	VMOVUPS 128(R11), Z15
+	VADDPS Z15, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z15
+	VADDPS Z15, Z3, Z3
+	VMOVUPS 64(R11), Z15
+	VADDPS Z15, Z4, Z4
+	VMOVUPS 128(R11), Z15
+	VADDPS Z15, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z15
+	VADDPS Z15, Z6, Z6
+	VMOVUPS 64(R11), Z15
+	VADDPS Z15, Z7, Z7
+	VMOVUPS 128(R11), Z15
+	VADDPS Z15, Z8, Z8
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z15
+	VADDPS Z15, Z9, Z9
+	VMOVUPS 64(R11), Z15
+	VADDPS Z15, Z10, Z10
+	VMOVUPS 128(R11), Z15
+	VADDPS Z15, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	VMOVUPS Z2, K1, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z3, (R11)
+	VMOVUPS Z4, 64(R11)
+	VMOVUPS Z5, K1, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z6, (R11)
+	VMOVUPS Z7, 64(R11)
+	VMOVUPS Z8, K1, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z9, (R11)
+	VMOVUPS Z10, 64(R11)
+	VMOVUPS Z11, K1, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	VMOVUPS Z2, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z3, (R11)
+	VMOVUPS Z4, 64(R11)
+	VMOVUPS Z5, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z6, (R11)
+	VMOVUPS Z7, 64(R11)
+	VMOVUPS Z8, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z9, (R11)
+	VMOVUPS Z10, 64(R11)
+	VMOVUPS Z11, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512PairProduct5x3(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, R13
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Z15
+	VMOVUPS 64(AX), Z16
+	VMOVUPS 128(AX), Z17
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Z18
+	VPDPWSSD Z15, Z18, Z0
+	VPDPWSSD Z16, Z18, Z1
+	VPDPWSSD Z17, Z18, Z2
+	VBROADCASTSS (R12)(CX*1), Z18
+	VPDPWSSD Z15, Z18, Z3
+	VPDPWSSD Z16, Z18, Z4
+	VPDPWSSD Z17, Z18, Z5
+	VBROADCASTSS (R12)(CX*2), Z18
+	VPDPWSSD Z15, Z18, Z6
+	VPDPWSSD Z16, Z18, Z7
+	VPDPWSSD Z17, Z18, Z8
+	VBROADCASTSS (R12)(DX*1), Z18
+	VPDPWSSD Z15, Z18, Z9
+	VPDPWSSD Z16, Z18, Z10
+	VPDPWSSD Z17, Z18, Z11
+	VBROADCASTSS (R13), Z18
+	VPDPWSSD Z15, Z18, Z12
+	VPDPWSSD Z16, Z18, Z13
+	VPDPWSSD Z17, Z18, Z14
+	ADDQ SI, R12
+	ADDQ SI, R13
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_aSkip(DI), R13
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Z15
+	VMOVUPS 64(BX), Z16
+	VMOVUPS 128(BX), Z17
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Z18
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z0, Z0
+	VMULPS Z15, Z0, Z0
+	VMULPS Z18, Z0, Z0
+	VCVTDQ2PS Z1, Z1
+	VMULPS Z16, Z1, Z1
+	VMULPS Z18, Z1, Z1
+	VCVTDQ2PS Z2, Z2
+	VMULPS Z17, Z2, Z2
+	VMULPS Z18, Z2, Z2
+	VBROADCASTSS (BX), Z18
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z3, Z3
+	VMULPS Z15, Z3, Z3
+	VMULPS Z18, Z3, Z3
+	VCVTDQ2PS Z4, Z4
+	VMULPS Z16, Z4, Z4
+	VMULPS Z18, Z4, Z4
+	VCVTDQ2PS Z5, Z5
+	VMULPS Z17, Z5, Z5
+	VMULPS Z18, Z5, Z5
+	VBROADCASTSS (BX), Z18
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z6, Z6
+	VMULPS Z15, Z6, Z6
+	VMULPS Z18, Z6, Z6
+	VCVTDQ2PS Z7, Z7
+	VMULPS Z16, Z7, Z7
+	VMULPS Z18, Z7, Z7
+	VCVTDQ2PS Z8, Z8
+	VMULPS Z17, Z8, Z8
+	VMULPS Z18, Z8, Z8
+	VBROADCASTSS (BX), Z18
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z9, Z9
+	VMULPS Z15, Z9, Z9
+	VMULPS Z18, Z9, Z9
+	VCVTDQ2PS Z10, Z10
+	VMULPS Z16, Z10, Z10
+	VMULPS Z18, Z10, Z10
+	VCVTDQ2PS Z11, Z11
+	VMULPS Z17, Z11, Z11
+	VMULPS Z18, Z11, Z11
+	VBROADCASTSS (BX), Z18
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z12, Z12
+	VMULPS Z15, Z12, Z12
+	VMULPS Z18, Z12, Z12
+	VCVTDQ2PS Z13, Z13
+	VMULPS Z16, Z13, Z13
+	VMULPS Z18, Z13, Z13
+	VCVTDQ2PS Z14, Z14
+	VMULPS Z17, Z14, Z14
+	VMULPS Z18, Z14, Z14
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS (R11), Z18
+	VADDPS Z18, Z0, Z0
+	VMOVUPS 64(R11), Z18
+	VADDPS Z18, Z1, Z1
+	VMOVUPS.Z 128(R11), K1, Z18
+	VADDPS Z18, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z18
+	VADDPS Z18, Z3, Z3
+	VMOVUPS 64(R11), Z18
+	VADDPS Z18, Z4, Z4
+	VMOVUPS.Z 128(R11), K1, Z18
+	VADDPS Z18, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z18
+	VADDPS Z18, Z6, Z6
+	VMOVUPS 64(R11), Z18
+	VADDPS Z18, Z7, Z7
+	VMOVUPS.Z 128(R11), K1, Z18
+	VADDPS Z18, Z8, Z8
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z18
+	VADDPS Z18, Z9, Z9
+	VMOVUPS 64(R11), Z18
+	VADDPS Z18, Z10, Z10
+	VMOVUPS.Z 128(R11), K1, Z18
+	VADDPS Z18, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z18
+	VADDPS Z18, Z12, Z12
+	VMOVUPS 64(R11), Z18
+	VADDPS Z18, Z13, Z13
+	VMOVUPS.Z 128(R11), K1, Z18
+	VADDPS Z18, Z14, Z14
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z18
+	VADDPS Z18, Z0, Z0
+	VMOVUPS 64(R11), Z18
+	VADDPS Z18, Z1, Z1
+	VMOVUPS 128(R11), Z18
+	VADDPS Z18, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z18
+	VADDPS Z18, Z3, Z3
+	VMOVUPS 64(R11), Z18
+	VADDPS Z18, Z4, Z4
+	VMOVUPS 128(R11), Z18
+	VADDPS Z18, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z18
+	VADDPS Z18, Z6, Z6
+	VMOVUPS 64(R11), Z18
+	VADDPS Z18, Z7, Z7
+	VMOVUPS 128(R11), Z18
+	VADDPS Z18, Z8, Z8
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z18
+	VADDPS Z18, Z9, Z9
+	VMOVUPS 64(R11), Z18
+	VADDPS Z18, Z10, Z10
+	VMOVUPS 128(R11), Z18
+	VADDPS Z18, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z18
+	VADDPS Z18, Z12, Z12
+	VMOVUPS 64(R11), Z18
+	VADDPS Z18, Z13, Z13
+	VMOVUPS 128(R11), Z18
+	VADDPS Z18, Z14, Z14
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	VMOVUPS Z2, K1, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z3, (R11)
+	VMOVUPS Z4, 64(R11)
+	VMOVUPS Z5, K1, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z6, (R11)
+	VMOVUPS Z7, 64(R11)
+	VMOVUPS Z8, K1, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z9, (R11)
+	VMOVUPS Z10, 64(R11)
+	VMOVUPS Z11, K1, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z12, (R11)
+	VMOVUPS Z13, 64(R11)
+	VMOVUPS Z14, K1, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	VMOVUPS Z2, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z3, (R11)
+	VMOVUPS Z4, 64(R11)
+	VMOVUPS Z5, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z6, (R11)
+	VMOVUPS Z7, 64(R11)
+	VMOVUPS Z8, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z9, (R11)
+	VMOVUPS Z10, 64(R11)
+	VMOVUPS Z11, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z12, (R11)
+	VMOVUPS Z13, 64(R11)
+	VMOVUPS Z14, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512PairProduct6x3(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, R13
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Z18
+	VMOVUPS 64(AX), Z19
+	VMOVUPS 128(AX), Z20
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Z21
+	VPDPWSSD Z18, Z21, Z0
+	VPDPWSSD Z19, Z21, Z1
+	VPDPWSSD Z20, Z21, Z2
+	VBROADCASTSS (R12)(CX*1), Z21
+	VPDPWSSD Z18, Z21, Z3
+	VPDPWSSD Z19, Z21, Z4
+	VPDPWSSD Z20, Z21, Z5
+	VBROADCASTSS (R12)(CX*2), Z21
+	VPDPWSSD Z18, Z21, Z6
+	VPDPWSSD Z19, Z21, Z7
+	VPDPWSSD Z20, Z21, Z8
+	VBROADCASTSS (R12)(DX*1), Z21
+	VPDPWSSD Z18, Z21, Z9
+	VPDPWSSD Z19, Z21, Z10
+	VPDPWSSD Z20, Z21, Z11
+	VBROADCASTSS (R13), Z21
+	VPDPWSSD Z18, Z21, Z12
+	VPDPWSSD Z19, Z21, Z13
+	VPDPWSSD Z20, Z21, Z14
+	VBROADCASTSS (R13)(CX*1), Z21
+	VPDPWSSD Z18, Z21, Z15
+	VPDPWSSD Z19, Z21, Z16
+	VPDPWSSD Z20, Z21, Z17
+	ADDQ SI, R12
+	ADDQ SI, R13
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_aSkip(DI), R13
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Z18
+	VMOVUPS 64(BX), Z19
+	VMOVUPS 128(BX), Z20
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Z21
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z0, Z0
+	VMULPS Z18, Z0, Z0
+	VMULPS Z21, Z0, Z0
+	VCVTDQ2PS Z1, Z1
+	VMULPS Z19, Z1, Z1
+	VMULPS Z21, Z1, Z1
+	VCVTDQ2PS Z2, Z2
+	VMULPS Z20, Z2, Z2
+	VMULPS Z21, Z2, Z2
+	VBROADCASTSS (BX), Z21
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z3, Z3
+	VMULPS Z18, Z3, Z3
+	VMULPS Z21, Z3, Z3
+	VCVTDQ2PS Z4, Z4
+	VMULPS Z19, Z4, Z4
+	VMULPS Z21, Z4, Z4
+	VCVTDQ2PS Z5, Z5
+	VMULPS Z20, Z5, Z5
+	VMULPS Z21, Z5, Z5
+	VBROADCASTSS (BX), Z21
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z6, Z6
+	VMULPS Z18, Z6, Z6
+	VMULPS Z21, Z6, Z6
+	VCVTDQ2PS Z7, Z7
+	VMULPS Z19, Z7, Z7
+	VMULPS Z21, Z7, Z7
+	VCVTDQ2PS Z8, Z8
+	VMULPS Z20, Z8, Z8
+	VMULPS Z21, Z8, Z8
+	VBROADCASTSS (BX), Z21
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z9, Z9
+	VMULPS Z18, Z9, Z9
+	VMULPS Z21, Z9, Z9
+	VCVTDQ2PS Z10, Z10
+	VMULPS Z19, Z10, Z10
+	VMULPS Z21, Z10, Z10
+	VCVTDQ2PS Z11, Z11
+	VMULPS Z20, Z11, Z11
+	VMULPS Z21, Z11, Z11
+	VBROADCASTSS (BX), Z21
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z12, Z12
+	VMULPS Z18, Z12, Z12
+	VMULPS Z21, Z12, Z12
+	VCVTDQ2PS Z13, Z13
+	VMULPS Z19, Z13, Z13
+	VMULPS Z21, Z13, Z13
+	VCVTDQ2PS Z14, Z14
+	VMULPS Z20, Z14, Z14
+	VMULPS Z21, Z14, Z14
+	VBROADCASTSS (BX), Z21
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z15, Z15
+	VMULPS Z18, Z15, Z15
+	VMULPS Z21, Z15, Z15
+	VCVTDQ2PS Z16, Z16
+	VMULPS Z19, Z16, Z16
+	VMULPS Z21, Z16, Z16
+	VCVTDQ2PS Z17, Z17
+	VMULPS Z20, Z17, Z17
+	VMULPS Z21, Z17, Z17
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS (R11), Z21
+	VADDPS Z21, Z0, Z0
+	VMOVUPS 64(R11), Z21
+	VADDPS Z21, Z1, Z1
+	VMOVUPS.Z 128(R11), K1, Z21
+	VADDPS Z21, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z21
+	VADDPS Z21, Z3, Z3
+	VMOVUPS 64(R11), Z21
+	VADDPS Z21, Z4, Z4
+	VMOVUPS.Z 128(R11), K1, Z21
+	VADDPS Z21, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z21
+	VADDPS Z21, Z6, Z6
+	VMOVUPS 64(R11), Z21
+	VADDPS Z21, Z7, Z7
+	VMOVUPS.Z 128(R11), K1, Z21
+	VADDPS Z21, Z8, Z8
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z21
+	VADDPS Z21, Z9, Z9
+	VMOVUPS 64(R11), Z21
+	VADDPS Z21, Z10, Z10
+	VMOVUPS.Z 128(R11), K1, Z21
+	VADDPS Z21, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z21
+	VADDPS Z21, Z12, Z12
+	VMOVUPS 64(R11), Z21
+	VADDPS Z21, Z13, Z13
+	VMOVUPS.Z 128(R11), K1, Z21
+	VADDPS Z21, Z14, Z14
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z21
+	VADDPS Z21, Z15, Z15
+	VMOVUPS 64(R11), Z21
+	VADDPS Z21, Z16, Z16
+	VMOVUPS.Z 128(R11), K1, Z21
+	VADDPS Z21, Z17, Z17
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z21
+	VADDPS Z21, Z0, Z0
+	VMOVUPS 64(R11), Z21
+	VADDPS Z21, Z1, Z1
+	VMOVUPS 128(R11), Z21
+	VADDPS Z21, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z21
+	VADDPS Z21, Z3, Z3
+	VMOVUPS 64(R11), Z21
+	VADDPS Z21, Z4, Z4
+	VMOVUPS 128(R11), Z21
+	VADDPS Z21, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z21
+	VADDPS Z21, Z6, Z6
+	VMOVUPS 64(R11), Z21
+	VADDPS Z21, Z7, Z7
+	VMOVUPS 128(R11), Z21
+	VADDPS Z21, Z8, Z8
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z21
+	VADDPS Z21, Z9, Z9
+	VMOVUPS 64(R11), Z21
+	VADDPS Z21, Z10, Z10
+	VMOVUPS 128(R11), Z21
+	VADDPS Z21, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z21
+	VADDPS Z21, Z12, Z12
+	VMOVUPS 64(R11), Z21
+	VADDPS Z21, Z13, Z13
+	VMOVUPS 128(R11), Z21
+	VADDPS Z21, Z14, Z14
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z21
+	VADDPS Z21, Z15, Z15
+	VMOVUPS 64(R11), Z21
+	VADDPS Z21, Z16, Z16
+	VMOVUPS 128(R11), Z21
+	VADDPS Z21, Z17, Z17
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	VMOVUPS Z2, K1, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z3, (R11)
+	VMOVUPS Z4, 64(R11)
+	VMOVUPS Z5, K1, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z6, (R11)
+	VMOVUPS Z7, 64(R11)
+	VMOVUPS Z8, K1, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z9, (R11)
+	VMOVUPS Z10, 64(R11)
+	VMOVUPS Z11, K1, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z12, (R11)
+	VMOVUPS Z13, 64(R11)
+	VMOVUPS Z14, K1, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z15, (R11)
+	VMOVUPS Z16, 64(R11)
+	VMOVUPS Z17, K1, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	VMOVUPS Z2, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z3, (R11)
+	VMOVUPS Z4, 64(R11)
+	VMOVUPS Z5, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z6, (R11)
+	VMOVUPS Z7, 64(R11)
+	VMOVUPS Z8, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z9, (R11)
+	VMOVUPS Z10, 64(R11)
+	VMOVUPS Z11, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z12, (R11)
+	VMOVUPS Z13, 64(R11)
+	VMOVUPS Z14, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z15, (R11)
+	VMOVUPS Z16, 64(R11)
+	VMOVUPS Z17, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512PairProduct7x3(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	VXORPS Z18, Z18, Z18
+	VXORPS Z19, Z19, Z19
+	VXORPS Z20, Z20, Z20
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, R13
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Z21
+	VMOVUPS 64(AX), Z22
+	VMOVUPS 128(AX), Z23
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Z24
+	VPDPWSSD Z21, Z24, Z0
+	VPDPWSSD Z22, Z24, Z1
+	VPDPWSSD Z23, Z24, Z2
+	VBROADCASTSS (R12)(CX*1), Z24
+	VPDPWSSD Z21, Z24, Z3
+	VPDPWSSD Z22, Z24, Z4
+	VPDPWSSD Z23, Z24, Z5
+	VBROADCASTSS (R12)(CX*2), Z24
+	VPDPWSSD Z21, Z24, Z6
+	VPDPWSSD Z22, Z24, Z7
+	VPDPWSSD Z23, Z24, Z8
+	VBROADCASTSS (R12)(DX*1), Z24
+	VPDPWSSD Z21, Z24, Z9
+	VPDPWSSD Z22, Z24, Z10
+	VPDPWSSD Z23, Z24, Z11
+	VBROADCASTSS (R13), Z24
+	VPDPWSSD Z21, Z24, Z12
+	VPDPWSSD Z22, Z24, Z13
+	VPDPWSSD Z23, Z24, Z14
+	VBROADCASTSS (R13)(CX*1), Z24
+	VPDPWSSD Z21, Z24, Z15
+	VPDPWSSD Z22, Z24, Z16
+	VPDPWSSD Z23, Z24, Z17
+	VBROADCASTSS (R13)(CX*2), Z24
+	VPDPWSSD Z21, Z24, Z18
+	VPDPWSSD Z22, Z24, Z19
+	VPDPWSSD Z23, Z24, Z20
+	ADDQ SI, R12
+	ADDQ SI, R13
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_aSkip(DI), R13
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Z21
+	VMOVUPS 64(BX), Z22
+	VMOVUPS 128(BX), Z23
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Z24
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z0, Z0
+	VMULPS Z21, Z0, Z0
+	VMULPS Z24, Z0, Z0
+	VCVTDQ2PS Z1, Z1
+	VMULPS Z22, Z1, Z1
+	VMULPS Z24, Z1, Z1
+	VCVTDQ2PS Z2, Z2
+	VMULPS Z23, Z2, Z2
+	VMULPS Z24, Z2, Z2
+	VBROADCASTSS (BX), Z24
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z3, Z3
+	VMULPS Z21, Z3, Z3
+	VMULPS Z24, Z3, Z3
+	VCVTDQ2PS Z4, Z4
+	VMULPS Z22, Z4, Z4
+	VMULPS Z24, Z4, Z4
+	VCVTDQ2PS Z5, Z5
+	VMULPS Z23, Z5, Z5
+	VMULPS Z24, Z5, Z5
+	VBROADCASTSS (BX), Z24
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z6, Z6
+	VMULPS Z21, Z6, Z6
+	VMULPS Z24, Z6, Z6
+	VCVTDQ2PS Z7, Z7
+	VMULPS Z22, Z7, Z7
+	VMULPS Z24, Z7, Z7
+	VCVTDQ2PS Z8, Z8
+	VMULPS Z23, Z8, Z8
+	VMULPS Z24, Z8, Z8
+	VBROADCASTSS (BX), Z24
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z9, Z9
+	VMULPS Z21, Z9, Z9
+	VMULPS Z24, Z9, Z9
+	VCVTDQ2PS Z10, Z10
+	VMULPS Z22, Z10, Z10
+	VMULPS Z24, Z10, Z10
+	VCVTDQ2PS Z11, Z11
+	VMULPS Z23, Z11, Z11
+	VMULPS Z24, Z11, Z11
+	VBROADCASTSS (BX), Z24
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z12, Z12
+	VMULPS Z21, Z12, Z12
+	VMULPS Z24, Z12, Z12
+	VCVTDQ2PS Z13, Z13
+	VMULPS Z22, Z13, Z13
+	VMULPS Z24, Z13, Z13
+	VCVTDQ2PS Z14, Z14
+	VMULPS Z23, Z14, Z14
+	VMULPS Z24, Z14, Z14
+	VBROADCASTSS (BX), Z24
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z15, Z15
+	VMULPS Z21, Z15, Z15
+	VMULPS Z24, Z15, Z15
+	VCVTDQ2PS Z16, Z16
+	VMULPS Z22, Z16, Z16
+	VMULPS Z24, Z16, Z16
+	VCVTDQ2PS Z17, Z17
+	VMULPS Z23, Z17, Z17
+	VMULPS Z24, Z17, Z17
+	VBROADCASTSS (BX), Z24
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z18, Z18
+	VMULPS Z21, Z18, Z18
+	VMULPS Z24, Z18, Z18
+	VCVTDQ2PS Z19, Z19
+	VMULPS Z22, Z19, Z19
+	VMULPS Z24, Z19, Z19
+	VCVTDQ2PS Z20, Z20
+	VMULPS Z23, Z20, Z20
+	VMULPS Z24, Z20, Z20
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z0, Z0
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z1, Z1
+	VMOVUPS.Z 128(R11), K1, Z24
+	VADDPS Z24, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z3, Z3
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z4, Z4
+	VMOVUPS.Z 128(R11), K1, Z24
+	VADDPS Z24, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z6, Z6
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z7, Z7
+	VMOVUPS.Z 128(R11), K1, Z24
+	VADDPS Z24, Z8, Z8
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z9, Z9
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z10, Z10
+	VMOVUPS.Z 128(R11), K1, Z24
+	VADDPS Z24, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z12, Z12
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z13, Z13
+	VMOVUPS.Z 128(R11), K1, Z24
+	VADDPS Z24, Z14, Z14
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z15, Z15
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z16, Z16
+	VMOVUPS.Z 128(R11), K1, Z24
+	VADDPS Z24, Z17, Z17
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z18, Z18
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z19, Z19
+	VMOVUPS.Z 128(R11), K1, Z24
+	VADDPS Z24, Z20, Z20
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z0, Z0
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z1, Z1
+	VMOVUPS 128(R11), Z24
+	VADDPS Z24, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z3, Z3
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z4, Z4
+	VMOVUPS 128(R11), Z24
+	VADDPS Z24, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z6, Z6
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z7, Z7
+	VMOVUPS 128(R11), Z24
+	VADDPS Z24, Z8, Z8
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z9, Z9
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z10, Z10
+	VMOVUPS 128(R11), Z24
+	VADDPS Z24, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z12, Z12
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z13, Z13
+	VMOVUPS 128(R11), Z24
+	VADDPS Z24, Z14, Z14
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z15, Z15
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z16, Z16
+	VMOVUPS 128(R11), Z24
+	VADDPS Z24, Z17, Z17
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z18, Z18
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z19, Z19
+	VMOVUPS 128(R11), Z24
+	VADDPS Z24, Z20, Z20
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	VMOVUPS Z2, K1, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z3, (R11)
+	VMOVUPS Z4, 64(R11)
+	VMOVUPS Z5, K1, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z6, (R11)
+	VMOVUPS Z7, 64(R11)
+	VMOVUPS Z8, K1, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z9, (R11)
+	VMOVUPS Z10, 64(R11)
+	VMOVUPS Z11, K1, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z12, (R11)
+	VMOVUPS Z13, 64(R11)
+	VMOVUPS Z14, K1, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z15, (R11)
+	VMOVUPS Z16, 64(R11)
+	VMOVUPS Z17, K1, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z18, (R11)
+	VMOVUPS Z19, 64(R11)
+	VMOVUPS Z20, K1, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	VMOVUPS Z2, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z3, (R11)
+	VMOVUPS Z4, 64(R11)
+	VMOVUPS Z5, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z6, (R11)
+	VMOVUPS Z7, 64(R11)
+	VMOVUPS Z8, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z9, (R11)
+	VMOVUPS Z10, 64(R11)
+	VMOVUPS Z11, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z12, (R11)
+	VMOVUPS Z13, 64(R11)
+	VMOVUPS Z14, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z15, (R11)
+	VMOVUPS Z16, 64(R11)
+	VMOVUPS Z17, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z18, (R11)
+	VMOVUPS Z19, 64(R11)
+	VMOVUPS Z20, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512PairProduct8x3(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	VXORPS Z18, Z18, Z18
+	VXORPS Z19, Z19, Z19
+	VXORPS Z20, Z20, Z20
+	VXORPS Z21, Z21, Z21
+	VXORPS Z22, Z22, Z22
+	VXORPS Z23, Z23, Z23
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, R13
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Z24
+	VMOVUPS 64(AX), Z25
+	VMOVUPS 128(AX), Z26
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Z27
+	VPDPWSSD Z24, Z27, Z0
+	VPDPWSSD Z25, Z27, Z1
+	VPDPWSSD Z26, Z27, Z2
+	VBROADCASTSS (R12)(CX*1), Z27
+	VPDPWSSD Z24, Z27, Z3
+	VPDPWSSD Z25, Z27, Z4
+	VPDPWSSD Z26, Z27, Z5
+	VBROADCASTSS (R12)(CX*2), Z27
+	VPDPWSSD Z24, Z27, Z6
+	VPDPWSSD Z25, Z27, Z7
+	VPDPWSSD Z26, Z27, Z8
+	VBROADCASTSS (R12)(DX*1), Z27
+	VPDPWSSD Z24, Z27, Z9
+	VPDPWSSD Z25, Z27, Z10
+	VPDPWSSD Z26, Z27, Z11
+	VBROADCASTSS (R13), Z27
+	VPDPWSSD Z24, Z27, Z12
+	VPDPWSSD Z25, Z27, Z13
+	VPDPWSSD Z26, Z27, Z14
+	VBROADCASTSS (R13)(CX*1), Z27
+	VPDPWSSD Z24, Z27, Z15
+	VPDPWSSD Z25, Z27, Z16
+	VPDPWSSD Z26, Z27, Z17
+	VBROADCASTSS (R13)(CX*2), Z27
+	VPDPWSSD Z24, Z27, Z18
+	VPDPWSSD Z25, Z27, Z19
+	VPDPWSSD Z26, Z27, Z20
+	VBROADCASTSS (R13)(DX*1), Z27
+	VPDPWSSD Z24, Z27, Z21
+	VPDPWSSD Z25, Z27, Z22
+	VPDPWSSD Z26, Z27, Z23
+	ADDQ SI, R12
+	ADDQ SI, R13
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_aSkip(DI), R13
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Z24
+	VMOVUPS 64(BX), Z25
+	VMOVUPS 128(BX), Z26
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Z27
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z0, Z0
+	VMULPS Z24, Z0, Z0
+	VMULPS Z27, Z0, Z0
+	VCVTDQ2PS Z1, Z1
+	VMULPS Z25, Z1, Z1
+	VMULPS Z27, Z1, Z1
+	VCVTDQ2PS Z2, Z2
+	VMULPS Z26, Z2, Z2
+	VMULPS Z27, Z2, Z2
+	VBROADCASTSS (BX), Z27
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z3, Z3
+	VMULPS Z24, Z3, Z3
+	VMULPS Z27, Z3, Z3
+	VCVTDQ2PS Z4, Z4
+	VMULPS Z25, Z4, Z4
+	VMULPS Z27, Z4, Z4
+	VCVTDQ2PS Z5, Z5
+	VMULPS Z26, Z5, Z5
+	VMULPS Z27, Z5, Z5
+	VBROADCASTSS (BX), Z27
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z6, Z6
+	VMULPS Z24, Z6, Z6
+	VMULPS Z27, Z6, Z6
+	VCVTDQ2PS Z7, Z7
+	VMULPS Z25, Z7, Z7
+	VMULPS Z27, Z7, Z7
+	VCVTDQ2PS Z8, Z8
+	VMULPS Z26, Z8, Z8
+	VMULPS Z27, Z8, Z8
+	VBROADCASTSS (BX), Z27
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z9, Z9
+	VMULPS Z24, Z9, Z9
+	VMULPS Z27, Z9, Z9
+	VCVTDQ2PS Z10, Z10
+	VMULPS Z25, Z10, Z10
+	VMULPS Z27, Z10, Z10
+	VCVTDQ2PS Z11, Z11
+	VMULPS Z26, Z11, Z11
+	VMULPS Z27, Z11, Z11
+	VBROADCASTSS (BX), Z27
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z12, Z12
+	VMULPS Z24, Z12, Z12
+	VMULPS Z27, Z12, Z12
+	VCVTDQ2PS Z13, Z13
+	VMULPS Z25, Z13, Z13
+	VMULPS Z27, Z13, Z13
+	VCVTDQ2PS Z14, Z14
+	VMULPS Z26, Z14, Z14
+	VMULPS Z27, Z14, Z14
+	VBROADCASTSS (BX), Z27
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z15, Z15
+	VMULPS Z24, Z15, Z15
+	VMULPS Z27, Z15, Z15
+	VCVTDQ2PS Z16, Z16
+	VMULPS Z25, Z16, Z16
+	VMULPS Z27, Z16, Z16
+	VCVTDQ2PS Z17, Z17
+	VMULPS Z26, Z17, Z17
+	VMULPS Z27, Z17, Z17
+	VBROADCASTSS (BX), Z27
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z18, Z18
+	VMULPS Z24, Z18, Z18
+	VMULPS Z27, Z18, Z18
+	VCVTDQ2PS Z19, Z19
+	VMULPS Z25, Z19, Z19
+	VMULPS Z27, Z19, Z19
+	VCVTDQ2PS Z20, Z20
+	VMULPS Z26, Z20, Z20
+	VMULPS Z27, Z20, Z20
+	VBROADCASTSS (BX), Z27
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z21, Z21
+	VMULPS Z24, Z21, Z21
+	VMULPS Z27, Z21, Z21
+	VCVTDQ2PS Z22, Z22
+	VMULPS Z25, Z22, Z22
+	VMULPS Z27, Z22, Z22
+	VCVTDQ2PS Z23, Z23
+	VMULPS Z26, Z23, Z23
+	VMULPS Z27, Z23, Z23
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS (R11), Z27
+	VADDPS Z27, Z0, Z0
+	VMOVUPS 64(R11), Z27
+	VADDPS Z27, Z1, Z1
+	VMOVUPS.Z 128(R11), K1, Z27
+	VADDPS Z27, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z27
+	VADDPS Z27, Z3, Z3
+	VMOVUPS 64(R11), Z27
+	VADDPS Z27, Z4, Z4
+	VMOVUPS.Z 128(R11), K1, Z27
+	VADDPS Z27, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z27
+	VADDPS Z27, Z6, Z6
+	VMOVUPS 64(R11), Z27
+	VADDPS Z27, Z7, Z7
+	VMOVUPS.Z 128(R11), K1, Z27
+	VADDPS Z27, Z8, Z8
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z27
+	VADDPS Z27, Z9, Z9
+	VMOVUPS 64(R11), Z27
+	VADDPS Z27, Z10, Z10
+	VMOVUPS.Z 128(R11), K1, Z27
+	VADDPS Z27, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z27
+	VADDPS Z27, Z12, Z12
+	VMOVUPS 64(R11), Z27
+	VADDPS Z27, Z13, Z13
+	VMOVUPS.Z 128(R11), K1, Z27
+	VADDPS Z27, Z14, Z14
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z27
+	VADDPS Z27, Z15, Z15
+	VMOVUPS 64(R11), Z27
+	VADDPS Z27, Z16, Z16
+	VMOVUPS.Z 128(R11), K1, Z27
+	VADDPS Z27, Z17, Z17
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z27
+	VADDPS Z27, Z18, Z18
+	VMOVUPS 64(R11), Z27
+	VADDPS Z27, Z19, Z19
+	VMOVUPS.Z 128(R11), K1, Z27
+	VADDPS Z27, Z20, Z20
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z27
+	VADDPS Z27, Z21, Z21
+	VMOVUPS 64(R11), Z27
+	VADDPS Z27, Z22, Z22
+	VMOVUPS.Z 128(R11), K1, Z27
+	VADDPS Z27, Z23, Z23
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z27
+	VADDPS Z27, Z0, Z0
+	VMOVUPS 64(R11), Z27
+	VADDPS Z27, Z1, Z1
+	VMOVUPS 128(R11), Z27
+	VADDPS Z27, Z2, Z2
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z27
+	VADDPS Z27, Z3, Z3
+	VMOVUPS 64(R11), Z27
+	VADDPS Z27, Z4, Z4
+	VMOVUPS 128(R11), Z27
+	VADDPS Z27, Z5, Z5
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z27
+	VADDPS Z27, Z6, Z6
+	VMOVUPS 64(R11), Z27
+	VADDPS Z27, Z7, Z7
+	VMOVUPS 128(R11), Z27
+	VADDPS Z27, Z8, Z8
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z27
+	VADDPS Z27, Z9, Z9
+	VMOVUPS 64(R11), Z27
+	VADDPS Z27, Z10, Z10
+	VMOVUPS 128(R11), Z27
+	VADDPS Z27, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z27
+	VADDPS Z27, Z12, Z12
+	VMOVUPS 64(R11), Z27
+	VADDPS Z27, Z13, Z13
+	VMOVUPS 128(R11), Z27
+	VADDPS Z27, Z14, Z14
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z27
+	VADDPS Z27, Z15, Z15
+	VMOVUPS 64(R11), Z27
+	VADDPS Z27, Z16, Z16
+	VMOVUPS 128(R11), Z27
+	VADDPS Z27, Z17, Z17
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z27
+	VADDPS Z27, Z18, Z18
+	VMOVUPS 64(R11), Z27
+	VADDPS Z27, Z19, Z19
+	VMOVUPS 128(R11), Z27
+	VADDPS Z27, Z20, Z20
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z27
+	VADDPS Z27, Z21, Z21
+	VMOVUPS 64(R11), Z27
+	VADDPS Z27, Z22, Z22
+	VMOVUPS 128(R11), Z27
+	VADDPS Z27, Z23, Z23
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	VMOVUPS Z2, K1, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z3, (R11)
+	VMOVUPS Z4, 64(R11)
+	VMOVUPS Z5, K1, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z6, (R11)
+	VMOVUPS Z7, 64(R11)
+	VMOVUPS Z8, K1, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z9, (R11)
+	VMOVUPS Z10, 64(R11)
+	VMOVUPS Z11, K1, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z12, (R11)
+	VMOVUPS Z13, 64(R11)
+	VMOVUPS Z14, K1, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z15, (R11)
+	VMOVUPS Z16, 64(R11)
+	VMOVUPS Z17, K1, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z18, (R11)
+	VMOVUPS Z19, 64(R11)
+	VMOVUPS Z20, K1, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z21, (R11)
+	VMOVUPS Z22, 64(R11)
+	VMOVUPS Z23, K1, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	VMOVUPS Z2, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z3, (R11)
+	VMOVUPS Z4, 64(R11)
+	VMOVUPS Z5, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z6, (R11)
+	VMOVUPS Z7, 64(R11)
+	VMOVUPS Z8, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z9, (R11)
+	VMOVUPS Z10, 64(R11)
+	VMOVUPS Z11, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z12, (R11)
+	VMOVUPS Z13, 64(R11)
+	VMOVUPS Z14, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z15, (R11)
+	VMOVUPS Z16, 64(R11)
+	VMOVUPS Z17, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z18, (R11)
+	VMOVUPS Z19, 64(R11)
+	VMOVUPS Z20, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z21, (R11)
+	VMOVUPS Z22, 64(R11)
+	VMOVUPS Z23, 128(R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512PairProduct1x4(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Z4
+	VMOVUPS 64(AX), Z5
+	VMOVUPS 128(AX), Z6
+	VMOVUPS 192(AX), Z7
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Z8
+	VPDPWSSD Z4, Z8, Z0
+	VPDPWSSD Z5, Z8, Z1
+	VPDPWSSD Z6, Z8, Z2
+	VPDPWSSD Z7, Z8, Z3
+	ADDQ SI, R12
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Z4
+	VMOVUPS 64(BX), Z5
+	VMOVUPS 128(BX), Z6
+	VMOVUPS 192(BX), Z7
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Z8
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z0, Z0
+	VMULPS Z4, Z0, Z0
+	VMULPS Z8, Z0, Z0
+	VCVTDQ2PS Z1, Z1
+	VMULPS Z5, Z1, Z1
+	VMULPS Z8, Z1, Z1
+	VCVTDQ2PS Z2, Z2
+	VMULPS Z6, Z2, Z2
+	VMULPS Z8, Z2, Z2
+	VCVTDQ2PS Z3, Z3
+	VMULPS Z7, Z3, Z3
+	VMULPS Z8, Z3, Z3
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS (R11), Z8
+	VADDPS Z8, Z0, Z0
+	VMOVUPS 64(R11), Z8
+	VADDPS Z8, Z1, Z1
+	VMOVUPS 128(R11), Z8
+	VADDPS Z8, Z2, Z2
+	VMOVUPS.Z 192(R11), K1, Z8
+	VADDPS Z8, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z8
+	VADDPS Z8, Z0, Z0
+	VMOVUPS 64(R11), Z8
+	VADDPS Z8, Z1, Z1
+	VMOVUPS 128(R11), Z8
+	VADDPS Z8, Z2, Z2
+	VMOVUPS 192(R11), Z8
+	VADDPS Z8, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	VMOVUPS Z2, 128(R11)
+	VMOVUPS Z3, K1, 192(R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	VMOVUPS Z2, 128(R11)
+	VMOVUPS Z3, 192(R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512PairProduct2x4(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Z8
+	VMOVUPS 64(AX), Z9
+	VMOVUPS 128(AX), Z10
+	VMOVUPS 192(AX), Z11
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Z12
+	VPDPWSSD Z8, Z12, Z0
+	VPDPWSSD Z9, Z12, Z1
+	VPDPWSSD Z10, Z12, Z2
+	VPDPWSSD Z11, Z12, Z3
+	VBROADCASTSS (R12)(CX*1), Z12
+	VPDPWSSD Z8, Z12, Z4
+	VPDPWSSD Z9, Z12, Z5
+	VPDPWSSD Z10, Z12, Z6
+	VPDPWSSD Z11, Z12, Z7
+	ADDQ SI, R12
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Z8
+	VMOVUPS 64(BX), Z9
+	VMOVUPS 128(BX), Z10
+	VMOVUPS 192(BX), Z11
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Z12
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z0, Z0
+	VMULPS Z8, Z0, Z0
+	VMULPS Z12, Z0, Z0
+	VCVTDQ2PS Z1, Z1
+	VMULPS Z9, Z1, Z1
+	VMULPS Z12, Z1, Z1
+	VCVTDQ2PS Z2, Z2
+	VMULPS Z10, Z2, Z2
+	VMULPS Z12, Z2, Z2
+	VCVTDQ2PS Z3, Z3
+	VMULPS Z11, Z3, Z3
+	VMULPS Z12, Z3, Z3
+	VBROADCASTSS (BX), Z12
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z4, Z4
+	VMULPS Z8, Z4, Z4
+	VMULPS Z12, Z4, Z4
+	VCVTDQ2PS Z5, Z5
+	VMULPS Z9, Z5, Z5
+	VMULPS Z12, Z5, Z5
+	VCVTDQ2PS Z6, Z6
+	VMULPS Z10, Z6, Z6
+	VMULPS Z12, Z6, Z6
+	VCVTDQ2PS Z7, Z7
+	VMULPS Z11, Z7, Z7
+	VMULPS Z12, Z7, Z7
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z0, Z0
+	VMOVUPS 64(R11), Z12
+	VADDPS Z12, Z1, Z1
+	VMOVUPS 128(R11), Z12
+	VADDPS Z12, Z2, Z2
+	VMOVUPS.Z 192(R11), K1, Z12
+	VADDPS Z12, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z4, Z4
+	VMOVUPS 64(R11), Z12
+	VADDPS Z12, Z5, Z5
+	VMOVUPS 128(R11), Z12
+	VADDPS Z12, Z6, Z6
+	VMOVUPS.Z 192(R11), K1, Z12
+	VADDPS Z12, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z0, Z0
+	VMOVUPS 64(R11), Z12
+	VADDPS Z12, Z1, Z1
+	VMOVUPS 128(R11), Z12
+	VADDPS Z12, Z2, Z2
+	VMOVUPS 192(R11), Z12
+	VADDPS Z12, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z12
+	VADDPS Z12, Z4, Z4
+	VMOVUPS 64(R11), Z12
+	VADDPS Z12, Z5, Z5
+	VMOVUPS 128(R11), Z12
+	VADDPS Z12, Z6, Z6
+	VMOVUPS 192(R11), Z12
+	VADDPS Z12, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	VMOVUPS Z2, 128(R11)
+	VMOVUPS Z3, K1, 192(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z4, (R11)
+	VMOVUPS Z5, 64(R11)
+	VMOVUPS Z6, 128(R11)
+	VMOVUPS Z7, K1, 192(R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	VMOVUPS Z2, 128(R11)
+	VMOVUPS Z3, 192(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z4, (R11)
+	VMOVUPS Z5, 64(R11)
+	VMOVUPS Z6, 128(R11)
+	VMOVUPS Z7, 192(R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512PairProduct3x4(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Z12
+	VMOVUPS 64(AX), Z13
+	VMOVUPS 128(AX), Z14
+	VMOVUPS 192(AX), Z15
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Z16
+	VPDPWSSD Z12, Z16, Z0
+	VPDPWSSD Z13, Z16, Z1
+	VPDPWSSD Z14, Z16, Z2
+	VPDPWSSD Z15, Z16, Z3
+	VBROADCASTSS (R12)(CX*1), Z16
+	VPDPWSSD Z12, Z16, Z4
+	VPDPWSSD Z13, Z16, Z5
+	VPDPWSSD Z14, Z16, Z6
+	VPDPWSSD Z15, Z16, Z7
+	VBROADCASTSS (R12)(CX*2), Z16
+	VPDPWSSD Z12, Z16, Z8
+	VPDPWSSD Z13, Z16, Z9
+	VPDPWSSD Z14, Z16, Z10
+	VPDPWSSD Z15, Z16, Z11
+	ADDQ SI, R12
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Z12
+	VMOVUPS 64(BX), Z13
+	VMOVUPS 128(BX), Z14
+	VMOVUPS 192(BX), Z15
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Z16
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z0, Z0
+	VMULPS Z12, Z0, Z0
+	VMULPS Z16, Z0, Z0
+	VCVTDQ2PS Z1, Z1
+	VMULPS Z13, Z1, Z1
+	VMULPS Z16, Z1, Z1
+	VCVTDQ2PS Z2, Z2
+	VMULPS Z14, Z2, Z2
+	VMULPS Z16, Z2, Z2
+	VCVTDQ2PS Z3, Z3
+	VMULPS Z15, Z3, Z3
+	VMULPS Z16, Z3, Z3
+	VBROADCASTSS (BX), Z16
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z4, Z4
+	VMULPS Z12, Z4, Z4
+	VMULPS Z16, Z4, Z4
+	VCVTDQ2PS Z5, Z5
+	VMULPS Z13, Z5, Z5
+	VMULPS Z16, Z5, Z5
+	VCVTDQ2PS Z6, Z6
+	VMULPS Z14, Z6, Z6
+	VMULPS Z16, Z6, Z6
+	VCVTDQ2PS Z7, Z7
+	VMULPS Z15, Z7, Z7
+	VMULPS Z16, Z7, Z7
+	VBROADCASTSS (BX), Z16
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z8, Z8
+	VMULPS Z12, Z8, Z8
+	VMULPS Z16, Z8, Z8
+	VCVTDQ2PS Z9, Z9
+	VMULPS Z13, Z9, Z9
+	VMULPS Z16, Z9, Z9
+	VCVTDQ2PS Z10, Z10
+	VMULPS Z14, Z10, Z10
+	VMULPS Z16, Z10, Z10
+	VCVTDQ2PS Z11, Z11
+	VMULPS Z15, Z11, Z11
+	VMULPS Z16, Z11, Z11
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS (R11), Z16
+	VADDPS Z16, Z0, Z0
+	VMOVUPS 64(R11), Z16
+	VADDPS Z16, Z1, Z1
+	VMOVUPS 128(R11), Z16
+	VADDPS Z16, Z2, Z2
+	VMOVUPS.Z 192(R11), K1, Z16
+	VADDPS Z16, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z16
+	VADDPS Z16, Z4, Z4
+	VMOVUPS 64(R11), Z16
+	VADDPS Z16, Z5, Z5
+	VMOVUPS 128(R11), Z16
+	VADDPS Z16, Z6, Z6
+	VMOVUPS.Z 192(R11), K1, Z16
+	VADDPS Z16, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z16
+	VADDPS Z16, Z8, Z8
+	VMOVUPS 64(R11), Z16
+	VADDPS Z16, Z9, Z9
+	VMOVUPS 128(R11), Z16
+	VADDPS Z16, Z10, Z10
+	VMOVUPS.Z 192(R11), K1, Z16
+	VADDPS Z16, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z16
+	VADDPS Z16, Z0, Z0
+	VMOVUPS 64(R11), Z16
+	VADDPS Z16, Z1, Z1
+	VMOVUPS 128(R11), Z16
+	VADDPS Z16, Z2, Z2
+	VMOVUPS 192(R11), Z16
+	VADDPS Z16, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z16
+	VADDPS Z16, Z4, Z4
+	VMOVUPS 64(R11), Z16
+	VADDPS Z16, Z5, Z5
+	VMOVUPS 128(R11), Z16
+	VADDPS Z16, Z6, Z6
+	VMOVUPS 192(R11), Z16
+	VADDPS Z16, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z16
+	VADDPS Z16, Z8, Z8
+	VMOVUPS 64(R11), Z16
+	VADDPS Z16, Z9, Z9
+	VMOVUPS 128(R11), Z16
+	VADDPS Z16, Z10, Z10
+	VMOVUPS 192(R11), Z16
+	VADDPS Z16, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	VMOVUPS Z2, 128(R11)
+	VMOVUPS Z3, K1, 192(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z4, (R11)
+	VMOVUPS Z5, 64(R11)
+	VMOVUPS Z6, 128(R11)
+	VMOVUPS Z7, K1, 192(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z8, (R11)
+	VMOVUPS Z9, 64(R11)
+	VMOVUPS Z10, 128(R11)
+	VMOVUPS Z11, K1, 192(R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	VMOVUPS Z2, 128(R11)
+	VMOVUPS Z3, 192(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z4, (R11)
+	VMOVUPS Z5, 64(R11)
+	VMOVUPS Z6, 128(R11)
+	VMOVUPS Z7, 192(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z8, (R11)
+	VMOVUPS Z9, 64(R11)
+	VMOVUPS Z10, 128(R11)
+	VMOVUPS Z11, 192(R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512PairProduct4x4(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Z16
+	VMOVUPS 64(AX), Z17
+	VMOVUPS 128(AX), Z18
+	VMOVUPS 192(AX), Z19
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Z20
+	VPDPWSSD Z16, Z20, Z0
+	VPDPWSSD Z17, Z20, Z1
+	VPDPWSSD Z18, Z20, Z2
+	VPDPWSSD Z19, Z20, Z3
+	VBROADCASTSS (R12)(CX*1), Z20
+	VPDPWSSD Z16, Z20, Z4
+	VPDPWSSD Z17, Z20, Z5
+	VPDPWSSD Z18, Z20, Z6
+	VPDPWSSD Z19, Z20, Z7
+	VBROADCASTSS (R12)(CX*2), Z20
+	VPDPWSSD Z16, Z20, Z8
+	VPDPWSSD Z17, Z20, Z9
+	VPDPWSSD Z18, Z20, Z10
+	VPDPWSSD Z19, Z20, Z11
+	VBROADCASTSS (R12)(DX*1), Z20
+	VPDPWSSD Z16, Z20, Z12
+	VPDPWSSD Z17, Z20, Z13
+	VPDPWSSD Z18, Z20, Z14
+	VPDPWSSD Z19, Z20, Z15
+	ADDQ SI, R12
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Z16
+	VMOVUPS 64(BX), Z17
+	VMOVUPS 128(BX), Z18
+	VMOVUPS 192(BX), Z19
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Z20
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z0, Z0
+	VMULPS Z16, Z0, Z0
+	VMULPS Z20, Z0, Z0
+	VCVTDQ2PS Z1, Z1
+	VMULPS Z17, Z1, Z1
+	VMULPS Z20, Z1, Z1
+	VCVTDQ2PS Z2, Z2
+	VMULPS Z18, Z2, Z2
+	VMULPS Z20, Z2, Z2
+	VCVTDQ2PS Z3, Z3
+	VMULPS Z19, Z3, Z3
+	VMULPS Z20, Z3, Z3
+	VBROADCASTSS (BX), Z20
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z4, Z4
+	VMULPS Z16, Z4, Z4
+	VMULPS Z20, Z4, Z4
+	VCVTDQ2PS Z5, Z5
+	VMULPS Z17, Z5, Z5
+	VMULPS Z20, Z5, Z5
+	VCVTDQ2PS Z6, Z6
+	VMULPS Z18, Z6, Z6
+	VMULPS Z20, Z6, Z6
+	VCVTDQ2PS Z7, Z7
+	VMULPS Z19, Z7, Z7
+	VMULPS Z20, Z7, Z7
+	VBROADCASTSS (BX), Z20
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z8, Z8
+	VMULPS Z16, Z8, Z8
+	VMULPS Z20, Z8, Z8
+	VCVTDQ2PS Z9, Z9
+	VMULPS Z17, Z9, Z9
+	VMULPS Z20, Z9, Z9
+	VCVTDQ2PS Z10, Z10
+	VMULPS Z18, Z10, Z10
+	VMULPS Z20, Z10, Z10
+	VCVTDQ2PS Z11, Z11
+	VMULPS Z19, Z11, Z11
+	VMULPS Z20, Z11, Z11
+	VBROADCASTSS (BX), Z20
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z12, Z12
+	VMULPS Z16, Z12, Z12
+	VMULPS Z20, Z12, Z12
+	VCVTDQ2PS Z13, Z13
+	VMULPS Z17, Z13, Z13
+	VMULPS Z20, Z13, Z13
+	VCVTDQ2PS Z14, Z14
+	VMULPS Z18, Z14, Z14
+	VMULPS Z20, Z14, Z14
+	VCVTDQ2PS Z15, Z15
+	VMULPS Z19, Z15, Z15
+	VMULPS Z20, Z15, Z15
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS (R11), Z20
+	VADDPS Z20, Z0, Z0
+	VMOVUPS 64(R11), Z20
+	VADDPS Z20, Z1, Z1
+	VMOVUPS 128(R11), Z20
+	VADDPS Z20, Z2, Z2
+	VMOVUPS.Z 192(R11), K1, Z20
+	VADDPS Z20, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z20
+	VADDPS Z20, Z4, Z4
+	VMOVUPS 64(R11), Z20
+	VADDPS Z20, Z5, Z5
+	VMOVUPS 128(R11), Z20
+	VADDPS Z20, Z6, Z6
+	VMOVUPS.Z 192(R11), K1, Z20
+	VADDPS Z20, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z20
+	VADDPS Z20, Z8, Z8
+	VMOVUPS 64(R11), Z20
+	VADDPS Z20, Z9, Z9
+	VMOVUPS 128(R11), Z20
+	VADDPS Z20, Z10, Z10
+	VMOVUPS.Z 192(R11), K1, Z20
+	VADDPS Z20, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z20
+	VADDPS Z20, Z12, Z12
+	VMOVUPS 64(R11), Z20
+	VADDPS Z20, Z13, Z13
+	VMOVUPS 128(R11), Z20
+	VADDPS Z20, Z14, Z14
+	VMOVUPS.Z 192(R11), K1, Z20
+	VADDPS Z20, Z15, Z15
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z20
+	VADDPS Z20, Z0, Z0
+	VMOVUPS 64(R11), Z20
+	VADDPS Z20, Z1, Z1
+	VMOVUPS 128(R11), Z20
+	VADDPS Z20, Z2, Z2
+	VMOVUPS 192(R11), Z20
+	VADDPS Z20, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z20
+	VADDPS Z20, Z4, Z4
+	VMOVUPS 64(R11), Z20
+	VADDPS Z20, Z5, Z5
+	VMOVUPS 128(R11), Z20
+	VADDPS Z20, Z6, Z6
+	VMOVUPS 192(R11), Z20
+	VADDPS Z20, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z20
+	VADDPS Z20, Z8, Z8
+	VMOVUPS 64(R11), Z20
+	VADDPS Z20, Z9, Z9
+	VMOVUPS 128(R11), Z20
+	VADDPS Z20, Z10, Z10
+	VMOVUPS 192(R11), Z20
+	VADDPS Z20, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z20
+	VADDPS Z20, Z12, Z12
+	VMOVUPS 64(R11), Z20
+	VADDPS Z20, Z13, Z13
+	VMOVUPS 128(R11), Z20
+	VADDPS Z20, Z14, Z14
+	VMOVUPS 192(R11), Z20
+	VADDPS Z20, Z15, Z15
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	VMOVUPS Z2, 128(R11)
+	VMOVUPS Z3, K1, 192(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z4, (R11)
+	VMOVUPS Z5, 64(R11)
+	VMOVUPS Z6, 128(R11)
+	VMOVUPS Z7, K1, 192(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z8, (R11)
+	VMOVUPS Z9, 64(R11)
+	VMOVUPS Z10, 128(R11)
+	VMOVUPS Z11, K1, 192(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z12, (R11)
+	VMOVUPS Z13, 64(R11)
+	VMOVUPS Z14, 128(R11)
+	VMOVUPS Z15, K1, 192(R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	VMOVUPS Z2, 128(R11)
+	VMOVUPS Z3, 192(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z4, (R11)
+	VMOVUPS Z5, 64(R11)
+	VMOVUPS Z6, 128(R11)
+	VMOVUPS Z7, 192(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z8, (R11)
+	VMOVUPS Z9, 64(R11)
+	VMOVUPS Z10, 128(R11)
+	VMOVUPS Z11, 192(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z12, (R11)
+	VMOVUPS Z13, 64(R11)
+	VMOVUPS Z14, 128(R11)
+	VMOVUPS Z15, 192(R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512PairProduct5x4(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	VXORPS Z18, Z18, Z18
+	VXORPS Z19, Z19, Z19
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, R13
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Z20
+	VMOVUPS 64(AX), Z21
+	VMOVUPS 128(AX), Z22
+	VMOVUPS 192(AX), Z23
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Z24
+	VPDPWSSD Z20, Z24, Z0
+	VPDPWSSD Z21, Z24, Z1
+	VPDPWSSD Z22, Z24, Z2
+	VPDPWSSD Z23, Z24, Z3
+	VBROADCASTSS (R12)(CX*1), Z24
+	VPDPWSSD Z20, Z24, Z4
+	VPDPWSSD Z21, Z24, Z5
+	VPDPWSSD Z22, Z24, Z6
+	VPDPWSSD Z23, Z24, Z7
+	VBROADCASTSS (R12)(CX*2), Z24
+	VPDPWSSD Z20, Z24, Z8
+	VPDPWSSD Z21, Z24, Z9
+	VPDPWSSD Z22, Z24, Z10
+	VPDPWSSD Z23, Z24, Z11
+	VBROADCASTSS (R12)(DX*1), Z24
+	VPDPWSSD Z20, Z24, Z12
+	VPDPWSSD Z21, Z24, Z13
+	VPDPWSSD Z22, Z24, Z14
+	VPDPWSSD Z23, Z24, Z15
+	VBROADCASTSS (R13), Z24
+	VPDPWSSD Z20, Z24, Z16
+	VPDPWSSD Z21, Z24, Z17
+	VPDPWSSD Z22, Z24, Z18
+	VPDPWSSD Z23, Z24, Z19
+	ADDQ SI, R12
+	ADDQ SI, R13
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_aSkip(DI), R13
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Z20
+	VMOVUPS 64(BX), Z21
+	VMOVUPS 128(BX), Z22
+	VMOVUPS 192(BX), Z23
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Z24
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z0, Z0
+	VMULPS Z20, Z0, Z0
+	VMULPS Z24, Z0, Z0
+	VCVTDQ2PS Z1, Z1
+	VMULPS Z21, Z1, Z1
+	VMULPS Z24, Z1, Z1
+	VCVTDQ2PS Z2, Z2
+	VMULPS Z22, Z2, Z2
+	VMULPS Z24, Z2, Z2
+	VCVTDQ2PS Z3, Z3
+	VMULPS Z23, Z3, Z3
+	VMULPS Z24, Z3, Z3
+	VBROADCASTSS (BX), Z24
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z4, Z4
+	VMULPS Z20, Z4, Z4
+	VMULPS Z24, Z4, Z4
+	VCVTDQ2PS Z5, Z5
+	VMULPS Z21, Z5, Z5
+	VMULPS Z24, Z5, Z5
+	VCVTDQ2PS Z6, Z6
+	VMULPS Z22, Z6, Z6
+	VMULPS Z24, Z6, Z6
+	VCVTDQ2PS Z7, Z7
+	VMULPS Z23, Z7, Z7
+	VMULPS Z24, Z7, Z7
+	VBROADCASTSS (BX), Z24
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z8, Z8
+	VMULPS Z20, Z8, Z8
+	VMULPS Z24, Z8, Z8
+	VCVTDQ2PS Z9, Z9
+	VMULPS Z21, Z9, Z9
+	VMULPS Z24, Z9, Z9
+	VCVTDQ2PS Z10, Z10
+	VMULPS Z22, Z10, Z10
+	VMULPS Z24, Z10, Z10
+	VCVTDQ2PS Z11, Z11
+	VMULPS Z23, Z11, Z11
+	VMULPS Z24, Z11, Z11
+	VBROADCASTSS (BX), Z24
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z12, Z12
+	VMULPS Z20, Z12, Z12
+	VMULPS Z24, Z12, Z12
+	VCVTDQ2PS Z13, Z13
+	VMULPS Z21, Z13, Z13
+	VMULPS Z24, Z13, Z13
+	VCVTDQ2PS Z14, Z14
+	VMULPS Z22, Z14, Z14
+	VMULPS Z24, Z14, Z14
+	VCVTDQ2PS Z15, Z15
+	VMULPS Z23, Z15, Z15
+	VMULPS Z24, Z15, Z15
+	VBROADCASTSS (BX), Z24
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z16, Z16
+	VMULPS Z20, Z16, Z16
+	VMULPS Z24, Z16, Z16
+	VCVTDQ2PS Z17, Z17
+	VMULPS Z21, Z17, Z17
+	VMULPS Z24, Z17, Z17
+	VCVTDQ2PS Z18, Z18
+	VMULPS Z22, Z18, Z18
+	VMULPS Z24, Z18, Z18
+	VCVTDQ2PS Z19, Z19
+	VMULPS Z23, Z19, Z19
+	VMULPS Z24, Z19, Z19
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z0, Z0
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z1, Z1
+	VMOVUPS 128(R11), Z24
+	VADDPS Z24, Z2, Z2
+	VMOVUPS.Z 192(R11), K1, Z24
+	VADDPS Z24, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z4, Z4
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z5, Z5
+	VMOVUPS 128(R11), Z24
+	VADDPS Z24, Z6, Z6
+	VMOVUPS.Z 192(R11), K1, Z24
+	VADDPS Z24, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z8, Z8
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z9, Z9
+	VMOVUPS 128(R11), Z24
+	VADDPS Z24, Z10, Z10
+	VMOVUPS.Z 192(R11), K1, Z24
+	VADDPS Z24, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z12, Z12
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z13, Z13
+	VMOVUPS 128(R11), Z24
+	VADDPS Z24, Z14, Z14
+	VMOVUPS.Z 192(R11), K1, Z24
+	VADDPS Z24, Z15, Z15
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z16, Z16
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z17, Z17
+	VMOVUPS 128(R11), Z24
+	VADDPS Z24, Z18, Z18
+	VMOVUPS.Z 192(R11), K1, Z24
+	VADDPS Z24, Z19, Z19
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z0, Z0
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z1, Z1
+	VMOVUPS 128(R11), Z24
+	VADDPS Z24, Z2, Z2
+	VMOVUPS 192(R11), Z24
+	VADDPS Z24, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z4, Z4
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z5, Z5
+	VMOVUPS 128(R11), Z24
+	VADDPS Z24, Z6, Z6
+	VMOVUPS 192(R11), Z24
+	VADDPS Z24, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z8, Z8
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z9, Z9
+	VMOVUPS 128(R11), Z24
+	VADDPS Z24, Z10, Z10
+	VMOVUPS 192(R11), Z24
+	VADDPS Z24, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z12, Z12
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z13, Z13
+	VMOVUPS 128(R11), Z24
+	VADDPS Z24, Z14, Z14
+	VMOVUPS 192(R11), Z24
+	VADDPS Z24, Z15, Z15
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z24
+	VADDPS Z24, Z16, Z16
+	VMOVUPS 64(R11), Z24
+	VADDPS Z24, Z17, Z17
+	VMOVUPS 128(R11), Z24
+	VADDPS Z24, Z18, Z18
+	VMOVUPS 192(R11), Z24
+	VADDPS Z24, Z19, Z19
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	VMOVUPS Z2, 128(R11)
+	VMOVUPS Z3, K1, 192(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z4, (R11)
+	VMOVUPS Z5, 64(R11)
+	VMOVUPS Z6, 128(R11)
+	VMOVUPS Z7, K1, 192(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z8, (R11)
+	VMOVUPS Z9, 64(R11)
+	VMOVUPS Z10, 128(R11)
+	VMOVUPS Z11, K1, 192(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z12, (R11)
+	VMOVUPS Z13, 64(R11)
+	VMOVUPS Z14, 128(R11)
+	VMOVUPS Z15, K1, 192(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z16, (R11)
+	VMOVUPS Z17, 64(R11)
+	VMOVUPS Z18, 128(R11)
+	VMOVUPS Z19, K1, 192(R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	VMOVUPS Z2, 128(R11)
+	VMOVUPS Z3, 192(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z4, (R11)
+	VMOVUPS Z5, 64(R11)
+	VMOVUPS Z6, 128(R11)
+	VMOVUPS Z7, 192(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z8, (R11)
+	VMOVUPS Z9, 64(R11)
+	VMOVUPS Z10, 128(R11)
+	VMOVUPS Z11, 192(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z12, (R11)
+	VMOVUPS Z13, 64(R11)
+	VMOVUPS Z14, 128(R11)
+	VMOVUPS Z15, 192(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z16, (R11)
+	VMOVUPS Z17, 64(R11)
+	VMOVUPS Z18, 128(R11)
+	VMOVUPS Z19, 192(R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512PairProduct6x4(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ productArgs_a(DI), BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_c(DI), BX
+	MOVQ BX, productArgs_cBlock(DI)
+	MOVQ productArgs_rowUnits(DI), BX
+	MOVQ BX, productArgs_rowUnit(DI)
+	MOVQ productArgs_aRow(DI), CX
+	MOVQ CX, DX
+	ADDQ CX, DX
+	ADDQ CX, DX
+	MOVQ productArgs_aStep(DI), SI
+	MOVQ productArgs_bStep(DI), R8
+	MOVQ productArgs_next(DI), R9
+	MOVQ productArgs_nextStep(DI), R10
+block1:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	VXORPS Z18, Z18, Z18
+	VXORPS Z19, Z19, Z19
+	VXORPS Z20, Z20, Z20
+	VXORPS Z21, Z21, Z21
+	VXORPS Z22, Z22, Z22
+	VXORPS Z23, Z23, Z23
+	MOVQ productArgs_aBlock(DI), BX
+	MOVQ BX, R12
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, R13
+	ADDQ CX, BX
+	ADDQ CX, BX
+	MOVQ BX, productArgs_aBlock(DI)
+	MOVQ productArgs_b(DI), AX
+	MOVQ productArgs_segments(DI), BX
+	MOVQ BX, productArgs_segmentsLeft(DI)
+segment2:
+	MOVQ productArgs_depth(DI), BX
+	PCALIGN $64
+term3:
+	VMOVUPS (AX), Z24
+	VMOVUPS 64(AX), Z25
+	VMOVUPS 128(AX), Z26
+	VMOVUPS 192(AX), Z27
+	PREFETCHT1 (R9)
+	VBROADCASTSS (R12), Z28
+	VPDPWSSD Z24, Z28, Z0
+	VPDPWSSD Z25, Z28, Z1
+	VPDPWSSD Z26, Z28, Z2
+	VPDPWSSD Z27, Z28, Z3
+	VBROADCASTSS (R12)(CX*1), Z28
+	VPDPWSSD Z24, Z28, Z4
+	VPDPWSSD Z25, Z28, Z5
+	VPDPWSSD Z26, Z28, Z6
+	VPDPWSSD Z27, Z28, Z7
+	VBROADCASTSS (R12)(CX*2), Z28
+	VPDPWSSD Z24, Z28, Z8
+	VPDPWSSD Z25, Z28, Z9
+	VPDPWSSD Z26, Z28, Z10
+	VPDPWSSD Z27, Z28, Z11
+	VBROADCASTSS (R12)(DX*1), Z28
+	VPDPWSSD Z24, Z28, Z12
+	VPDPWSSD Z25, Z28, Z13
+	VPDPWSSD Z26, Z28, Z14
+	VPDPWSSD Z27, Z28, Z15
+	VBROADCASTSS (R13), Z28
+	VPDPWSSD Z24, Z28, Z16
+	VPDPWSSD Z25, Z28, Z17
+	VPDPWSSD Z26, Z28, Z18
+	VPDPWSSD Z27, Z28, Z19
+	VBROADCASTSS (R13)(CX*1), Z28
+	VPDPWSSD Z24, Z28, Z20
+	VPDPWSSD Z25, Z28, Z21
+	VPDPWSSD Z26, Z28, Z22
+	VPDPWSSD Z27, Z28, Z23
+	ADDQ SI, R12
+	ADDQ SI, R13
+	ADDQ R8, AX
+	ADDQ R10, R9
+	DECQ BX
+	JNZ term3
+	ADDQ productArgs_aSkip(DI), R12
+	ADDQ productArgs_aSkip(DI), R13
+	ADDQ productArgs_bSkip(DI), AX
+	DECQ productArgs_segmentsLeft(DI)
+	JNZ segment2
+	MOVQ productArgs_units(DI), BX
+	VMOVUPS (BX), Z24
+	VMOVUPS 64(BX), Z25
+	VMOVUPS 128(BX), Z26
+	VMOVUPS 192(BX), Z27
+	MOVQ productArgs_rowUnit(DI), BX
+	VBROADCASTSS (BX), Z28
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z0, Z0
+	VMULPS Z24, Z0, Z0
+	VMULPS Z28, Z0, Z0
+	VCVTDQ2PS Z1, Z1
+	VMULPS Z25, Z1, Z1
+	VMULPS Z28, Z1, Z1
+	VCVTDQ2PS Z2, Z2
+	VMULPS Z26, Z2, Z2
+	VMULPS Z28, Z2, Z2
+	VCVTDQ2PS Z3, Z3
+	VMULPS Z27, Z3, Z3
+	VMULPS Z28, Z3, Z3
+	VBROADCASTSS (BX), Z28
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z4, Z4
+	VMULPS Z24, Z4, Z4
+	VMULPS Z28, Z4, Z4
+	VCVTDQ2PS Z5, Z5
+	VMULPS Z25, Z5, Z5
+	VMULPS Z28, Z5, Z5
+	VCVTDQ2PS Z6, Z6
+	VMULPS Z26, Z6, Z6
+	VMULPS Z28, Z6, Z6
+	VCVTDQ2PS Z7, Z7
+	VMULPS Z27, Z7, Z7
+	VMULPS Z28, Z7, Z7
+	VBROADCASTSS (BX), Z28
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z8, Z8
+	VMULPS Z24, Z8, Z8
+	VMULPS Z28, Z8, Z8
+	VCVTDQ2PS Z9, Z9
+	VMULPS Z25, Z9, Z9
+	VMULPS Z28, Z9, Z9
+	VCVTDQ2PS Z10, Z10
+	VMULPS Z26, Z10, Z10
+	VMULPS Z28, Z10, Z10
+	VCVTDQ2PS Z11, Z11
+	VMULPS Z27, Z11, Z11
+	VMULPS Z28, Z11, Z11
+	VBROADCASTSS (BX), Z28
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z12, Z12
+	VMULPS Z24, Z12, Z12
+	VMULPS Z28, Z12, Z12
+	VCVTDQ2PS Z13, Z13
+	VMULPS Z25, Z13, Z13
+	VMULPS Z28, Z13, Z13
+	VCVTDQ2PS Z14, Z14
+	VMULPS Z26, Z14, Z14
+	VMULPS Z28, Z14, Z14
+	VCVTDQ2PS Z15, Z15
+	VMULPS Z27, Z15, Z15
+	VMULPS Z28, Z15, Z15
+	VBROADCASTSS (BX), Z28
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z16, Z16
+	VMULPS Z24, Z16, Z16
+	VMULPS Z28, Z16, Z16
+	VCVTDQ2PS Z17, Z17
+	VMULPS Z25, Z17, Z17
+	VMULPS Z28, Z17, Z17
+	VCVTDQ2PS Z18, Z18
+	VMULPS Z26, Z18, Z18
+	VMULPS Z28, Z18, Z18
+	VCVTDQ2PS Z19, Z19
+	VMULPS Z27, Z19, Z19
+	VMULPS Z28, Z19, Z19
+	VBROADCASTSS (BX), Z28
+	ADDQ productArgs_rowUnitStep(DI), BX
+	VCVTDQ2PS Z20, Z20
+	VMULPS Z24, Z20, Z20
+	VMULPS Z28, Z20, Z20
+	VCVTDQ2PS Z21, Z21
+	VMULPS Z25, Z21, Z21
+	VMULPS Z28, Z21, Z21
+	VCVTDQ2PS Z22, Z22
+	VMULPS Z26, Z22, Z22
+	VMULPS Z28, Z22, Z22
+	VCVTDQ2PS Z23, Z23
+	VMULPS Z27, Z23, Z23
+	VMULPS Z28, Z23, Z23
+	MOVQ BX, productArgs_rowUnit(DI)
+	CMPQ productArgs_accumulate(DI), $0
+	JEQ fresh4
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full5
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS (R11), Z28
+	VADDPS Z28, Z0, Z0
+	VMOVUPS 64(R11), Z28
+	VADDPS Z28, Z1, Z1
+	VMOVUPS 128(R11), Z28
+	VADDPS Z28, Z2, Z2
+	VMOVUPS.Z 192(R11), K1, Z28
+	VADDPS Z28, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z28
+	VADDPS Z28, Z4, Z4
+	VMOVUPS 64(R11), Z28
+	VADDPS Z28, Z5, Z5
+	VMOVUPS 128(R11), Z28
+	VADDPS Z28, Z6, Z6
+	VMOVUPS.Z 192(R11), K1, Z28
+	VADDPS Z28, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z28
+	VADDPS Z28, Z8, Z8
+	VMOVUPS 64(R11), Z28
+	VADDPS Z28, Z9, Z9
+	VMOVUPS 128(R11), Z28
+	VADDPS Z28, Z10, Z10
+	VMOVUPS.Z 192(R11), K1, Z28
+	VADDPS Z28, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z28
+	VADDPS Z28, Z12, Z12
+	VMOVUPS 64(R11), Z28
+	VADDPS Z28, Z13, Z13
+	VMOVUPS 128(R11), Z28
+	VADDPS Z28, Z14, Z14
+	VMOVUPS.Z 192(R11), K1, Z28
+	VADDPS Z28, Z15, Z15
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z28
+	VADDPS Z28, Z16, Z16
+	VMOVUPS 64(R11), Z28
+	VADDPS Z28, Z17, Z17
+	VMOVUPS 128(R11), Z28
+	VADDPS Z28, Z18, Z18
+	VMOVUPS.Z 192(R11), K1, Z28
+	VADDPS Z28, Z19, Z19
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z28
+	VADDPS Z28, Z20, Z20
+	VMOVUPS 64(R11), Z28
+	VADDPS Z28, Z21, Z21
+	VMOVUPS 128(R11), Z28
+	VADDPS Z28, Z22, Z22
+	VMOVUPS.Z 192(R11), K1, Z28
+	VADDPS Z28, Z23, Z23
+	ADDQ productArgs_cRow(DI), R11
+	JMP done6
+full5:
+	VMOVUPS (R11), Z28
+	VADDPS Z28, Z0, Z0
+	VMOVUPS 64(R11), Z28
+	VADDPS Z28, Z1, Z1
+	VMOVUPS 128(R11), Z28
+	VADDPS Z28, Z2, Z2
+	VMOVUPS 192(R11), Z28
+	VADDPS Z28, Z3, Z3
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z28
+	VADDPS Z28, Z4, Z4
+	VMOVUPS 64(R11), Z28
+	VADDPS Z28, Z5, Z5
+	VMOVUPS 128(R11), Z28
+	VADDPS Z28, Z6, Z6
+	VMOVUPS 192(R11), Z28
+	VADDPS Z28, Z7, Z7
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z28
+	VADDPS Z28, Z8, Z8
+	VMOVUPS 64(R11), Z28
+	VADDPS Z28, Z9, Z9
+	VMOVUPS 128(R11), Z28
+	VADDPS Z28, Z10, Z10
+	VMOVUPS 192(R11), Z28
+	VADDPS Z28, Z11, Z11
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z28
+	VADDPS Z28, Z12, Z12
+	VMOVUPS 64(R11), Z28
+	VADDPS Z28, Z13, Z13
+	VMOVUPS 128(R11), Z28
+	VADDPS Z28, Z14, Z14
+	VMOVUPS 192(R11), Z28
+	VADDPS Z28, Z15, Z15
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z28
+	VADDPS Z28, Z16, Z16
+	VMOVUPS 64(R11), Z28
+	VADDPS Z28, Z17, Z17
+	VMOVUPS 128(R11), Z28
+	VADDPS Z28, Z18, Z18
+	VMOVUPS 192(R11), Z28
+	VADDPS Z28, Z19, Z19
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS (R11), Z28
+	VADDPS Z28, Z20, Z20
+	VMOVUPS 64(R11), Z28
+	VADDPS Z28, Z21, Z21
+	VMOVUPS 128(R11), Z28
+	VADDPS Z28, Z22, Z22
+	VMOVUPS 192(R11), Z28
+	VADDPS Z28, Z23, Z23
+	ADDQ productArgs_cRow(DI), R11
+done6:
+fresh4:
+	MOVQ productArgs_cBlock(DI), R11
+	CMPQ productArgs_lastLanes(DI), $16
+	JEQ full7
+	LEAQ constants<>+64(SB), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	SUBQ productArgs_lastLanes(DI), BX
+	VMOVUPS (BX), Z31
+	VPMOVD2M Z31, K1
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	VMOVUPS Z2, 128(R11)
+	VMOVUPS Z3, K1, 192(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z4, (R11)
+	VMOVUPS Z5, 64(R11)
+	VMOVUPS Z6, 128(R11)
+	VMOVUPS Z7, K1, 192(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z8, (R11)
+	VMOVUPS Z9, 64(R11)
+	VMOVUPS Z10, 128(R11)
+	VMOVUPS Z11, K1, 192(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z12, (R11)
+	VMOVUPS Z13, 64(R11)
+	VMOVUPS Z14, 128(R11)
+	VMOVUPS Z15, K1, 192(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z16, (R11)
+	VMOVUPS Z17, 64(R11)
+	VMOVUPS Z18, 128(R11)
+	VMOVUPS Z19, K1, 192(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z20, (R11)
+	VMOVUPS Z21, 64(R11)
+	VMOVUPS Z22, 128(R11)
+	VMOVUPS Z23, K1, 192(R11)
+	ADDQ productArgs_cRow(DI), R11
+	JMP done8
+full7:
+	VMOVUPS Z0, (R11)
+	VMOVUPS Z1, 64(R11)
+	VMOVUPS Z2, 128(R11)
+	VMOVUPS Z3, 192(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z4, (R11)
+	VMOVUPS Z5, 64(R11)
+	VMOVUPS Z6, 128(R11)
+	VMOVUPS Z7, 192(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z8, (R11)
+	VMOVUPS Z9, 64(R11)
+	VMOVUPS Z10, 128(R11)
+	VMOVUPS Z11, 192(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z12, (R11)
+	VMOVUPS Z13, 64(R11)
+	VMOVUPS Z14, 128(R11)
+	VMOVUPS Z15, 192(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z16, (R11)
+	VMOVUPS Z17, 64(R11)
+	VMOVUPS Z18, 128(R11)
+	VMOVUPS Z19, 192(R11)
+	ADDQ productArgs_cRow(DI), R11
+	VMOVUPS Z20, (R11)
+	VMOVUPS Z21, 64(R11)
+	VMOVUPS Z22, 128(R11)
+	VMOVUPS Z23, 192(R11)
+	ADDQ productArgs_cRow(DI), R11
+done8:
+	MOVQ R11, productArgs_cBlock(DI)
+	DECQ productArgs_blocks(DI)
+	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512Quantize(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	VBROADCASTSS constants<>+128(SB), Z6
+	VBROADCASTSS constants<>+132(SB), Z0
+	VBROADCASTSS constants<>+132(SB), Z1
+	VBROADCASTSS constants<>+132(SB), Z2
+	VBROADCASTSS constants<>+132(SB), Z3
+	MOVQ quantizeArgs_src(DI), AX
+	MOVQ quantizeArgs_steps(DI), CX
+step1:
+	VMOVUPS (AX), Z4
+	VANDPS Z6, Z4, Z4
+	VPMAXSD Z4, Z0, Z0
+	VMOVUPS 64(AX), Z4
+	VANDPS Z6, Z4, Z4
+	VPMAXSD Z4, Z1, Z1
+	VMOVUPS 128(AX), Z4
+	VANDPS Z6, Z4, Z4
+	VPMAXSD Z4, Z2, Z2
+	VMOVUPS 192(AX), Z4
+	VANDPS Z6, Z4, Z4
+	VPMAXSD Z4, Z3, Z3
+	ADDQ $256, AX
+	ADDQ $128, BX
+	DECQ CX
+	JNZ step1
+	VANDPS Z6, Z1, Z1
+	VPMAXSD Z1, Z0, Z0
+	VANDPS Z6, Z2, Z2
+	VPMAXSD Z2, Z0, Z0
+	VANDPS Z6, Z3, Z3
+	VPMAXSD Z3, Z0, Z0
+	VSHUFF32X4 $0x4e, Z0, Z0, Z5
+	VPMAXSD Z5, Z0, Z0
+	VSHUFF32X4 $0xb1, Z0, Z0, Z5
+	VPMAXSD Z5, Z0, Z0
+	VSHUFPS $0x4e, Z0, Z0, Z5
+	VPMAXSD Z5, Z0, Z0
+	VSHUFPS $0xb1, Z0, Z0, Z5
+	VPMAXSD Z5, Z0, Z0
+	VBROADCASTSS quantizeArgs_limit(DI), Z7
+	VDIVPS Z0, Z7, Z7
+	VMOVSS X7, quantizeArgs_scale(DI)
+	MOVQ quantizeArgs_dst(DI), BX
+	MOVQ quantizeArgs_src(DI), AX
+	MOVQ quantizeArgs_steps(DI), CX
+step2:
+	VMOVUPS (AX), Z4
+	VMULPS Z7, Z4, Z4
+	VCVTPS2DQ Z4, Z4
+	VPMOVDW Z4, (BX)
+	VMOVUPS 64(AX), Z4
+	VMULPS Z7, Z4, Z4
+	VCVTPS2DQ Z4, Z4
+	VPMOVDW Z4, 32(BX)
+	VMOVUPS 128(AX), Z4
+	VMULPS Z7, Z4, Z4
+	VCVTPS2DQ Z4, Z4
+	VPMOVDW Z4, 64(BX)
+	VMOVUPS 192(AX), Z4
+	VMULPS Z7, Z4, Z4
+	VCVTPS2DQ Z4, Z4
+	VPMOVDW Z4, 96(BX)
+	ADDQ $256, AX
+	ADDQ $128, BX
+	DECQ CX
+	JNZ step2
+	VZEROUPPER
+	RET
+
+TEXT ·avx512Magnitudes(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	VXORPS Z5, Z5, Z5
+	MOVQ (mapArgs_data+0)(DI), AX
+	MOVQ (mapArgs_data+8)(DI), BX
+	MOVQ (mapArgs_data+16)(DI), CX
+	MOVQ mapArgs_rows(DI), SI
+row1:
+	MOVQ mapArgs_vectors(DI), DX
+vector2:
+	VMOVUPS (CX), Z0
+	VSUBPS Z0, Z5, Z1
+	VMAXPS Z0, Z1, Z0
+	VMOVUPS (AX), Z1
+	VMAXPS Z0, Z1, Z1
+	VMOVUPS Z1, (AX)
+	VMOVUPS (BX), Z2
+	VADDPS Z0, Z2, Z2
+	VMOVUPS Z2, (BX)
+	ADDQ $64, AX
+	ADDQ $64, BX
+	ADDQ $64, CX
+	DECQ DX
+	JNZ vector2
+	ADDQ (mapArgs_skips+0)(DI), AX
+	ADDQ (mapArgs_skips+8)(DI), BX
+	ADDQ (mapArgs_skips+16)(DI), CX
+	DECQ SI
+	JNZ row1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512Scales(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	VXORPS Z5, Z5, Z5
+	VBROADCASTSS (mapArgs_constants+0)(DI), Z6
+	VBROADCASTSS (mapArgs_constants+4)(DI), Z7
+	VBROADCASTSS (mapArgs_constants+8)(DI), Z8
+	MOVQ (mapArgs_data+0)(DI), AX
+	MOVQ (mapArgs_data+8)(DI), BX
+	MOVQ (mapArgs_data+16)(DI), CX
+	MOVQ mapArgs_rows(DI), SI
+row1:
+	MOVQ mapArgs_vectors(DI), DX
+vector2:
+	VMOVUPS (AX), Z0
+	VMULPS Z6, Z0, Z0
+	VMAXPS Z8, Z0, Z0
+	VMOVUPS (CX), Z1
+	VMULPS Z7, Z1, Z1
+	VMAXPS Z1, Z0, Z0
+	VMOVUPS Z0, (BX)
+	VBROADCASTSS constants<>+136(SB), Z1
+	VDIVPS Z0, Z1, Z0
+	VMOVUPS Z0, (AX)
+	ADDQ $64, AX
+	ADDQ $64, BX
+	ADDQ $64, CX
+	DECQ DX
+	JNZ vector2
+	ADDQ (mapArgs_skips+0)(DI), AX
+	ADDQ (mapArgs_skips+8)(DI), BX
+	ADDQ (mapArgs_skips+16)(DI), CX
+	DECQ SI
+	JNZ row1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512Pair(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	VXORPS Z5, Z5, Z5
+	MOVQ (mapArgs_data+0)(DI), AX
+	MOVQ (mapArgs_data+8)(DI), BX
+	MOVQ (mapArgs_data+16)(DI), CX
+	MOVQ (mapArgs_data+24)(DI), DX
+	MOVQ mapArgs_rows(DI), R8
+row1:
+	MOVQ mapArgs_vectors(DI), SI
+vector2:
+	VMOVUPS (BX), Z0
+	VMOVUPS (DX), Z2
+	VMULPS Z2, Z0, Z0
+	VCVTPS2DQ Z0, Z0
+	VMOVUPS (CX), Z1
+	VMOVUPS (DX), Z2
+	VMULPS Z2, Z1, Z1
+	VCVTPS2DQ Z1, Z1
+	VPACKSSDW Z0, Z0, Z0
+	VPACKSSDW Z1, Z1, Z1
+	VPUNPCKLWD Z1, Z0, Z0
+	VMOVUPS Z0, (AX)
+	ADDQ $64, AX
+	ADDQ $64, BX
+	ADDQ $64, CX
+	ADDQ $64, DX
+	DECQ SI
+	JNZ vector2
+	ADDQ (mapArgs_skips+0)(DI), AX
+	ADDQ (mapArgs_skips+8)(DI), BX
+	ADDQ (mapArgs_skips+16)(DI), CX
+	ADDQ (mapArgs_skips+24)(DI), DX
+	DECQ R8
+	JNZ row1
 	VZEROUPPER
 	RET
 
@@ -6641,36 +17359,32 @@ row1:
 	MOVQ mapArgs_vectors(DI), CX
 vector2:
 	VMOVUPS (BX), Z0
-	VBROADCASTSS constants<>+128(SB), Z1
+	VBROADCASTSS constants<>+140(SB), Z1
 	VMINPS Z0, Z1, Z0
-	VBROADCASTSS constants<>+132(SB), Z1
+	VBROADCASTSS constants<>+144(SB), Z1
 	VMAXPS Z0, Z1, Z0
 	VMULPS Z0, Z0, Z2
 	VXORPS Z3, Z3, Z3
 	VBROADCASTSS constants<>+64(SB), Z4
 	VFMADD231PS Z2, Z3, Z4
-	VBROADCASTSS constants<>+136(SB), Z3
+	VBROADCASTSS constants<>+148(SB), Z3
 	VFMADD231PS Z2, Z4, Z3
-	VBROADCASTSS constants<>+140(SB), Z4
+	VBROADCASTSS constants<>+152(SB), Z4
 	VFMADD231PS Z2, Z3, Z4
-	VBROADCASTSS constants<>+144(SB), Z3
+	VBROADCASTSS constants<>+156(SB), Z3
 	VFMADD231PS Z2, Z4, Z3
-	VBROADCASTSS constants<>+148(SB), Z4
+	VBROADCASTSS constants<>+160(SB), Z4
 	VFMADD231PS Z2, Z3, Z4
-	VBROADCASTSS constants<>+152(SB), Z3
+	VBROADCASTSS constants<>+164(SB), Z3
 	VFMADD231PS Z2, Z4, Z3
-	VBROADCASTSS constants<>+156(SB), Z4
-	VFMADD231PS Z2, Z3, Z4
-	VBROADCASTSS constants<>+160(SB), Z3
-	VFMADD231PS Z2, Z4, Z3
-	VBROADCASTSS constants<>+164(SB), Z4
-	VFMADD231PS Z2, Z3, Z4
-	VMULPS Z4, Z0, Z0
-	VXORPS Z3, Z3, Z3
 	VBROADCASTSS constants<>+168(SB), Z4
 	VFMADD231PS Z2, Z3, Z4
 	VBROADCASTSS constants<>+172(SB), Z3
 	VFMADD231PS Z2, Z4, Z3
+	VBROADCASTSS constants<>+136(SB), Z4
+	VFMADD231PS Z2, Z3, Z4
+	VMULPS Z4, Z0, Z0
+	VXORPS Z3, Z3, Z3
 	VBROADCASTSS constants<>+176(SB), Z4
 	VFMADD231PS Z2, Z3, Z4
 	VBROADCASTSS constants<>+180(SB), Z3
@@ -6683,12 +17397,16 @@ vector2:
 	VFMADD231PS Z2, Z3, Z4
 	VBROADCASTSS constants<>+196(SB), Z3
 	VFMADD231PS Z2, Z4, Z3
-	VBROADCASTSS constants<>+164(SB), Z4
+	VBROADCASTSS constants<>+200(SB), Z4
+	VFMADD231PS Z2, Z3, Z4
+	VBROADCASTSS constants<>+204(SB), Z3
+	VFMADD231PS Z2, Z4, Z3
+	VBROADCASTSS constants<>+136(SB), Z4
 	VFMADD231PS Z2, Z3, Z4
 	VDIVPS Z4, Z0, Z0
-	VBROADCASTSS constants<>+164(SB), Z1
+	VBROADCASTSS constants<>+136(SB), Z1
 	VMINPS Z0, Z1, Z0
-	VBROADCASTSS constants<>+200(SB), Z1
+	VBROADCASTSS constants<>+208(SB), Z1
 	VMAXPS Z0, Z1, Z0
 	VMOVUPS Z0, (AX)
 	ADDQ $64, AX
@@ -6897,7 +17615,7 @@ TEXT ·avx512TanhGrad(SB), NOSPLIT, $0-8
 row1:
 	MOVQ mapArgs_vectors(DI), DX
 vector2:
-	VBROADCASTSS constants<>+164(SB), Z2
+	VBROADCASTSS constants<>+136(SB), Z2
 	VMOVUPS (CX), Z1
 	VSUBPS Z1, Z5, Z3
 	VFMADD231PS Z3, Z1, Z2
@@ -7212,13 +17930,13 @@ vector2:
 
 TEXT ·avx512Transform0(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VBROADCASTSS constants<>+204(SB), Z9
-	VBROADCASTSS constants<>+208(SB), Z10
-	VBROADCASTSS constants<>+212(SB), Z11
-	VBROADCASTSS constants<>+216(SB), Z12
-	VBROADCASTSS constants<>+220(SB), Z13
-	VBROADCASTSS constants<>+224(SB), Z14
-	VBROADCASTSS constants<>+228(SB), Z15
+	VBROADCASTSS constants<>+212(SB), Z9
+	VBROADCASTSS constants<>+216(SB), Z10
+	VBROADCASTSS constants<>+220(SB), Z11
+	VBROADCASTSS constants<>+224(SB), Z12
+	VBROADCASTSS constants<>+228(SB), Z13
+	VBROADCASTSS constants<>+232(SB), Z14
+	VBROADCASTSS constants<>+236(SB), Z15
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
 	MOVQ transformArgs_srcRow(DI), R9
@@ -7700,14 +18418,14 @@ channel2:
 
 TEXT ·avx512Transform1(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VBROADCASTSS constants<>+232(SB), Z9
-	VBROADCASTSS constants<>+236(SB), Z10
-	VBROADCASTSS constants<>+240(SB), Z11
-	VBROADCASTSS constants<>+244(SB), Z12
-	VBROADCASTSS constants<>+248(SB), Z13
-	VBROADCASTSS constants<>+252(SB), Z14
-	VBROADCASTSS constants<>+256(SB), Z15
-	VBROADCASTSS constants<>+260(SB), Z16
+	VBROADCASTSS constants<>+240(SB), Z9
+	VBROADCASTSS constants<>+244(SB), Z10
+	VBROADCASTSS constants<>+248(SB), Z11
+	VBROADCASTSS constants<>+252(SB), Z12
+	VBROADCASTSS constants<>+256(SB), Z13
+	VBROADCASTSS constants<>+260(SB), Z14
+	VBROADCASTSS constants<>+264(SB), Z15
+	VBROADCASTSS constants<>+268(SB), Z16
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
 	MOVQ transformArgs_srcRow(DI), R9
@@ -7967,16 +18685,16 @@ channel2:
 
 TEXT ·avx512Transform2(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VBROADCASTSS constants<>+216(SB), Z9
-	VBROADCASTSS constants<>+224(SB), Z10
-	VBROADCASTSS constants<>+220(SB), Z11
-	VBROADCASTSS constants<>+208(SB), Z12
-	VBROADCASTSS constants<>+264(SB), Z13
-	VBROADCASTSS constants<>+268(SB), Z14
-	VBROADCASTSS constants<>+272(SB), Z15
-	VBROADCASTSS constants<>+276(SB), Z16
-	VBROADCASTSS constants<>+280(SB), Z17
-	VBROADCASTSS constants<>+284(SB), Z18
+	VBROADCASTSS constants<>+224(SB), Z9
+	VBROADCASTSS constants<>+232(SB), Z10
+	VBROADCASTSS constants<>+228(SB), Z11
+	VBROADCASTSS constants<>+216(SB), Z12
+	VBROADCASTSS constants<>+272(SB), Z13
+	VBROADCASTSS constants<>+276(SB), Z14
+	VBROADCASTSS constants<>+280(SB), Z15
+	VBROADCASTSS constants<>+284(SB), Z16
+	VBROADCASTSS constants<>+288(SB), Z17
+	VBROADCASTSS constants<>+292(SB), Z18
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
 	MOVQ transformArgs_srcRow(DI), R9
@@ -8344,16 +19062,16 @@ channel2:
 
 TEXT ·avx512Transform3(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VBROADCASTSS constants<>+216(SB), Z9
-	VBROADCASTSS constants<>+264(SB), Z10
-	VBROADCASTSS constants<>+272(SB), Z11
-	VBROADCASTSS constants<>+224(SB), Z12
-	VBROADCASTSS constants<>+276(SB), Z13
-	VBROADCASTSS constants<>+220(SB), Z14
-	VBROADCASTSS constants<>+268(SB), Z15
-	VBROADCASTSS constants<>+280(SB), Z16
-	VBROADCASTSS constants<>+208(SB), Z17
-	VBROADCASTSS constants<>+284(SB), Z18
+	VBROADCASTSS constants<>+224(SB), Z9
+	VBROADCASTSS constants<>+272(SB), Z10
+	VBROADCASTSS constants<>+280(SB), Z11
+	VBROADCASTSS constants<>+232(SB), Z12
+	VBROADCASTSS constants<>+284(SB), Z13
+	VBROADCASTSS constants<>+228(SB), Z14
+	VBROADCASTSS constants<>+276(SB), Z15
+	VBROADCASTSS constants<>+288(SB), Z16
+	VBROADCASTSS constants<>+216(SB), Z17
+	VBROADCASTSS constants<>+292(SB), Z18
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
 	MOVQ transformArgs_srcRow(DI), R9
@@ -8671,14 +19389,14 @@ channel2:
 
 TEXT ·avx512Transform4(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VBROADCASTSS constants<>+232(SB), Z9
-	VBROADCASTSS constants<>+248(SB), Z10
-	VBROADCASTSS constants<>+236(SB), Z11
-	VBROADCASTSS constants<>+244(SB), Z12
-	VBROADCASTSS constants<>+252(SB), Z13
-	VBROADCASTSS constants<>+260(SB), Z14
-	VBROADCASTSS constants<>+240(SB), Z15
-	VBROADCASTSS constants<>+256(SB), Z16
+	VBROADCASTSS constants<>+240(SB), Z9
+	VBROADCASTSS constants<>+256(SB), Z10
+	VBROADCASTSS constants<>+244(SB), Z11
+	VBROADCASTSS constants<>+252(SB), Z12
+	VBROADCASTSS constants<>+260(SB), Z13
+	VBROADCASTSS constants<>+268(SB), Z14
+	VBROADCASTSS constants<>+248(SB), Z15
+	VBROADCASTSS constants<>+264(SB), Z16
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
 	MOVQ transformArgs_srcRow(DI), R9
@@ -8974,14 +19692,14 @@ channel2:
 
 TEXT ·avx512Transform5(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VBROADCASTSS constants<>+232(SB), Z9
-	VBROADCASTSS constants<>+236(SB), Z10
-	VBROADCASTSS constants<>+240(SB), Z11
-	VBROADCASTSS constants<>+260(SB), Z12
-	VBROADCASTSS constants<>+244(SB), Z13
-	VBROADCASTSS constants<>+252(SB), Z14
-	VBROADCASTSS constants<>+248(SB), Z15
-	VBROADCASTSS constants<>+256(SB), Z16
+	VBROADCASTSS constants<>+240(SB), Z9
+	VBROADCASTSS constants<>+244(SB), Z10
+	VBROADCASTSS constants<>+248(SB), Z11
+	VBROADCASTSS constants<>+268(SB), Z12
+	VBROADCASTSS constants<>+252(SB), Z13
+	VBROADCASTSS constants<>+260(SB), Z14
+	VBROADCASTSS constants<>+256(SB), Z15
+	VBROADCASTSS constants<>+264(SB), Z16
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
 	MOVQ transformArgs_srcRow(DI), R9
@@ -9299,12 +20017,12 @@ channel2:
 
 TEXT ·avx512Transform6(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VBROADCASTSS constants<>+216(SB), Z9
-	VBROADCASTSS constants<>+224(SB), Z10
-	VBROADCASTSS constants<>+220(SB), Z11
-	VBROADCASTSS constants<>+208(SB), Z12
-	VBROADCASTSS constants<>+264(SB), Z13
-	VBROADCASTSS constants<>+268(SB), Z14
+	VBROADCASTSS constants<>+224(SB), Z9
+	VBROADCASTSS constants<>+232(SB), Z10
+	VBROADCASTSS constants<>+228(SB), Z11
+	VBROADCASTSS constants<>+216(SB), Z12
+	VBROADCASTSS constants<>+272(SB), Z13
+	VBROADCASTSS constants<>+276(SB), Z14
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
 	MOVQ transformArgs_srcRow(DI), R9
@@ -9591,12 +20309,12 @@ channel2:
 
 TEXT ·avx512Transform7(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VBROADCASTSS constants<>+216(SB), Z9
-	VBROADCASTSS constants<>+264(SB), Z10
-	VBROADCASTSS constants<>+224(SB), Z11
-	VBROADCASTSS constants<>+220(SB), Z12
-	VBROADCASTSS constants<>+268(SB), Z13
-	VBROADCASTSS constants<>+208(SB), Z14
+	VBROADCASTSS constants<>+224(SB), Z9
+	VBROADCASTSS constants<>+272(SB), Z10
+	VBROADCASTSS constants<>+232(SB), Z11
+	VBROADCASTSS constants<>+228(SB), Z12
+	VBROADCASTSS constants<>+276(SB), Z13
+	VBROADCASTSS constants<>+216(SB), Z14
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
 	MOVQ transformArgs_srcRow(DI), R9
@@ -9856,14 +20574,14 @@ channel2:
 
 TEXT ·avx512Transform8(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VBROADCASTSS constants<>+232(SB), Z9
-	VBROADCASTSS constants<>+248(SB), Z10
-	VBROADCASTSS constants<>+236(SB), Z11
-	VBROADCASTSS constants<>+244(SB), Z12
-	VBROADCASTSS constants<>+252(SB), Z13
-	VBROADCASTSS constants<>+260(SB), Z14
-	VBROADCASTSS constants<>+240(SB), Z15
-	VBROADCASTSS constants<>+256(SB), Z16
+	VBROADCASTSS constants<>+240(SB), Z9
+	VBROADCASTSS constants<>+256(SB), Z10
+	VBROADCASTSS constants<>+244(SB), Z11
+	VBROADCASTSS constants<>+252(SB), Z12
+	VBROADCASTSS constants<>+260(SB), Z13
+	VBROADCASTSS constants<>+268(SB), Z14
+	VBROADCASTSS constants<>+248(SB), Z15
+	VBROADCASTSS constants<>+264(SB), Z16
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
 	MOVQ transformArgs_srcRow(DI), R9

@@ -31,14 +31,21 @@ type Set struct {
 	// narrower takes the columns that do not fill a vector. It is nil for Go.
 	narrower *Set
 	// masks says that products handle a partial last vector themselves.
-	masks      bool
-	products   [][]func(*productArgs) // by vectors, then rows, each less one
-	maps       [funcCount]func(*mapArgs)
-	transforms []func(*transformArgs)
-	transpose  func(*transposeArgs)
+	masks        bool
+	products     [][]func(*productArgs) // by vectors, then rows, each less one
+	pairProducts [][]func(*productArgs) // nil where they would be no faster
+	quantize     func(*quantizeArgs)
+	maps         [funcCount]func(*mapArgs)
+	transforms   []func(*transformArgs)
+	transpose    func(*transposeArgs)
 }
 
-var plain = &Set{Name: "go", Lanes: 1, Vectors: 16}
+const widestPlain = 16
+
+var plain = &Set{Name: "go", Lanes: 1, Vectors: widestPlain}
+
+// FastPairs reports whether products of pairs beat those of float32s.
+func (s *Set) FastPairs() bool { return s.pairProducts != nil }
 
 // vectorsIn divides by Lanes, a power of two.
 func (s *Set) vectorsIn(columns int) int { return columns >> bits.TrailingZeros(uint(s.Lanes)) }
@@ -63,6 +70,7 @@ func Find(name string) (*Set, error) {
 type Runner struct {
 	set       *Set
 	product   productArgs
+	quantize  quantizeArgs
 	mapping   mapArgs
 	transform transformArgs
 	transpose transposeArgs

@@ -27,6 +27,9 @@ const (
 	NormSums                 // sum, dot, dy, x, gain, offset, mean: adds g and g·(x − mean), g being dy through Normalize's leaky
 	NormGrad                 // out, dy, x, gain, offset, tilt, lift: out = g·gain + x·tilt + lift
 	Adam                     // w, g, m, v: m = k0·m + k1·g; v = k2·v + k3·g²; w −= k4·m/(k5·√v + k6)
+	Magnitudes               // peak, sum, x: takes the larger of, and adds, |x|
+	Scales                   // peak, unit, sum: unit = max(k0·peak, k1·sum, k2), and peak becomes 1/unit
+	Pair                     // out, x, y, scale: out = the pair of x·scale and y·scale, rounded
 	funcCount
 )
 
@@ -93,6 +96,14 @@ func (fn Func) mapPlain(k *Constants, o *[maxOperands][]float32) {
 			o[2][i] = k[0]*o[2][i] + k[1]*o[1][i]
 			o[3][i] = k[2]*o[3][i] + k[3]*o[1][i]*o[1][i]
 			o[0][i] -= k[4] * o[2][i] / (k[5]*float32(math.Sqrt(float64(o[3][i]))) + k[6])
+		case Magnitudes:
+			magnitude := max(o[2][i], -o[2][i])
+			o[0][i], o[1][i] = max(o[0][i], magnitude), o[1][i]+magnitude
+		case Scales:
+			o[1][i] = max(k[0]*o[0][i], k[1]*o[2][i], k[2])
+			o[0][i] = 1 / o[1][i]
+		case Pair:
+			o[0][i] = pairOf(o[1][i]*o[3][i], o[2][i]*o[3][i])
 		case Accumulate:
 			o[0][i] += k[0] * o[1][i]
 		case Affine, Leaky, Tanh, Abs, Sqrt:

@@ -5,7 +5,7 @@ package kernel
 //	C[r·CRow + c] = Σ A[r·ARow + s·ASegment + k·AStep] · B[s·BSegment + k·BStep + c]
 //
 // The strides let A be a convolution's overlapping windows, or a transpose.
-// Each element is summed in that order however the product is cut up.
+// An element does not depend on how rows and columns are cut up.
 type Product struct {
 	A, B, C               []float32
 	Rows, Columns         int // at most Lanes × Vectors columns
@@ -14,6 +14,10 @@ type Product struct {
 	BSegment, BStep       int
 	CRow                  int
 	Accumulate            bool
+	// Units, if set, makes A and B pairs, summed in int32. Each sum is then
+	// multiplied by its column's unit and its row's. Units is read in whole vectors.
+	Units    []float32
+	RowUnits Strided
 	// Next is memory that a later product will read, to be fetched meanwhile.
 	Next []float32
 }
@@ -26,9 +30,11 @@ type productArgs struct {
 	bStep, bSkip, cRow      int
 	nextStep, accumulate    int
 	lastLanes               int
+	units, rowUnits         *float32
+	rowUnitStep             int
 	// Assembly's own state. The addresses run past the ends of A and C, where
 	// no Go pointer may point.
-	segmentsLeft, aBlock, cBlock uintptr
+	segmentsLeft, aBlock, cBlock, rowUnit uintptr
 }
 
 // Multiply computes a product. B must be readable for Slack more elements.
@@ -49,6 +55,10 @@ func (r *Runner) Multiply(p *Product) {
 
 	// Even blocks: a last one of a row or two would wait on its own sums.
 	kernels := set.products[vectors-1]
+	if p.Units != nil {
+		kernels = set.pairProducts[vectors-1]
+		r.product.units, r.product.rowUnitStep = reach(p.Units, vectors*set.Lanes-1), p.RowUnits.Stride*floatBytes
+	}
 	blocks := (p.Rows + len(kernels) - 1) / len(kernels)
 	rows, taller := p.Rows/blocks, p.Rows%blocks
 	if taller > 0 {
@@ -75,6 +85,9 @@ func (r *Runner) runBlocks(kernel func(*productArgs), p *Product, first, height,
 	args, last := &r.product, first+height*blocks-1
 	args.a = reach(p.A[first*p.ARow:], (last-first)*p.ARow+(p.Segments-1)*p.ASegment+(p.Depth-1)*p.AStep)
 	args.c = reach(p.C[first*p.CRow:], (last-first)*p.CRow+p.Columns-1)
+	if step := p.RowUnits.Stride; p.Units != nil {
+		args.rowUnits = reach(p.RowUnits.Data[first*step:], (last-first)*step)
+	}
 	args.blocks = blocks
 	args.next, args.nextStep = args.b, 0
 	if len(p.Next) > 0 {
@@ -90,17 +103,31 @@ func (p *Product) multiplyPlain(first int) {
 		return
 	}
 	for row := range p.Rows {
-		sums := p.C[row*p.CRow:][first:p.Columns]
-		if !p.Accumulate {
-			clear(sums)
-		}
+		var sums [widestPlain]float32
+		var pairSums [widestPlain]int32
 		for segment := range p.Segments {
 			for k := range p.Depth {
-				a := p.A[row*p.ARow+segment*p.ASegment+k*p.AStep]
-				for column, b := range p.B[segment*p.BSegment+k*p.BStep+first:][:len(sums)] {
-					sums[column] += a * b
+				a, b := p.A[row*p.ARow+segment*p.ASegment+k*p.AStep], p.B[segment*p.BSegment+k*p.BStep:][first:p.Columns]
+				if p.Units == nil {
+					for i := range b {
+						sums[i] += a * b[i]
+					}
+					continue
+				}
+				for i := range b {
+					pairSums[i] += dotPairs(a, b[i])
 				}
 			}
+		}
+		c := p.C[row*p.CRow:][first:p.Columns]
+		if !p.Accumulate {
+			clear(c)
+		}
+		for i := range c {
+			if p.Units != nil {
+				sums[i] = float32(pairSums[i]) * p.Units[first+i] * p.RowUnits.Data[row*p.RowUnits.Stride]
+			}
+			c[i] += sums[i]
 		}
 	}
 }

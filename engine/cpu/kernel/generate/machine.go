@@ -31,7 +31,6 @@ type traits struct {
 	productRows []int
 	// rowsPerPointer is how many rows one pointer and a stride can address.
 	rowsPerPointer int
-	masks          bool
 }
 
 func (t traits) bytes() int { return t.lanes * 4 }
@@ -54,14 +53,11 @@ type machine interface {
 	repeatWhileField(counter field, label string)
 	jumpIfFieldIs(f field, n int, label string)
 	jump(label string)
+	// prefetch brings a line into L2.
 	prefetch(r reg)
 
 	load(v vec, a address)
 	store(a address, v vec)
-	// setMask chooses how many lanes the partial loads and stores move.
-	setMask(lanes field, scratch reg)
-	loadPartial(v vec, a address)
-	storePartial(a address, v vec)
 	broadcast(v vec, a address)
 	broadcastField(v vec, f field)
 	constant(v vec, value float32)
@@ -80,6 +76,14 @@ type machine interface {
 	fma(sum, a, b vec)
 	// whereAbove sets dst to a where x > bound. It may destroy x.
 	whereAbove(dst, a, x, bound vec)
+}
+
+// masker is a machine that can move part of a vector.
+type masker interface {
+	// setMask chooses how many lanes the partial moves take.
+	setMask(lanes field, scratch reg)
+	loadPartial(v vec, a address)
+	storePartial(a address, v vec)
 }
 
 // listing collects a file's assembly, constants and Go declarations.
@@ -120,8 +124,10 @@ func (l *listing) assembly() string {
 	for i, bits := range l.words {
 		fmt.Fprintf(&data, "DATA constants<>+%d(SB)/4, $0x%08x\n", 4*i, bits)
 	}
-	return fmt.Sprintf("#include \"textflag.h\"\n#include \"go_asm.h\"\n\n%sGLOBL constants<>(SB), RODATA|NOPTR, $%d\n%s",
-		&data, 4*len(l.words), &l.code)
+	if len(l.words) > 0 {
+		fmt.Fprintf(&data, "GLOBL constants<>(SB), RODATA|NOPTR, $%d\n", 4*len(l.words))
+	}
+	return "#include \"textflag.h\"\n#include \"go_asm.h\"\n\n" + data.String() + l.code.String()
 }
 
 // function emits a kernel that takes a pointer to an argument block, and

@@ -132,6 +132,36 @@ var mapKernels = []mapKernel{
 	{"Adam", 4, 7, adam},
 }
 
+func pairKernels(p pairer) []mapKernel {
+	return []mapKernel{
+		{"Magnitudes", 3, 0, func(e element) {
+			e.sub(b, zeros, e.get(a, 2))
+			e.max(a, b, a)
+			e.max(b, e.get(b, 0), a)
+			e.put(0, b)
+			e.addTo(1, a, c)
+		}},
+		{"Scales", 3, 3, func(e element) {
+			e.mul(a, e.get(a, 0), k0)
+			e.max(a, a, k0+2)
+			e.mul(b, e.get(b, 2), k0+1)
+			e.max(a, a, b)
+			e.put(1, a)
+			e.constant(b, 1)
+			e.div(a, b, a)
+			e.put(0, a)
+		}},
+		{"Pair", 4, 0, func(e element) {
+			for i, v := range []vec{a, b} {
+				e.mul(v, e.get(v, 1+i), e.get(c, 3))
+				p.toInt(v)
+			}
+			p.pair(a, b)
+			e.put(0, a)
+		}},
+	}
+}
+
 func adam(e element) {
 	g, first, second := e.get(a, 1), b, c
 	e.mul(first, e.get(first, 2), k0)

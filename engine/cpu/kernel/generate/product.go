@@ -20,6 +20,7 @@ const (
 type block struct {
 	machine
 	rows, vectors int
+	pairs         pairer // nil for float32
 }
 
 func (b block) sum(row, vector int) vec { return vec(row*b.vectors + vector) }
@@ -39,12 +40,17 @@ func (b block) aAddress(row int) address {
 	return a
 }
 
-func emitProduct(m machine, rows, vectors int) string {
-	b := block{m, rows, vectors}
-	return function(m, fmt.Sprintf("Product%dx%d", rows, vectors), "productArgs", func() {
+func emitProduct(m machine, pairs pairer, rows, vectors int) string {
+	b, name := block{m, rows, vectors, pairs}, "Product"
+	if pairs != nil {
+		name = "PairProduct"
+	}
+	return function(m, fmt.Sprintf("%s%dx%d", name, rows, vectors), "productArgs", func() {
 		b.loadArguments()
 		blocks := m.text().here("block")
-		b.startSums()
+		for sum := range b.bVector(0) {
+			m.zero(sum)
+		}
 		b.pointAtRows()
 		segments := m.text().here("segment")
 		m.loadField(counter, "productArgs_depth")
@@ -54,20 +60,24 @@ func emitProduct(m machine, rows, vectors int) string {
 		}
 		m.addField(bPointer, "productArgs_bSkip")
 		m.repeatWhileField("productArgs_segmentsLeft", segments)
-		b.moveSums(func(v vec, a address) { m.store(a, v) }, func(v vec, a address) { m.storePartial(a, v) })
+		if pairs != nil {
+			b.scaleSums()
+		}
+		b.storeSums()
 		m.storeField("productArgs_cBlock", cPointer)
 		m.repeatWhileField("productArgs_blocks", blocks)
 	})
 }
 
 func (b block) loadArguments() {
-	if b.traits().masks {
-		b.setMask("productArgs_lastLanes", counter)
-	}
 	b.loadField(counter, "productArgs_a")
 	b.storeField("productArgs_aBlock", counter)
 	b.loadField(counter, "productArgs_c")
 	b.storeField("productArgs_cBlock", counter)
+	if b.pairs != nil {
+		b.loadField(counter, "productArgs_rowUnits")
+		b.storeField("productArgs_rowUnit", counter)
+	}
 	b.loadField(aStride, "productArgs_aRow")
 	b.move(aStride3, aStride)
 	b.addReg(aStride3, aStride)
@@ -76,18 +86,6 @@ func (b block) loadArguments() {
 	b.loadField(bStep, "productArgs_bStep")
 	b.loadField(nextPointer, "productArgs_next")
 	b.loadField(nextStep, "productArgs_nextStep")
-}
-
-func (b block) startSums() {
-	fresh, started := b.text().newLabel("fresh"), b.text().newLabel("started")
-	b.jumpIfFieldIs("productArgs_accumulate", 0, fresh)
-	b.moveSums(b.load, b.loadPartial)
-	b.jump(started)
-	b.text().mark(fresh)
-	for sum := range b.bVector(0) {
-		b.zero(sum)
-	}
-	b.text().mark(started)
 }
 
 // pointAtRows sets the pointers for this block, and moves the argument on to the next.
@@ -106,6 +104,10 @@ func (b block) pointAtRows() {
 }
 
 func (b block) terms() {
+	multiplyAdd := b.fma
+	if b.pairs != nil {
+		multiplyAdd = b.pairs.dotPairs
+	}
 	b.text().emit("PCALIGN $64")
 	loop := b.text().here("term")
 	for vector := range b.vectors {
@@ -115,7 +117,7 @@ func (b block) terms() {
 	for row := range b.rows {
 		b.broadcast(b.aVector(), b.aAddress(row))
 		for vector := range b.vectors {
-			b.fma(b.sum(row, vector), b.aVector(), b.bVector(vector))
+			multiplyAdd(b.sum(row, vector), b.aVector(), b.bVector(vector))
 		}
 	}
 	for p := range b.pointers() {
@@ -126,28 +128,70 @@ func (b block) terms() {
 	b.repeatWhile(counter, loop)
 }
 
-// moveSums moves the sums to or from C, and leaves cPointer on the next block.
-// Masked moves are slow on some CPUs, so full vectors have their own path.
-func (b block) moveSums(whole, partial func(vec, address)) {
-	moveAll := func(last func(vec, address)) {
+// scaleSums turns the integer sums into floats.
+func (b block) scaleSums() {
+	b.loadField(counter, "productArgs_units")
+	for vector := range b.vectors {
+		b.load(b.bVector(vector), at(counter, vector*b.traits().bytes()))
+	}
+	b.loadField(counter, "productArgs_rowUnit")
+	for row := range b.rows {
+		b.broadcast(b.aVector(), at(counter, 0))
+		b.addField(counter, "productArgs_rowUnitStep")
+		for vector := range b.vectors {
+			sum := b.sum(row, vector)
+			b.pairs.toFloat(sum)
+			b.mul(sum, sum, b.bVector(vector))
+			b.mul(sum, sum, b.aVector())
+		}
+	}
+	b.storeField("productArgs_rowUnit", counter)
+}
+
+// storeSums stores the sums to C, or adds them to it, and leaves cPointer on
+// the next block.
+func (b block) storeSums() {
+	fresh := b.text().newLabel("fresh")
+	b.jumpIfFieldIs("productArgs_accumulate", 0, fresh)
+	b.eachSum(func(move mover, a address, sum vec) {
+		move.load(b.aVector(), a)
+		b.add(sum, sum, b.aVector())
+	})
+	b.text().mark(fresh)
+	b.eachSum(func(move mover, a address, sum vec) { move.store(a, sum) })
+}
+
+// mover moves whole vectors, or parts.
+type mover struct {
+	load  func(vec, address)
+	store func(address, vec)
+}
+
+// eachSum visits the sums with their places in C. Masked moves are slow on some
+// CPUs, so a full last vector has its own path.
+func (b block) eachSum(each func(mover, address, vec)) {
+	whole := mover{b.load, b.store}
+	visit := func(last mover) {
 		for row := range b.rows {
 			for vector := range b.vectors - 1 {
-				whole(b.sum(row, vector), at(cPointer, vector*b.traits().bytes()))
+				each(whole, at(cPointer, vector*b.traits().bytes()), b.sum(row, vector))
 			}
-			last(b.sum(row, b.vectors-1), at(cPointer, (b.vectors-1)*b.traits().bytes()))
+			each(last, at(cPointer, (b.vectors-1)*b.traits().bytes()), b.sum(row, b.vectors-1))
 			b.addField(cPointer, "productArgs_cRow")
 		}
 	}
 	b.loadField(cPointer, "productArgs_cBlock")
-	if !b.traits().masks {
-		moveAll(whole)
+	masks, ok := b.machine.(masker)
+	if !ok {
+		visit(whole)
 		return
 	}
-	full, moved := b.text().newLabel("full"), b.text().newLabel("moved")
+	full, done := b.text().newLabel("full"), b.text().newLabel("done")
 	b.jumpIfFieldIs("productArgs_lastLanes", b.traits().lanes, full)
-	moveAll(partial)
-	b.jump(moved)
+	masks.setMask("productArgs_lastLanes", counter)
+	visit(mover{masks.loadPartial, masks.storePartial})
+	b.jump(done)
 	b.text().mark(full)
-	moveAll(whole)
-	b.text().mark(moved)
+	visit(whole)
+	b.text().mark(done)
 }

@@ -106,7 +106,7 @@ type avx512 struct{ x86 }
 func newAVX512() machine {
 	m := &avx512{x86{prefix: "Z", facts: traits{
 		name: "avx512", arch: "amd64", narrower: "avx2", lanes: 16, registers: 32,
-		productRows: []int{12, 12, 8, 6}, rowsPerPointer: 4, masks: true,
+		productRows: []int{12, 12, 8, 6}, rowsPerPointer: 4,
 	}}}
 	m.laneMasks()
 	return m
@@ -131,7 +131,7 @@ type avx2 struct{ x86 }
 func newAVX2() machine {
 	m := &avx2{x86{prefix: "Y", facts: traits{
 		name: "avx2", arch: "amd64", narrower: "plain", lanes: 8, registers: 16,
-		productRows: []int{12, 6}, rowsPerPointer: 4, masks: true,
+		productRows: []int{12, 6}, rowsPerPointer: 4,
 	}}}
 	m.laneMasks()
 	return m

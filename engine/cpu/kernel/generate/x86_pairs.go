@@ -1,0 +1,47 @@
+package main
+
+func (x *x86) toInt(v vec)              { x.emit("VCVTPS2DQ %s, %s", x.v(v), x.v(v)) }
+func (x *x86) toFloat(v vec)            { x.emit("VCVTDQ2PS %s, %s", x.v(v), x.v(v)) }
+func (x *x86) storeLane(f field, v vec) { x.emit("VMOVSS X%d, %s", v, x.field(f)) }
+
+// pair packs each 128 bits to four low halves and four high, then interleaves them.
+func (x *x86) pair(low, high vec) {
+	x.three("VPACKSSDW", low, low, low)
+	x.three("VPACKSSDW", high, high, high)
+	x.three("VPUNPCKLWD", low, low, high)
+}
+
+// Magnitudes compare as integers, with NaN above infinity.
+func (x *x86) peak(dst, v, magnitude vec) {
+	x.three("VANDPS", v, v, magnitude)
+	x.three("VPMAXSD", dst, dst, v)
+}
+
+// peakThrough folds v with each of the given shuffles of itself.
+func (x *x86) peakThrough(v, scratch vec, shuffles ...string) {
+	for _, shuffle := range append(shuffles, "VSHUFPS $0x4e,", "VSHUFPS $0xb1,") {
+		x.three(shuffle, scratch, v, v)
+		x.three("VPMAXSD", v, v, scratch)
+	}
+}
+
+func (x *avx512) peakAcross(v, scratch vec) {
+	x.peakThrough(v, scratch, "VSHUFF32X4 $0x4e,", "VSHUFF32X4 $0xb1,")
+}
+
+func (x *avx512) dotPairs(sum, a, b vec)          { x.three("VPDPWSSD", sum, a, b) }
+func (x *avx512) storeHalves(a address, v, _ vec) { x.emit("VPMOVDW %s, %s", x.v(v), x.address(a)) }
+
+func (x *avx2) peakAcross(v, scratch vec) { x.peakThrough(v, scratch, "VPERM2F128 $1,") }
+
+// dotPairs borrows the mask's register, which is loaded just before each use.
+func (x *avx2) dotPairs(sum, a, b vec) {
+	x.three("VPMADDWD", 15, a, b)
+	x.three("VPADDD", sum, sum, 15)
+}
+
+func (x *avx2) storeHalves(a address, v, scratch vec) {
+	x.emit("VEXTRACTI128 $1, Y%d, X%d", v, scratch)
+	x.emit("VPACKSSDW X%d, X%d, X%d", scratch, v, v)
+	x.emit("VMOVDQU X%d, %s", v, x.address(a))
+}

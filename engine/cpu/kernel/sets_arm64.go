@@ -1,0 +1,3 @@
+package kernel
+
+func machineSets() []*Set { return []*Set{neon} }
