@@ -21,6 +21,16 @@ type Backend interface {
 	Close() error
 }
 
+// Tuned is a Backend that picks algorithms by timing them, which changes its
+// rounding. A checkpoint keeps the picks, so that a resumed run repeats them.
+type Tuned interface {
+	// Choices returns the picks that compiled programs use.
+	Choices() string
+	// Adopt applies earlier Choices to programs compiled from now on, and reports
+	// whether they are for this hardware and these libraries.
+	Adopt(choices string) bool
+}
+
 // Description says where and how a back end computes.
 type Description struct {
 	Device    string `json:"device"`    // "cpu" or "cuda:N"

@@ -15,19 +15,8 @@ import (
 	"frost/gpu/internal/nvidia"
 )
 
-// Options says how a back end computes.
-type Options struct {
-	// BF16 keeps feature maps and convolutions' operands in bf16. Sums,
-	// statistics, images, losses and the weights themselves stay fp32.
-	BF16 bool
-	// Serial runs a program's steps one after another, in the least memory.
-	Serial bool
-	// Cache is the folder for compiled kernels and timed choices.
-	Cache string
-}
-
-// Backend is an engine.Backend on one GPU. Its programs share one stream and
-// one arena, and take turns.
+// Backend is an engine.Backend and an engine.Tuned on one GPU. Its programs
+// share one stream and one arena, and take turns.
 type Backend struct {
 	device  Device
 	options Options
@@ -109,11 +98,7 @@ func (b *Backend) exclusively(work func() error) error {
 
 // Describe names the device and the arithmetic in use.
 func (b *Backend) Describe() engine.Description {
-	description := engine.Description{Device: fmt.Sprintf("cuda:%d", b.device.Ordinal), Detail: b.device.Name, Precision: "fp32"}
-	if b.options.BF16 {
-		description.Precision = "bf16"
-	}
-	return description
+	return engine.Description{Device: fmt.Sprintf("cuda:%d", b.device.Ordinal), Detail: b.device.Name, Precision: b.options.Precision()}
 }
 
 // Close frees everything on the device, open programs included. What was not

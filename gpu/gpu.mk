@@ -9,7 +9,7 @@ CUDA_WORK  := .tools/cuda$(CUDA_MAJOR)
 CUDA_WHEELS_12 := nvidia-cuda-runtime-cu12==12.9.79 nvidia-cuda-nvcc-cu12==12.9.86 nvidia-cuda-nvrtc-cu12==12.9.86 \
                   nvidia-cuda-cccl-cu12==12.9.27 nvidia-cublas-cu12==12.9.3.13 nvidia-cudnn-cu12==9.19.0.56
 CUDA_WHEELS_13 := nvidia-cuda-runtime==13.2.86 nvidia-cuda-crt==13.2.86 nvidia-cuda-cccl==13.3.5.0.6 nvidia-cuda-nvrtc==13.2.86 \
-                  nvidia-cublas==13.4.3.11 nvidia-cudnn-cu13==9.28.1.4
+                  nvidia-cublas==13.4.3.11 nvidia-cudnn-cu13==9.19.0.56
 CUDA_FETCHED   := $(CUDA_TOOLS)/complete
 CUDA_FETCHED_FOLDERS = $(shell echo $(CUDA_TOOLS)/nvidia/*/include)
 
@@ -25,12 +25,13 @@ CUDA_SYSTEM   := $(and $(word $(words $(CUDA_HEADERS)),$(CUDA_FOLDERS)), \
 CUDA_IF_FOUND := $(and $(filter Linux,$(shell uname)),$(or $(CUDA_SYSTEM),$(wildcard $(CUDA_FETCHED))),cuda)
 CUDA_READY    := $(if $(CUDA_SYSTEM),,$(CUDA_FETCHED))
 CUDA_INCLUDE   = $(addprefix -I,$(abspath gpu/include) $(if $(CUDA_SYSTEM),$(CUDA_FOLDERS),$(CUDA_FETCHED_FOLDERS)))
+CUDA_NAMES    := $(CUDA_WORK)/stub/names.o
 CUDA_STUB     := $(CUDA_WORK)/stub/libcuda.so
 CUDA_ENV       = CGO_ENABLED=1 CGO_LDFLAGS='-L$(abspath $(dir $(CUDA_STUB))) -Wl,-z,lazy' \
                  CGO_CFLAGS='-O2 -Wno-deprecated-declarations $(CUDA_INCLUDE)'
 CUDA_GO_FLAGS := -tags gpu,nodynamic -trimpath
 
-.PHONY: cuda cuda-tools cuda-lint cuda-rig test-cuda gpu-check
+.PHONY: cuda cuda-tools cuda-lint cuda-rig test-cuda gpu-bundle gpu-check
 
 cuda: $(CUDA_STUB) $(WEB_APP)
 	$(CUDA_ENV) go build $(CUDA_GO_FLAGS) -ldflags='-s -w' -o bin/frost-cuda ./cmd/frost
@@ -41,11 +42,14 @@ $(CUDA_FETCHED):
 	python3 -m pip install --quiet --no-deps --no-compile --no-cache-dir --upgrade --target $(CUDA_TOOLS) $(CUDA_WHEELS_$(CUDA_MAJOR))
 	touch $@
 
-# Something to link against, since only a machine with a GPU has the driver: every name, and no code.
-$(CUDA_STUB): gpu/include/cuda.h $(CUDA_READY)
+# Every name in the driver, refusing to work: something to link against where there is no GPU.
+$(CUDA_NAMES): gpu/include/cuda.h $(CUDA_READY)
 	@mkdir -p $(@D)
-	echo '#include <cuda.h>' | $(CC) -E $(CUDA_INCLUDE) - | grep -oE '\bcu[A-Z][A-Za-z0-9_]+' | sort -u | sed 's/.*/void &(void) {}/' > $(@D)/names.c
-	$(CC) -shared -fPIC -Wl,-soname,libcuda.so.1 -o $@ $(@D)/names.c
+	echo '#include <cuda.h>' | $(CC) -E -dD $(CUDA_INCLUDE) - | grep -oE '\bcu[A-Z][A-Za-z0-9_]+' | sort -u | \
+	  sed 's/.*/__attribute__((weak)) int &(void) { return 801; }/' | $(CC) -c -fPIC -x c -o $@ -
+
+$(CUDA_STUB): $(CUDA_NAMES)
+	$(CC) -shared -Wl,-soname,libcuda.so.1 -o $@ $<
 
 cuda-lint: $(CUDA_STUB) $(GOLANGCI_LINT)
 	$(CUDA_ENV) $(GOLANGCI_LINT) run --build-tags gpu ./gpu/... ./cmd/... ./model/... ./train/... ./bench/...
@@ -55,7 +59,7 @@ RIG           := $(abspath $(CUDA_WORK)/rig)
 RIG_LIBRARIES := $(addprefix $(RIG)/,libcuda.so.1 libcudnn.so.9 libcublas.so.$(CUDA_MAJOR) libnvrtc.so.$(CUDA_MAJOR))
 RIG_CXX        = $(CXX) -std=c++20 -O2 -Wall -Werror -DRIG_CUDA_MAJOR=$(CUDA_MAJOR) \
                  -Igpu/include $(addprefix -isystem ,$(CUDA_FETCHED_FOLDERS))
-RIG_LIBRARY    = $(RIG_CXX) -shared -fPIC -Wl,-soname,$(@F) -o $@ $(filter %.cc %.so.1,$^)
+RIG_LIBRARY    = $(RIG_CXX) -shared -fPIC -Wl,-soname,$(@F) -o $@ $(filter %.cc %.o %.so.1,$^)
 RIG_FAST      := -O3 -march=native -fassociative-math -fno-signed-zeros -fno-trapping-math
 RIG_ENV        = LD_LIBRARY_PATH=$(RIG) FROST_CUDA_LIBS=$(RIG) FROST_TEST_CACHE=$(RIG)/cache \
                  RIG_CUDNN=$(CUDA_TOOLS)/nvidia/cudnn/lib/libcudnn.so.9 \
@@ -66,7 +70,7 @@ cuda-rig: $(RIG_LIBRARIES)
 $(RIG_LIBRARIES) $(RIG)/violations: $(wildcard gpu/rig/*.h) $(CUDA_FETCHED) | $(RIG)
 $(RIG):
 	mkdir -p $@
-$(RIG)/libcuda.so.1: $(addprefix gpu/rig/,device.cc memory.cc streams.cc launch.cc)
+$(RIG)/libcuda.so.1: $(addprefix gpu/rig/,device.cc memory.cc streams.cc launch.cc) $(CUDA_NAMES)
 	$(RIG_LIBRARY) -fno-semantic-interposition
 $(RIG)/libcudnn.so.9: gpu/rig/cudnn.cc $(RIG)/libcuda.so.1
 	$(RIG_LIBRARY) $(RIG_FAST)
@@ -83,3 +87,23 @@ test-cuda: $(RIG)/violations bin/frost cuda
 	$(RIG_ENV) $(RIG)/violations
 	$(CUDA_ENV) $(RIG_ENV) FROST_TEST_BIN=$(abspath bin) go test $(CUDA_GO_FLAGS) -count=1 ./gpu/...
 	$(CUDA_ENV) $(RIG_ENV) go test $(CUDA_GO_FLAGS) -count=1 -run OnGPU ./model/... ./train
+
+# Everything that gpu/check.sh needs on a machine without Go. To add a check, give it a line there,
+# and its package and files here.
+GPU_CHECK       := $(CUDA_WORK)/frost-gpu-check
+GPU_CHECK_TESTS := ./gpu ./model ./model/cyclegan ./train
+GPU_CHECK_FILES := $(wildcard model/cyclegan/testdata train/testdata frontend/samples reference/*.py bench/peers/*.py bench/requirements.txt)
+GPU_CHECK_BYTES := 40000000
+
+gpu-bundle: bin/frost cuda
+	rm -rf $(GPU_CHECK) && mkdir -p $(GPU_CHECK)/bin $(GPU_CHECK)/gpu
+	cp bin/frost bin/frost-cuda $(GPU_CHECK)/bin
+	$(CUDA_ENV) go build $(CUDA_GO_FLAGS) -ldflags='-s -w' -o $(GPU_CHECK)/bin/ ./bench
+	$(CUDA_ENV) go test $(CUDA_GO_FLAGS) -ldflags='-s -w' -c -o $(GPU_CHECK)/bin/ $(GPU_CHECK_TESTS)
+	cp -R --parents $(GPU_CHECK_FILES) $(GPU_CHECK) && cp gpu/check.sh $(GPU_CHECK)
+	tar -C $(CUDA_WORK) -c frost-gpu-check | xz --lzma2=preset=2,dict=64MiB > bin/frost-gpu-check.tar.xz
+	test "$$(wc -c < bin/frost-gpu-check.tar.xz)" -lt $(GPU_CHECK_BYTES)
+
+gpu-check: gpu-bundle
+	@if nvidia-smi -L > /dev/null 2>&1; then $(GPU_CHECK)/check.sh; else \
+	  echo 'No GPU here. On one: tar -xf bin/frost-gpu-check.tar.xz && frost-gpu-check/check.sh'; fi

@@ -153,7 +153,7 @@ func TestRunningOutOfMemoryHarmsNothing(t *testing.T) {
 }
 
 func onlyOnRig(t *testing.T) {
-	if os.Getenv("RIG_CUDNN") == "" {
+	if !gputest.OnRig() {
 		t.Skip("needs the rig's settings")
 	}
 }

@@ -31,6 +31,7 @@ func (t *trainer) writeCheckpoint() error {
 	for side, fingerprint := range t.data.Fingerprints() {
 		file.Metadata[dataKeys[side]] = fingerprint
 	}
+	t.recordDevice(file.Metadata)
 	for name, variable := range t.iteration.state {
 		file.Tensors[name] = weights.Tensor{Shape: variable.Shape, Data: variable.Data}
 		if !file.Tensors[name].Finite() {
@@ -90,7 +91,11 @@ func (t *trainer) changesSince(record map[string]string) ([]string, error) {
 			changes = append(changes, fmt.Sprintf("the data of domain %c changed from %s to %s", 'A'+side, before, now))
 		}
 	}
-	return changes, err
+	if err != nil {
+		return nil, err
+	}
+	moves, err := t.resumeOnDevice(record)
+	return append(changes, moves...), err
 }
 
 // restore hands the tensors' memory over to the variables.

@@ -29,6 +29,8 @@ type Options struct {
 	Backend  engine.Backend
 	Mode     runfolder.Mode
 	Progress dataset.Progress
+	// AutoDevice says that the user did not name the Backend's device.
+	AutoDevice bool
 }
 
 // Result describes a finished run.

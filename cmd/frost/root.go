@@ -34,6 +34,7 @@ func newRootCommand() *cobra.Command {
 	root.AddCommand(newTranslateCommand(global))
 	root.AddCommand(newTrainCommand(global))
 	root.AddCommand(newServeCommand(global))
+	root.AddCommand(newDoctorCommand(global))
 	return root
 }
 

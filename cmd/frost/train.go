@@ -52,7 +52,7 @@ func (f *trainFlags) run(cmd *cobra.Command, global *globalFlags, args []string)
 	for _, note := range notes {
 		progress.Say(note)
 	}
-	result, err := train.Run(cmd.Context(), settings, train.Options{Backend: backend, Mode: mode, Progress: progress})
+	result, err := train.Run(cmd.Context(), settings, train.Options{Backend: backend, Mode: mode, Progress: progress, AutoDevice: global.device == "auto"})
 	progress.bar.finish()
 	if err != nil {
 		return err

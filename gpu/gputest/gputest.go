@@ -11,6 +11,9 @@ import (
 	"frost/gpu"
 )
 
+// OnRig reports whether the rig is standing in for a GPU.
+func OnRig() bool { return os.Getenv("RIG_CUDNN") != "" }
+
 // Open returns a back end that is closed with the test. Unless the options name
 // a cache it uses FROST_TEST_CACHE, so that the kernels are compiled once.
 func Open(t testing.TB, options gpu.Options) *gpu.Backend {

@@ -108,3 +108,8 @@ nvrtcResult nvrtcGetCUBIN(nvrtcProgram program, char *cubin) {
     program->cubin.copy(cubin, program->cubin.size());
     return NVRTC_SUCCESS;
 }
+
+// The real cuDNN looks for these, and complains aloud if they are missing.
+nvrtcResult nvrtcGetPTXSize(nvrtcProgram, size_t *) { return NVRTC_ERROR_INVALID_PROGRAM; }
+nvrtcResult nvrtcGetPTX(nvrtcProgram, char *) { return NVRTC_ERROR_INVALID_PROGRAM; }
+extern "C" nvrtcResult __nvrtcCPEx() { return NVRTC_ERROR_INVALID_PROGRAM; }

@@ -26,7 +26,7 @@ func readTensors(t *testing.T, name string) tensors {
 	return file.Tensors
 }
 
-func wantPyTorchsOutput(t *testing.T, network nn.Layer, input, output string) {
+func wantPyTorchsOutput(t *testing.T, backend engine.Backend, network nn.Layer, input, output string) {
 	t.Helper()
 	activations := readTensors(t, "activations.safetensors")
 	x, want := activations[input], activations[output]
@@ -36,7 +36,7 @@ func wantPyTorchsOutput(t *testing.T, network nn.Layer, input, output string) {
 	if !slices.Equal(y.Shape, want.Shape) {
 		t.Fatalf("the output is %v, want %v", y.Shape, want.Shape)
 	}
-	enginetest.WantClose(t, output, enginetest.Run(t, reference.New(), g).Of(y), want.Data, 1e-5)
+	enginetest.WantClose(t, output, enginetest.Run(t, backend, g).Of(y), want.Data, 1e-5)
 }
 
 // rebuilt sends a generator through what a model file keeps of it.
@@ -50,7 +50,9 @@ func rebuilt(t *testing.T, generator nn.Generator) nn.Generator {
 	return again
 }
 
-func TestEveryVariantMatchesPyTorch(t *testing.T) {
+func TestEveryVariantMatchesPyTorch(t *testing.T) { checkVariants(t, reference.New()) }
+
+func checkVariants(t *testing.T, backend engine.Backend) {
 	for _, name := range []string{
 		"resnet", "running_stats", "batch_norm", "no_norm", "dropout", "zero_padding", "zero_padding_dropout",
 		"wrapped", "grey", "cut", "cut_down", "cut_up", "unet", "unet_batch_norm", "unet_no_norm",
@@ -62,8 +64,8 @@ func TestEveryVariantMatchesPyTorch(t *testing.T) {
 			if name == "unet" {
 				input = "large"
 			}
-			wantPyTorchsOutput(t, generator, input, name)
-			wantPyTorchsOutput(t, rebuilt(t, generator), input, name)
+			wantPyTorchsOutput(t, backend, generator, input, name)
+			wantPyTorchsOutput(t, backend, rebuilt(t, generator), input, name)
 		})
 	}
 }
@@ -71,7 +73,7 @@ func TestEveryVariantMatchesPyTorch(t *testing.T) {
 func TestPatchGANMatchesPyTorch(t *testing.T) {
 	discriminator := NewPatchGAN(2, 3)
 	enginetest.Must(t, nn.ParamsOf("", discriminator).Load(readTensors(t, "patchgan.pth")))
-	wantPyTorchsOutput(t, discriminator, "large", "patchgan")
+	wantPyTorchsOutput(t, reference.New(), discriminator, "large", "patchgan")
 }
 
 func TestFullSizeParameterCounts(t *testing.T) {
@@ -98,7 +100,7 @@ func TestNestedWrappersAndBrokenStatisticsAreIgnored(t *testing.T) {
 	state["state_dict._orig_mod.module.model.2.running_var"].Data[0] = float32(math.Inf(1))
 	generator, err := Import(state)
 	enginetest.Must(t, err)
-	wantPyTorchsOutput(t, generator, "small", "running_stats")
+	wantPyTorchsOutput(t, reference.New(), generator, "small", "running_stats")
 }
 
 func TestImportRefusesClearly(t *testing.T) {

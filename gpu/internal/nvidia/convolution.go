@@ -134,8 +134,14 @@ func (s *scope) suggestions(graph descriptor, mode C.cudnnBackendHeurMode_t) []d
 func (s *scope) acceptable(config descriptor, bf16 bool) bool {
 	engine := s.create(C.CUDNN_BACKEND_ENGINE_DESCRIPTOR)
 	s.read(config, descriptors(C.CUDNN_ATTR_ENGINECFG_ENGINE, engine))
+	// An engine that is compiled on demand takes seconds to try, for every new size.
+	behaviour := make([]C.cudnnBackendBehaviorNote_t, C.CUDNN_BEHAVIOR_NOTE_TYPE_COUNT)
+	count := s.read(engine, attributeOf(C.CUDNN_ATTR_ENGINE_BEHAVIOR_NOTE, C.CUDNN_TYPE_BEHAVIOR_NOTE, behaviour...))
+	if slices.Contains(behaviour[:min(count, len(behaviour))], C.CUDNN_BEHAVIOR_NOTE_RUNTIME_COMPILATION) {
+		return false
+	}
 	notes := make([]C.cudnnBackendNumericalNote_t, C.CUDNN_NUMERICAL_NOTE_TYPE_COUNT)
-	count := s.read(engine, attributeOf(C.CUDNN_ATTR_ENGINE_NUMERICAL_NOTE, C.CUDNN_TYPE_NUMERICAL_NOTE, notes...))
+	count = s.read(engine, attributeOf(C.CUDNN_ATTR_ENGINE_NUMERICAL_NOTE, C.CUDNN_TYPE_NUMERICAL_NOTE, notes...))
 	return s.err == nil && !slices.ContainsFunc(notes[:min(count, len(notes))], func(note C.cudnnBackendNumericalNote_t) bool {
 		switch note {
 		case C.CUDNN_NUMERICAL_NOTE_NONDETERMINISTIC, C.CUDNN_NUMERICAL_NOTE_DOWN_CONVERT_INPUTS,
