@@ -72,33 +72,38 @@ def pixel_evidence(pixels: Pixels, params: Params) -> Evidence:
     return Evidence(luminance, gradient, pooled, persistence, membership)
 
 
-def first_centres(points: Floats, balls: int, random: np.random.Generator) -> Floats:
-    """k-means++."""
-    chosen = [int(random.integers(len(points)))]
-    nearest = np.full(len(points), np.inf)
-    while len(chosen) < balls:
-        offsets = points - points[chosen[-1]]
-        nearest = np.minimum(nearest, np.einsum("pf,pf->p", offsets, offsets))
-        sums = nearest.cumsum()
-        chosen.append(int(sums.searchsorted(random.random() * sums[-1], "right")))
-    return points[chosen]
+def first_labels(points: Floats, balls: int, random: np.random.Generator) -> Labels:
+    """Draw centres by k-means++, and give each point its nearest.
+
+    Centres that are points tie exactly on a flat background, so these distances
+    avoid the rounding of a matrix product.
+    """
+    distances = np.empty((balls, len(points)))
+    chosen = int(random.integers(len(points)))
+    for ball in range(balls):
+        if ball:
+            sums = distances[:ball].min(0).cumsum()
+            chosen = int(sums.searchsorted(random.random() * sums[-1], "right"))
+        offsets = points - points[chosen]
+        np.einsum("pf,pf->p", offsets, offsets, out=distances[ball])
+    labels: Labels = distances.argmin(0)
+    return labels
 
 
 def cluster(points: Floats, balls: int, params: Params) -> Labels:
     random = np.random.default_rng(params.seed)
-    centres = first_centres(points, balls, random)
-    labels = np.zeros(len(points), np.intp)
-    for _ in range(params.iterations):
-        # A point's own squared length is the same for every centre.
-        nearest = (points @ (-2 * centres.T) + (centres * centres).sum(1)).argmin(1)
-        if np.array_equal(nearest, labels):
-            break
-        labels = nearest
+    labels = first_labels(points, balls, random)
+    for _ in range(params.iterations - 1):
         sizes = np.bincount(labels, minlength=balls)
         sums = np.stack([np.bincount(labels, feature, balls) for feature in points.T], 1)
         centres = sums / np.maximum(sizes, 1)[:, None]
         for empty in np.flatnonzero(sizes == 0):
             centres[empty] = points[random.integers(len(points))]
+        # A point's own squared length is the same for every centre.
+        nearest = (points @ (-2 * centres.T) + (centres * centres).sum(1)).argmin(1)
+        if np.array_equal(nearest, labels):
+            break
+        labels = nearest
     return labels
 
 

@@ -9,7 +9,8 @@ import (
 )
 
 func TestDirectFLOPs(t *testing.T) {
-	network, _ := Shape{Width: 64, Blocks: 9}.Generator()
+	network, params := Shape{Width: 64, Blocks: 9}.Generator()
+	params.Init(seed)
 	g := engine.NewGraph()
 	g.Output(network.Forward(g.Input(1, 256, 256, 3)))
 	flops, err := directFLOPs(g)
