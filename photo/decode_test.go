@@ -56,8 +56,10 @@ func TestDecodeAgreesWithPillow(t *testing.T) {
 				t.Fatal(err)
 			}
 			tolerance := 0
-			if strings.HasSuffix(name, ".jpg") || strings.HasSuffix(name, ".webp") || name == "profile.png" {
+			if strings.HasSuffix(name, ".jpg") || strings.HasSuffix(name, ".webp") {
 				tolerance = 3 // transforms round differently
+			} else if name == "profile.png" {
+				tolerance = 1
 			}
 			wantPixels(t, got, want, tolerance)
 		})

@@ -118,7 +118,7 @@ func (c *masksCommand) writeAll(cmd *cobra.Command, tasks []*maskTask) error {
 			return task.write(c.params, save, bar)
 		})
 	}
-	return cmp.Or(group.Wait(), batch.Flush(), cmd.Context().Err())
+	return cmp.Or(group.Wait(), batch.Flush(), interruption(cmd))
 }
 
 func (t *maskTask) path() string { return filepath.Join(t.source, t.image) }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"image"
@@ -125,10 +126,15 @@ func (t translation) all(cmd *cobra.Command, inFlight int) error {
 		})
 	}
 	err := group.Wait()
+	return cmp.Or(interruption(cmd), err)
+}
+
+// interruption is the error of a command over many pictures that was asked to stop, or nil.
+func interruption(cmd *cobra.Command) error {
 	if cause := cmd.Context().Err(); cause != nil {
 		return fmt.Errorf("interrupted; the finished results are kept (%w)", cause)
 	}
-	return err
+	return nil
 }
 
 func (t translation) one(ctx context.Context, path string) (input, output *image.NRGBA, err error) {
