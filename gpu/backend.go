@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 	"sync"
 
 	"gorgonia.org/cu"
@@ -32,8 +33,9 @@ type Backend struct {
 	arena           block
 	residents       residents
 	programs        map[*program]bool
-	// undo lists how to release what Open acquired. It is nil once closed.
-	undo []func() error
+	// undo lists how to release what Open acquired.
+	undo   []func() error
+	closed bool
 }
 
 var errClosed = errors.New("the back end is closed")
@@ -43,13 +45,14 @@ func Open(device Device, options Options) (*Backend, error) {
 	if options.BF16 && !device.HasBF16() {
 		return nil, device.explain(fmt.Errorf("%s has no bf16 arithmetic; use --precision fp32", device.Name))
 	}
+	// The context is never released: cuDNN and cuBLAS keep their kernels in it
+	// for as long as they are loaded.
 	context, err := device.handle.RetainPrimaryCtx()
 	if err != nil {
 		return nil, device.explain(fmt.Errorf("start the device: %w", err))
 	}
 	b := &Backend{device: device, options: options, context: context, residents: residents{}, programs: map[*program]bool{}}
 	b.choices = loadChoices(options.Cache, device)
-	b.undo = []func() error{device.handle.ReleasePrimaryCtx}
 	if err := b.exclusively(b.start); err != nil {
 		_ = b.Close()
 		return nil, err
@@ -90,7 +93,7 @@ func (b *Backend) onDevice(work func() error) error {
 func (b *Backend) exclusively(work func() error) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.undo == nil {
+	if b.closed {
 		return errClosed
 	}
 	return b.onDevice(work)
@@ -109,10 +112,10 @@ func (b *Backend) Close() error {
 		for p := range b.programs {
 			failures = append(failures, p.release())
 		}
-		for i := len(b.undo) - 1; i >= 0; i-- {
-			failures = append(failures, b.undo[i]())
+		for _, undo := range slices.Backward(b.undo) {
+			failures = append(failures, undo())
 		}
-		b.undo = nil
+		b.closed = true
 		return cmp.Or(failures...)
 	})
 	if errors.Is(err, errClosed) {

@@ -8,6 +8,9 @@ cd "$(dirname "$0")" || exit 1
 root=$PWD pattern=${1:-.} failures=0
 : "${OUT:=$root/logs}" "${PYTHON:=python3}" "${LIMIT:=465}"
 : "${FORWARD_ROW:=forward-256-auto}" "${TRAINING_ROW:=train-batch1-auto}" "${PEERS:=torch-nhwc|torch-compile}"
+# frost finds the libraries that came with PyTorch through this.
+VIRTUAL_ENV=${VIRTUAL_ENV:-$("$PYTHON" -c 'import sys; print(sys.prefix)')}
+export VIRTUAL_ENV
 deadline=$(($(date +%s) + LIMIT))
 export XDG_CACHE_HOME="$root/cache" FROST_TEST_CACHE="$root/cache/frost/cuda" FROST_TEST_BIN="$root/bin"
 mkdir -p "$OUT" && : >"$OUT/checks.log" || exit 1

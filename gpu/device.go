@@ -83,7 +83,7 @@ func (d Device) explain(err error) error {
 		return nil
 	}
 	if errors.Is(err, cu.OutOfMemory) {
-		err = lackOfMemory("")
+		err = lackOfMemory("the driver or a library ran out (nvidia-smi shows what holds it)")
 	}
 	return fmt.Errorf("cuda:%d: %w", d.Ordinal, err)
 }

@@ -42,7 +42,7 @@ func lower(p *program) error {
 	}
 	for _, v := range slices.Concat(p.plan.Inputs, p.plan.Steps) {
 		if v.Shape.Len() > maxElements {
-			return lackOfMemory(fmt.Sprintf(" (a tensor of %v is past its limit of %d elements)", []int(v.Shape), maxElements))
+			return lackOfMemory(fmt.Sprintf("a tensor of %v is past the limit of %d elements", []int(v.Shape), maxElements))
 		}
 	}
 	l.chooseStorage()

@@ -22,7 +22,7 @@ type block struct {
 }
 
 func lackOfMemory(detail string) error {
-	return fmt.Errorf("%w on the GPU%s; use a smaller size or batch, or stop other programs that use it", engine.ErrMemory, detail)
+	return fmt.Errorf("%w on the GPU: %s", engine.ErrMemory, detail)
 }
 
 func mebibytes(bytes int) int { return (bytes + 1<<20 - 1) >> 20 }
@@ -35,7 +35,7 @@ func (b *block) allocate(bytes int) error {
 	address, err := cu.MemAlloc(int64(bytes))
 	if errors.Is(err, cu.OutOfMemory) {
 		free, _, _ := cu.MemInfo()
-		return lackOfMemory(fmt.Sprintf(" (%d MiB more needed, %d MiB free)", mebibytes(bytes), free>>20))
+		return lackOfMemory(fmt.Sprintf("%d MiB more are needed and %d MiB are free (nvidia-smi shows what holds the rest)", mebibytes(bytes), free>>20))
 	}
 	if err != nil {
 		return fmt.Errorf("allocate memory: %w", err)

@@ -43,14 +43,15 @@ func (s *step) conflicts(other *step) bool {
 }
 
 // prerequisites returns, for each step, the fewest earlier ones to wait for so
-// that the result is that of running them all in order.
+// that the result is that of running them all in order. All follow the first,
+// which gives the graph one root.
 func prerequisites(steps []*step) [][]int {
 	direct := make([][]int, len(steps))
 	ancestors := make([]big.Int, len(steps)) // sets of steps, one bit each
 	for i, s := range steps {
 		known := &ancestors[i]
 		for j := i - 1; j >= 0; j-- {
-			if known.Bit(j) == 0 && s.conflicts(steps[j]) {
+			if known.Bit(j) == 0 && (j == 0 || s.conflicts(steps[j])) {
 				direct[i] = append(direct[i], j)
 				known.SetBit(known.Or(known, &ancestors[j]), j, 1)
 			}
@@ -75,6 +76,9 @@ func enqueueBranched(steps []*step, stream cu.Stream) error {
 	tails := make([][]nvidia.Node, len(steps))
 	awaited := make([]bool, len(steps))
 	follow := func(earlier []int) error {
+		if len(earlier) == 0 {
+			return nil // nothing is captured yet
+		}
 		var nodes []nvidia.Node
 		for _, j := range earlier {
 			nodes, awaited[j] = append(nodes, tails[j]...), true

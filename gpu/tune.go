@@ -17,8 +17,8 @@ import (
 const (
 	// maxCandidates is how many of cuDNN's best suggestions are timed.
 	maxCandidates = 16
-	// repeats is how many runs of a candidate are timed together.
-	repeats = 4
+	// A candidate is timed over maxRepeats runs, or fewer once they move timedBytes.
+	maxRepeats, timedBytes = 4, 64 << 20
 	// noEngine is the choice when cuDNN has no plan that works.
 	noEngine = -1
 )
@@ -72,6 +72,10 @@ func (t *testBench) prepare(c nvidia.Convolution) (err error) {
 	return err
 }
 
+func (t *testBench) bytes() int {
+	return t.operands[0].bytes + t.operands[1].bytes + t.operands[2].bytes
+}
+
 func (t *testBench) free() {
 	_ = t.stream.Synchronize()
 	for _, held := range []*block{&t.operands[0], &t.operands[1], &t.operands[2], &t.workspace} {
@@ -86,7 +90,7 @@ func (t *testBench) free() {
 
 func (t *testBench) fastest(engines *nvidia.Engines) (best int, chosen *nvidia.Plan, err error) {
 	// The limit depends on the shape alone, so that the choice does not follow free memory.
-	limit := 64<<20 + 2*(t.operands[0].bytes+t.operands[1].bytes+t.operands[2].bytes)
+	limit := 64<<20 + 2*t.bytes()
 	best, shortest, timed := noEngine, math.Inf(1), 0
 	for index := 0; index < engines.Len() && timed < maxCandidates; index++ {
 		plan, err := engines.Plan(index)
@@ -120,6 +124,7 @@ func (t *testBench) time(plan nvidia.Plan) (milliseconds float64, err error) {
 	if err := run.enqueue(); err != nil {
 		return 0, err
 	}
+	repeats := min(maxRepeats, ceilDiv(timedBytes, t.bytes()))
 	graph, err := nvidia.Capture(t.stream, func() error { return enqueueInOrder(slices.Repeat([]*step{run}, repeats)) })
 	if err != nil {
 		return 0, err

@@ -9,10 +9,9 @@ namespace {
 std::recursive_mutex turns;
 CUresult first_fault = CUDA_SUCCESS;
 std::vector<int> visible;
-int retained;
 thread_local CUcontext current;
 
-CUcontext primary() { return (CUcontext)&retained; }
+CUcontext primary() { return (CUcontext)&visible; }
 
 CUresult check(CUdevice device) {
     return device >= 0 && device < (int)visible.size() ? CUDA_SUCCESS : CUDA_ERROR_INVALID_DEVICE;
@@ -23,7 +22,7 @@ CUresult check(CUdevice device) {
 int rig::live;
 
 rig::Call::Call() : turn(turns), status(first_fault) {
-    if (!current || retained == 0) status = refuse(CUDA_ERROR_INVALID_CONTEXT, "no context is current on this thread");
+    if (!current) status = refuse(CUDA_ERROR_INVALID_CONTEXT, "no context is current on this thread");
 }
 
 void rig::fault(CUresult status, const std::string &why) {
@@ -85,19 +84,7 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
 }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
-    std::lock_guard turn(turns);
-    if (CUresult status = check(device)) return status;
-    retained++;
     *context = primary();
-    return CUDA_SUCCESS;
-}
-
-CUresult cuDevicePrimaryCtxRelease(CUdevice device) {
-    std::lock_guard turn(turns);
-    if (retained == 0) return rig::refuse(CUDA_ERROR_INVALID_CONTEXT, "the context is released once too often");
-    if (--retained == 0 && rig::live > 0) {
-        return rig::refuse(CUDA_ERROR_ILLEGAL_STATE, std::to_string(rig::live) + " resources were leaked");
-    }
     return check(device);
 }
 

@@ -160,7 +160,6 @@ CUresult cuModuleLoadData(CUmodule *loaded, const void *image) {
 
 CUresult cuModuleUnload(CUmodule module) {
     RIG_ENTER();
-    rig::finish_all_streams();
     dlclose(module->library), close(module->file), rig::live--;
     delete module;
     return CUDA_SUCCESS;

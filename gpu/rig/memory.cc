@@ -1,5 +1,5 @@
 // Device memory. No address is used twice, each allocation is followed by a gap, and new memory
-// holds NaNs.
+// holds NaNs. Freeing waits for nothing, since the driver does not promise to.
 #include <sys/mman.h>
 
 #include <cstring>
@@ -144,7 +144,6 @@ CUresult cuMemFree(CUdeviceptr address) {
     RIG_ENTER();
     if (CUresult status = rig::outside_capture("cuMemFree")) return status;
     if (!allocations.count(address)) return refuse(CUDA_ERROR_INVALID_VALUE, "freeing what is not an allocation");
-    rig::finish_all_streams();
     size_t bytes = allocations.extract(address).mapped();
     reserve((void *)address, bytes, PROT_NONE);
     mark(address, bytes, false);
@@ -164,7 +163,6 @@ CUresult cuMemHostAlloc(void **memory, size_t bytes, unsigned) {
 CUresult cuMemFreeHost(void *memory) {
     RIG_ENTER();
     if (!pinned.count((uintptr_t)memory)) return refuse(CUDA_ERROR_INVALID_VALUE, "freeing what is not pinned");
-    rig::finish_all_streams();
     munmap(memory, pinned.extract((uintptr_t)memory).mapped());
     rig::live--;
     return CUDA_SUCCESS;

@@ -48,7 +48,6 @@ bool is_stream(CUstream stream);
 bool is_capturing(CUstream stream);
 // outside_capture fails, and spoils the capture, if this thread is capturing.
 CUresult outside_capture(const char *call);
-void finish_all_streams();
 
 // live counts the streams, events, graphs, modules and allocations that are not yet released.
 extern int live;

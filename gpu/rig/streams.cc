@@ -143,10 +143,6 @@ CUresult rig::outside_capture(const char *call) {
     return CUDA_SUCCESS;
 }
 
-void rig::finish_all_streams() {
-    for (CUstream stream : streams) drain(stream);
-}
-
 CUresult cuStreamCreate(CUstream *stream, unsigned) {
     RIG_ENTER();
     streams.insert(*stream = track(new CUstream_st));
@@ -156,8 +152,9 @@ CUresult cuStreamCreate(CUstream *stream, unsigned) {
 CUresult cuStreamDestroy(CUstream stream) {
     ENTER_WITH(stream);
     drain(stream);
-    streams.erase(stream);
-    return destroy(stream);
+    streams.erase(stream), destroy(stream);
+    if (!streams.empty() || rig::live == 0) return CUDA_SUCCESS;
+    return refuse(CUDA_ERROR_ILLEGAL_STATE, std::to_string(rig::live) + " resources outlive the last stream, and so are leaked");
 }
 
 CUresult cuStreamSynchronize(CUstream stream) {

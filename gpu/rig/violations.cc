@@ -195,6 +195,7 @@ const Case cases[] = {
     CASE("write one past the end", "outside its allocation", run("poke", {x, 25})),
     CASE("read before the start", "outside its allocation", run("peek", {x, y, uint32_t(-1)})),
     CASE("use after free", "outside its allocation", cuMemFree(x) || run("poke", {x, 0})),
+    CASE("free under queued work", "outside its allocation", launch("poke", {x, 0}) || cuMemFree(x) || finish()),
     CASE("host pointer in a kernel", "outside device memory", run("poke", {(uint64_t)host, 0})),
     CASE("misaligned vector", "misaligned", run("wide", {x, 1})),
     CASE("index past shared memory", "shared or local array", run("reverse", {x, 4, 1}, 4)),
@@ -205,7 +206,7 @@ const Case cases[] = {
     CASE("copy past the end", "a copy is outside", cuMemcpyHtoDAsync(x + 4, host, sizeof host, stream)),
     CASE("double free", "not an allocation", cuMemFree(x) || cuMemFree(x)),
     CASE("empty allocation", "no bytes", cuMemAlloc(&x, 0)),
-    CASE("leak", "leaked", cuDevicePrimaryCtxRelease(0)),
+    CASE("leak", "leaked", cuStreamDestroy(other) || cuStreamDestroy(stream)),
     CASE("thread without a context", "no context", [] { int status; std::thread([&] { status = finish(); }).join(); return status; }()),
     CASE("upload not waited for", "wrong result", uploaded_beside(false)),
 

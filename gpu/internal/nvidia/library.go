@@ -48,7 +48,10 @@ func Load(driverMajor int) (Libraries, error) {
 		return found, err
 	}
 	// Those beside cuDNN are the ones it would open for itself.
-	beside := []string{filepath.Dir(found.CuDNN.Path), filepath.Join(found.CuDNN.Path, "../../../*/lib")}
+	beside := []string{filepath.Dir(found.CuDNN.Path)}
+	if wheels := filepath.Join(beside[0], "../.."); filepath.Base(wheels) == "nvidia" {
+		beside = append(beside, filepath.Join(wheels, "*/lib"))
+	}
 	candidates := func(name string) []string { return append(filesIn(beside, name), Candidates(name)...) }
 	cublas, nvrtc := fmt.Sprintf("libcublas.so.%d", major), fmt.Sprintf("libnvrtc.so.%d", major)
 	if found.CuBLAS, err = openFirst("cuBLAS", candidates(cublas), describeCuBLAS); err != nil {
