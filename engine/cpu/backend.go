@@ -18,7 +18,7 @@ import (
 type Options struct {
 	// Threads defaults to GOMAXPROCS.
 	Threads int
-	// Kernels names an instruction set: "avx512", "avx2" or "go".
+	// Kernels names an instruction set: "avx512", "avx2", "neon" or "go".
 	Kernels string
 	// Precision is "fp32", the default, or else "auto" or "bf16". Both of those
 	// multiply 16-bit integers if the CPU is faster at that.

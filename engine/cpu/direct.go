@@ -40,7 +40,7 @@ func (c *compiler) directConv(conv *convolution) {
 	d := &direct{convolution: conv, rows: conv.axis(conv.dst.height, kernelHeight, 1), depth: conv.src.channels}
 	d.columns = conv.axis(conv.dst.width, kernelWidth, c.groupOf(conv, kernelWidth))
 	d.panels = c.panels(d.columns.group * conv.dst.channels)
-	if d.int16 = c.usesInt16(d.depth, max(d.panels.columns, lineFloats)); d.int16 {
+	if d.int16 = c.int16 && d.depth%2 == 0 && d.depth >= 8; d.int16 {
 		d.depth /= 2
 	}
 	c.packDirect(d)

@@ -9,12 +9,8 @@ import (
 // Products of 16-bit integers run twice as fast as those of float32s. Tensors
 // stay float32; a job rounds its operands just before it multiplies them, with
 // scales taken from the data. That keeps about 11 significant bits against
-// bfloat16's 8, and Winograd's transforms need them.
-
-// usesInt16 reports whether a product repays the rounding of its operands.
-func (c *compiler) usesInt16(depth, columns int) bool {
-	return c.int16 && depth%2 == 0 && depth >= 16 && columns >= 16
-}
+// bfloat16's 8, and Winograd's transforms need them. Layers too narrow to repay
+// the rounding stay in float32.
 
 // limit bounds a rounded column's largest magnitude, and their sum.
 type limit struct{ peak, sum float32 }

@@ -32,7 +32,7 @@ func (c *compiler) winogradConv(conv *convolution, scheme winograd.Scheme) {
 	if conv.transposed {
 		t.pad = scheme.Kernel - 1 - conv.Pad
 	}
-	t.int16 = c.usesInt16(depth, columns) && depth >= tune("MIND", 32)
+	t.int16 = c.int16 && depth%2 == 0 && min(depth, columns) >= 32
 	c.packTiled(t)
 
 	t.grid = newTileGrid(conv.src.images, conv.dst.height, conv.dst.width, max(depth, columns), scheme)
@@ -53,7 +53,7 @@ func (c *compiler) winogradConv(conv *convolution, scheme winograd.Scheme) {
 // While the weights fit L2, a batch should fit beside them. Larger weights come
 // from further away, and need more tiles to repay the trip.
 func (t *tiled) countBatches() int {
-	cachedWeights, cachedTiles, fewest, many := tune("CW", 160)<<10, tune("CT", 96)<<10, 12, tune("MANY", 76)
+	const cachedWeights, cachedTiles, fewest, many = 160 << 10, 112 << 10, 12, 52
 	perBatch := many
 	if positions*t.packedStride <= cachedWeights {
 		perBatch = max(fewest, cachedTiles/(positions*(t.src.channels+t.dst.channels)))

@@ -41,18 +41,17 @@ func (t *transformed) block(chunk, panel int) []float32 {
 }
 
 func (c *compiler) winogradWeightGrad(grad weightGrad, scheme winograd.Scheme) {
+	g := &tiledGrad{weightGrad: grad, scheme: scheme, int16: c.int16 && min(grad.x.channels, grad.dy.channels) > widestPanel}
 	longestChunk := 64 // tiles, so that a position's operands stay in L1
-	if c.int16 {
+	if g.int16 {
 		longestChunk *= 2
 	}
-	g := &tiledGrad{weightGrad: grad, scheme: scheme}
 	xPanels, dyPanels := newPanels(widestPanel, lineFloats, grad.x.channels), newPanels(widestPanel, lineFloats, grad.dy.channels)
 	widest := max(xPanels.width, dyPanels.width)
 	g.grid = newTileGrid(grad.dy.images, grad.dy.height, grad.dy.width, widest, scheme)
 	c.sumSplits(grad, ceilDiv(g.grid.count(), longestChunk), func(splits int, partials tensor) {
 		g.splits, g.partials, g.chunks = splits, partials, ceilDiv(g.grid.count(), splits*longestChunk)
 		g.chunkTiles = roundUp(ceilDiv(g.grid.count(), splits*g.chunks), 2)
-		g.int16 = c.usesInt16(g.chunkTiles, min(grad.x.channels, grad.dy.channels)/tune("MINW", 4))
 		budget := budgetFor(g.chunkTiles)
 		g.xTiles = g.lay(c, grad.x, transformed{transform: winograd.Input, pad: grad.Pad, limit: budget.bySum, panels: xPanels})
 		g.dyTiles = g.lay(c, grad.dy, transformed{transform: scheme.OutputGrad, limit: budget.byPeak, panels: dyPanels})
