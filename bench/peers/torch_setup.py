@@ -33,7 +33,8 @@ def place(job: Job, images: Tensor, dtype: torch.dtype) -> Tensor:
 
 def load(job: Job, prefix: str, network: nn.Module, dtype: torch.dtype) -> nn.Module:
     network.load_state_dict({key: read(job, f"{prefix}.{key}") for key in network.state_dict()})
-    if job.engine == "torch-nhwc":
+    slow_backward = job.kind == "train" and job.precision == "auto"  # group norm's, in bf16
+    if job.engine == "torch-nhwc" and not slow_backward:
         use_group_norm(network)
     for parameter in network.parameters():
         if parameter.dim() == 4:
