@@ -65,19 +65,9 @@ type rowsOf struct {
 }
 
 func (c *compiler) moveRows(dst, src rowsOf, rows, width int) {
-	c.spans(rows, width, func(w *worker, first, end int) { w.copyRows(dst.from(first), src.from(first), end-first, width) })
+	c.spans(rows, width, func(w *worker, first, end int) { w.Copy(dst.from(first), src.from(first), end-first, width) })
 }
 
 func (r rowsOf) from(row int) kernel.Strided {
 	return strided(r.data()[r.offset+row*r.stride:], r.stride)
-}
-
-func (w *worker) copyRows(dst, src kernel.Strided, rows, width int) {
-	if width%lineFloats == 0 {
-		w.Map(kernel.Affine, kernel.Constants{1}, rows, width, dst, src)
-		return
-	}
-	for row := range rows {
-		copy(dst.Data[row*dst.Stride:][:width], src.Data[row*src.Stride:])
-	}
 }

@@ -35,7 +35,7 @@ func (s *source) readBlocks(w *worker, dst []float32, r region) {
 	for row := range r.height {
 		s.pixels.read(w, staged, region{r.image, (r.top+row)*blockSide - s.pad, r.left*blockSide - s.pad, blockSide, r.width * blockSide})
 		for i := range blockSide {
-			w.copyRows(strided(dst[row*rowLength+i*length:], s.channels), strided(staged[i*r.width*length:], length), r.width, length)
+			w.Copy(strided(dst[row*rowLength+i*length:], s.channels), strided(staged[i*r.width*length:], length), r.width, length)
 		}
 	}
 }
@@ -47,7 +47,7 @@ func (s *sink) writeBlocks(w *worker, src []float32, r region) {
 	for row := range min(r.height*blockSide, image.height-r.top*blockSide) {
 		from := src[row/blockSide*r.width*s.channels+row%blockSide*length:]
 		to := image.from(r.image, r.top*blockSide+row, r.left*blockSide)[:width*image.channels]
-		w.copyRows(strided(to, length), strided(from, s.channels), whole, length)
+		w.Copy(strided(to, length), strided(from, s.channels), whole, length)
 		copy(to[whole*length:], from[whole*s.channels:])
 	}
 }

@@ -80,13 +80,10 @@ func (c *compiler) sumSplits(grad weightGrad, most int, add func(splits int, sum
 // winogradScheme returns the scheme for a convolution with enough channels and
 // pixels to repay the transforms.
 func winogradScheme(window engine.Window, weight, result engine.Shape) (winograd.Scheme, bool) {
-	const fewestChannels, fewestPixels, shortestVector = 16, 64, 8
-	suits := func(channels int) bool {
-		return channels >= fewestChannels && (channels%shortestVector == 0 || channels > 128)
-	}
+	const fewestChannels, fewestPixels = 16, 64
 	scheme, ok := winograd.Schemes[weight[1]]
 	return scheme, ok && weight[1] == weight[2] && window.Stride == 1 &&
-		suits(weight[0]) && suits(weight[3]) && result[:3].Len() >= fewestPixels
+		min(weight[0], weight[3]) >= fewestChannels && result[:3].Len() >= fewestPixels
 }
 
 // span is a range of a product's depth or columns.
@@ -100,5 +97,5 @@ func (conv *convolution) copyTap(w *worker, dst kernel.Strided, row, column int,
 		w.Transpose(dst, strided(tap[columns.first*stride+depth.first:], stride), columns.count, depth.count)
 		return
 	}
-	w.copyRows(dst, strided(tap[depth.first*stride+columns.first:], stride), depth.count, columns.count)
+	w.Copy(dst, strided(tap[depth.first*stride+columns.first:], stride), depth.count, columns.count)
 }

@@ -40,6 +40,11 @@ func grow(memory *[]float32, n int) {
 	if len(*memory) >= n {
 		return
 	}
+	if len(*memory) > 0 {
+		// Pictures of mixed sizes would otherwise move it again and again. Pages
+		// that are never touched cost nothing.
+		n += n / 4
+	}
 	if len(*memory) > large {
 		// Without this the old and the new block would be resident together.
 		*memory = nil

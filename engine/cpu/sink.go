@@ -26,7 +26,7 @@ func (s *sink) write(w *worker, src []float32, r region, channels span) {
 		return
 	}
 	for row := range min(r.height, s.height-r.top) {
-		w.copyRows(strided(s.from(r.image, r.top+row, r.left)[channels.first:], s.channels),
+		w.Copy(strided(s.from(r.image, r.top+row, r.left)[channels.first:], s.channels),
 			strided(src[row*r.width*channels.count:], channels.count), min(r.width, s.width-r.left), channels.count)
 	}
 }

@@ -99,13 +99,17 @@ type region struct{ image, top, left, height, width int }
 
 func (r region) area() int { return r.height * r.width }
 
+func (s *source) storedFrom(image, row, column int) []float32 {
+	return s.stored.data()[((image*s.storedHeight+row)*s.storedWidth+column)*s.storedChannels+s.firstChannel:]
+}
+
 // read copies a region to dst, without gaps between its rows.
 func (s *source) read(w *worker, dst []float32, r region) {
 	if s.pixels != nil {
 		s.readBlocks(w, dst, r)
 		return
 	}
-	stored, rowLength := s.stored.data(), r.width*s.channels
+	rowLength := r.width * s.channels
 	inside := min(max(0, -r.left), r.width)
 	outside := max(min(r.width, s.width-r.left), inside)
 	for i := range r.height {
@@ -116,10 +120,9 @@ func (s *source) read(w *worker, dst []float32, r region) {
 		}
 		clear(line[:inside*s.channels])
 		clear(line[outside*s.channels:])
-		rowStart := (r.image*s.storedHeight + s.rows[row]) * s.storedWidth
 		for _, run := range s.columns {
 			if first, end := max(run.at, r.left), min(run.at+run.count, r.left+r.width); first < end {
-				s.copyPixels(w, line[(first-r.left)*s.channels:(end-r.left)*s.channels], stored[(rowStart+run.stored+first-run.at)*s.storedChannels+s.firstChannel:], r.image)
+				s.copyPixels(w, line[(first-r.left)*s.channels:(end-r.left)*s.channels], s.storedFrom(r.image, s.rows[row], run.stored+first-run.at), r.image)
 			}
 		}
 	}
@@ -143,6 +146,6 @@ func (s *source) copyPixels(w *worker, dst, src []float32, image int) {
 	case s.activated:
 		w.mapPixels(kernel.Leaky, s.slope, len(dst), width, to, from)
 	default:
-		w.copyRows(to, from, len(dst)/width, width)
+		w.Copy(to, from, len(dst)/width, width)
 	}
 }

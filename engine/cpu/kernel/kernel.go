@@ -8,6 +8,7 @@ package kernel
 
 import (
 	"fmt"
+	"iter"
 	"math/bits"
 	"strings"
 	"unsafe"
@@ -49,6 +50,25 @@ func (s *Set) FastPairs() bool { return s.pairProducts != nil }
 
 // vectorsIn divides by Lanes, a power of two.
 func (s *Set) vectorsIn(columns int) int { return columns >> bits.TrailingZeros(uint(s.Lanes)) }
+
+// widest returns the fastest set whose vectors fit in that many columns.
+func (s *Set) widest(columns int) *Set {
+	for s.Lanes > columns && s.narrower != nil {
+		s = s.narrower
+	}
+	return s
+}
+
+// cover yields the first column and the width of at most two runs of whole
+// vectors that cover the columns. The second overlaps the first, so this suits
+// only work that may be done twice.
+func (s *Set) cover(columns int) iter.Seq2[int, int] {
+	return func(yield func(first, width int) bool) {
+		if whole := columns &^ (s.Lanes - 1); yield(0, whole) && whole < columns {
+			yield(columns-s.Lanes, s.Lanes)
+		}
+	}
+}
 
 // Sets lists what this machine can run, fastest first.
 func Sets() []*Set { return append(machineSets(), plain) }
@@ -95,6 +115,10 @@ func Aligned(n int) []float32 {
 type Strided struct {
 	Data   []float32
 	Stride int
+}
+
+func (s Strided) from(row, column int) Strided {
+	return Strided{s.Data[row*s.Stride+column:], s.Stride}
 }
 
 // reach returns the start of data, after checking that it extends to index last.

@@ -115,10 +115,11 @@ func TestTransforms(t *testing.T) {
 	}
 }
 
-func TestTranspose(t *testing.T) {
+func TestCopyAndTranspose(t *testing.T) {
 	for _, rows := range []int{3, 8, 29} {
 		againstTwin(t, fmt.Sprint(rows, " rows"), 0, func(r *Runner, memory []float32) {
 			r.Transpose(Strided{memory[8000:], 33}, Strided{memory, 50}, rows, 43)
+			r.Copy(Strided{memory[12000:], 33}, Strided{memory, 50}, 43, rows)
 		})
 	}
 }

@@ -21,22 +21,20 @@ type transformArgs struct {
 // every channel.
 func (r *Runner) Transform(t winograd.Transform, dst, src Tiles, count, channels int) {
 	matrix := winograd.Matrices[t]
-	args, done := &r.transform, 0
-	for set := r.set; set.narrower != nil && done < channels; set = set.narrower {
-		width := (channels - done) &^ (set.Lanes - 1)
-		if width == 0 {
-			continue
+	set, args := r.set.widest(channels), &r.transform
+	if set == plain {
+		for tile := range count {
+			for channel := range channels {
+				transformPlain(matrix, dst.from(tile*dst.Step+channel), src.from(tile*src.Step+channel))
+			}
 		}
-		args.src, args.srcStep, args.srcRow, args.srcColumn = src.inBytes(done, width, count, len(matrix[0]))
-		args.dst, args.dstStep, args.dstRow, args.dstColumn = dst.inBytes(done, width, count, len(matrix))
+		return
+	}
+	for first, width := range set.cover(channels) {
+		args.src, args.srcStep, args.srcRow, args.srcColumn = src.inBytes(first, width, count, len(matrix[0]))
+		args.dst, args.dstStep, args.dstRow, args.dstColumn = dst.inBytes(first, width, count, len(matrix))
 		args.halfway, args.count, args.vectors = &r.halfway[0], count, set.vectorsIn(width)
 		set.transforms[t](args)
-		done += width
-	}
-	for tile := 0; tile < count && done < channels; tile++ {
-		for channel := done; channel < channels; channel++ {
-			transformPlain(matrix, dst.from(tile*dst.Step+channel), src.from(tile*src.Step+channel))
-		}
 	}
 }
 

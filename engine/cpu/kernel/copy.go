@@ -1,0 +1,48 @@
+package kernel
+
+// Copy copies a rows × columns matrix to memory apart from it.
+func (r *Runner) Copy(dst, src Strided, rows, columns int) {
+	set := r.set.widest(columns)
+	if set == plain {
+		for row := range rows {
+			copy(dst.Data[row*dst.Stride:][:columns], src.Data[row*src.Stride:])
+		}
+		return
+	}
+	for first, width := range set.cover(columns) {
+		r.Map(Affine, Constants{1}, rows, width, dst.from(0, first), src.from(0, first))
+	}
+}
+
+// transposeArgs is a transposition of whole square blocks, with strides in bytes.
+type transposeArgs struct {
+	src, dst       *float32
+	srcRow, dstRow int
+	down, across   int // blocks, in src
+}
+
+// Transpose copies the rows × columns matrix src into dst, which is columns × rows.
+func (r *Runner) Transpose(dst, src Strided, rows, columns int) {
+	set := r.set.widest(min(rows, columns))
+	for set != plain && set.transpose == nil {
+		set = set.narrower
+	}
+	if set == plain {
+		for row := range rows {
+			for column, element := range src.Data[row*src.Stride:][:columns] {
+				dst.Data[column*dst.Stride+row] = element
+			}
+		}
+		return
+	}
+	for top, height := range set.cover(rows) {
+		for left, width := range set.cover(columns) {
+			r.transpose = transposeArgs{
+				src: reach(src.from(top, left).Data, (height-1)*src.Stride+width-1), srcRow: src.Stride * floatBytes,
+				dst: reach(dst.from(left, top).Data, (width-1)*dst.Stride+height-1), dstRow: dst.Stride * floatBytes,
+				down: set.vectorsIn(height), across: set.vectorsIn(width),
+			}
+			set.transpose(&r.transpose)
+		}
+	}
+}
