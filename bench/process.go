@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"frost/bench/workload"
@@ -71,7 +72,7 @@ func (o options) worker(ctx context.Context, job workload.Job) (cmd *exec.Cmd, c
 	if job.Engine != frost {
 		cmd = exec.CommandContext(ctx, o.python, "bench/peers/worker.py", string(text))
 		cmd.Env, err = o.peerEnvironment(job)
-		return cmd, []string{"bench/peers/*.py", "bench/requirements.txt", "reference/*.py"}, err
+		return cmd, []string{"bench/peers/*.py", "bench/requirements.txt", "reference/networks.py", "reference/iteration.py", "reference/granular.py"}, err
 	}
 	self, err := os.Executable()
 	cmd = exec.CommandContext(ctx, self, "worker", string(text), "--frost", o.frost)
@@ -87,11 +88,11 @@ func fingerprintOf(arguments, patterns []string) (string, error) {
 	hash := sha256.New()
 	hash.Write([]byte(strings.Join(arguments, "\n")))
 	for _, pattern := range patterns {
-		if info, err := os.Stat(pattern); err == nil && info.IsDir() {
-			pattern = filepath.Join(pattern, "*.*")
+		if isFolder(pattern) {
+			pattern = filepath.Join(pattern, "*")
 		}
 		paths, _ := filepath.Glob(pattern) // a malformed pattern names no file
-		for _, path := range paths {
+		for _, path := range slices.DeleteFunc(paths, isFolder) {
 			content, err := os.ReadFile(path)
 			if err != nil {
 				return "", err
@@ -100,6 +101,11 @@ func fingerprintOf(arguments, patterns []string) (string, error) {
 		}
 	}
 	return fmt.Sprintf("%x", hash.Sum(nil)), nil
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 func runWorker(cmd *exec.Cmd, logPath string) (m measurement, err error) {

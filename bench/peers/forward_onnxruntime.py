@@ -1,7 +1,7 @@
 """The generator's forward pass in ONNX Runtime."""
 
 import numpy as np
-import onnxruntime  # type: ignore[import-untyped]
+import onnxruntime
 from numpy.typing import NDArray
 
 from exported import model_and_images
