@@ -9,11 +9,16 @@ import (
 // dyᵀ·x summed over the transformed tiles, then transformed back. A first pass
 // transforms both operands a chunk of tiles and a panel of channels at a time.
 // In the second, a job takes a panel of each, so that its sums stay in L2 while
-// the operands stream past.
+// the operands stream past. With one panel of each there is nothing to share, and
+// that job transforms each chunk itself.
 type tiledGrad struct {
 	weightGrad
 	scheme         winograd.Scheme
 	int16          bool
+	alone          bool
+	set            *kernel.Set
+	rowGroups      int
+	sumPlanes      planes
 	grid           tileGrid
 	splits, chunks int // chunks in each split
 	chunkTiles     int
@@ -27,7 +32,8 @@ type tiledGrad struct {
 
 // transformed is an operand as [chunk][panel][position][panelRows][panel width].
 type transformed struct {
-	tensor
+	shared    tensor
+	own       local
 	transform winograd.Transform
 	pad       int
 	limit     limit
@@ -36,52 +42,73 @@ type transformed struct {
 	planes    planes
 }
 
-func (t *transformed) block(chunk, panel int) []float32 {
-	return t.data()[(chunk*t.panels.count+panel)*t.planes.length():]
+func (t *transformed) block(w *worker, chunk, panel int) []float32 {
+	if t.own.length > 0 {
+		return t.own.of(w)
+	}
+	return t.shared.data()[(chunk*t.panels.count+panel)*t.planes.length():]
 }
 
 func (c *compiler) winogradWeightGrad(grad weightGrad, scheme winograd.Scheme) {
-	g := &tiledGrad{weightGrad: grad, scheme: scheme, int16: c.int16 && min(grad.x.channels, grad.dy.channels) > widestPanel}
+	const splitTiles = 128
+	g := &tiledGrad{weightGrad: grad, set: c.set, scheme: scheme, int16: c.int16 && min(grad.x.channels, grad.dy.channels) >= widestPanel}
+	g.xTiles = transformed{transform: winograd.Input, pad: grad.Pad, panels: newPanels(widestPanel, lineFloats, grad.x.channels)}
+	g.dyTiles = transformed{transform: scheme.OutputGrad, panels: newPanels(widestPanel, lineFloats, grad.dy.channels)}
+	x, dy := g.xTiles.panels, g.dyTiles.panels
+	g.grid = newTileGrid(grad.dy.images, grad.dy.height, grad.dy.width, max(x.width, dy.width), scheme)
+	c.sumSplits(grad, ceilDiv(g.grid.count(), splitTiles), func(splits int, partials tensor) {
+		g.splits, g.partials = splits, partials
+		g.rowGroups = c.groupsFor(splits*x.count*dy.count, min(8, dy.last()), 0.1)
+		g.alone = x.count*dy.count*g.rowGroups == 1
+		g.allocate(c)
+		if !g.alone {
+			c.parallel(splits*g.chunks*(x.count+dy.count), g.share)
+		}
+		c.parallel(splits*dy.count*x.count*g.rowGroups, g.sum)
+	})
+}
+
+func (g *tiledGrad) allocate(c *compiler) {
 	longestChunk := 64 // tiles, so that a position's operands stay in L1
 	if g.int16 {
 		longestChunk *= 2
 	}
-	xPanels, dyPanels := newPanels(widestPanel, lineFloats, grad.x.channels), newPanels(widestPanel, lineFloats, grad.dy.channels)
-	widest := max(xPanels.width, dyPanels.width)
-	g.grid = newTileGrid(grad.dy.images, grad.dy.height, grad.dy.width, widest, scheme)
-	c.sumSplits(grad, ceilDiv(g.grid.count(), longestChunk), func(splits int, partials tensor) {
-		g.splits, g.partials, g.chunks = splits, partials, ceilDiv(g.grid.count(), splits*longestChunk)
-		g.chunkTiles = roundUp(ceilDiv(g.grid.count(), splits*g.chunks), 2)
-		budget := budgetFor(g.chunkTiles)
-		g.xTiles = g.lay(c, grad.x, transformed{transform: winograd.Input, pad: grad.Pad, limit: budget.bySum, panels: xPanels})
-		g.dyTiles = g.lay(c, grad.dy, transformed{transform: scheme.OutputGrad, limit: budget.byPeak, panels: dyPanels})
-
-		locals := c.locals()
-		g.patch, g.rounder = locals.take(g.grid.patchLength(widest)), locals.rounder(xPanels.width, xPanels.last(), dyPanels.width, dyPanels.last())
-		g.unrounded = locals.take(newPlanes(g.chunkTiles, widest, true).length())
-		c.parallel(splits*g.chunks*(xPanels.count+dyPanels.count), g.transform)
-		g.sums = c.locals().take(newPlanes(dyPanels.width, xPanels.width, true).length())
-		c.parallel(splits*dyPanels.count*xPanels.count, g.sum(c.set))
-	})
+	g.chunks = ceilDiv(g.grid.count(), g.splits*longestChunk)
+	g.chunkTiles = roundUp(ceilDiv(g.grid.count(), g.splits*g.chunks), 2)
+	budget, locals := budgetFor(g.chunkTiles), c.locals()
+	g.lay(c, locals, &g.xTiles, g.x, budget.bySum)
+	g.lay(c, locals, &g.dyTiles, g.dy, budget.byPeak)
+	x, dy := g.xTiles.panels, g.dyTiles.panels
+	widest := max(x.width, dy.width)
+	g.patch, g.rounder = locals.take(g.grid.patchLength(widest)), locals.rounder(x.width, x.last(), dy.width, dy.last())
+	g.sumPlanes = newPlanes(dy.width, x.width, true)
+	g.unrounded, g.sums = locals.take(newPlanes(g.chunkTiles, widest, true).length()), locals.take(g.sumPlanes.length())
 }
 
 // lay gives an operand its memory and its sources.
-func (g *tiledGrad) lay(c *compiler, src *source, t transformed) transformed {
-	t.planes = newPlanes(panelRows(g.chunkTiles, g.int16), t.panels.width, true)
-	t.tensor = c.scratch(g.splits * g.chunks * t.panels.count * t.planes.length())
+func (g *tiledGrad) lay(c *compiler, locals *locals, t *transformed, src *source, l limit) {
+	t.limit, t.planes = l, newPlanes(panelRows(g.chunkTiles, g.int16), t.panels.width, true)
+	if g.alone {
+		t.own = locals.take(t.planes.length())
+	} else {
+		t.shared = c.scratch(g.splits * g.chunks * t.panels.count * t.planes.length())
+	}
 	for panel := range t.panels.count {
 		t.sources = append(t.sources, src.narrowed(t.panels.at(panel)))
 	}
-	return t
 }
 
-func (g *tiledGrad) transform(w *worker, job int) {
+func (g *tiledGrad) share(w *worker, job int) {
 	panels := g.xTiles.panels.count + g.dyTiles.panels.count
 	operand, chunk, panel := &g.xTiles, job/panels, job%panels
 	if panel >= operand.panels.count {
 		operand, panel = &g.dyTiles, panel-operand.panels.count
 	}
-	src, block := operand.sources[panel], operand.block(chunk, panel)
+	g.transform(w, operand, chunk, panel)
+}
+
+func (g *tiledGrad) transform(w *worker, operand *transformed, chunk, panel int) {
+	src, block := operand.sources[panel], operand.block(w, chunk, panel)
 	dst, layout := block, operand.planes
 	if g.int16 {
 		dst, layout = g.unrounded.of(w), newPlanes(g.chunkTiles, src.channels, true)
@@ -99,35 +126,38 @@ func (g *tiledGrad) transform(w *worker, job int) {
 	}
 }
 
-func (g *tiledGrad) sum(set *kernel.Set) func(w *worker, job int) {
-	x, dy := &g.xTiles, &g.dyTiles
-	layout, side, depth := newPlanes(dy.panels.width, x.panels.width, true), g.scheme.Kernel, g.x.channels
-	return func(w *worker, job int) {
-		split, dyPanel, xPanel := job/x.panels.count/dy.panels.count, job/x.panels.count%dy.panels.count, job%x.panels.count
-		outs, ins := dy.panels.at(dyPanel), x.panels.at(xPanel)
-		for chunk := range g.chunks {
-			a, b := dy.block(split*g.chunks+chunk, dyPanel), x.block(split*g.chunks+chunk, xPanel)
-			for position := range positions {
-				g.multiply(w, set, kernel.Product{
-					A: dy.planes.plane(a, position), B: x.planes.plane(b, position), C: layout.plane(g.sums.of(w), position),
-					Rows: outs.count, Columns: ins.count, Segments: 1, Depth: g.chunkTiles,
-					ARow: 1, AStep: dy.planes.rowStride, BStep: x.planes.rowStride, CRow: layout.rowStride, Accumulate: chunk > 0,
-				})
-			}
+func (g *tiledGrad) sum(w *worker, job int) {
+	x, dy, pair := &g.xTiles, &g.dyTiles, job/g.rowGroups
+	split, dyPanel, xPanel := pair/x.panels.count/dy.panels.count, pair/x.panels.count%dy.panels.count, pair%x.panels.count
+	outs, ins := dy.panels.at(dyPanel), x.panels.at(xPanel)
+	first, end := part(outs.count, g.rowGroups, job%g.rowGroups)
+	for chunk := split * g.chunks; chunk < (split+1)*g.chunks; chunk++ {
+		if g.alone {
+			g.transform(w, dy, chunk, dyPanel)
+			g.transform(w, x, chunk, xPanel)
 		}
-		dst := g.partials.data()[split*g.shape.Len()+outs.first*side*side*depth+ins.first:]
-		w.Transform(g.scheme.WeightGrad, kernel.Tiles{Data: dst, Step: side * side * depth, Row: side * depth, Column: depth},
-			layout.tiles(g.sums.of(w), 0), outs.count, ins.count)
+		a, b := dy.block(w, chunk, dyPanel)[first:], x.block(w, chunk, xPanel)
+		for position := range positions {
+			g.multiply(w, kernel.Product{
+				A: dy.planes.plane(a, position), B: x.planes.plane(b, position), C: g.sumPlanes.plane(g.sums.of(w), position),
+				Rows: end - first, Columns: ins.count, Segments: 1, Depth: g.chunkTiles,
+				ARow: 1, AStep: dy.planes.rowStride, BStep: x.planes.rowStride, CRow: g.sumPlanes.rowStride, Accumulate: chunk > split*g.chunks,
+			})
+		}
 	}
+	side, depth := g.scheme.Kernel, g.x.channels
+	dst := g.partials.data()[split*g.shape.Len()+(outs.first+first)*side*side*depth+ins.first:]
+	w.Transform(g.scheme.WeightGrad, kernel.Tiles{Data: dst, Step: side * side * depth, Row: side * depth, Column: depth},
+		g.sumPlanes.tiles(g.sums.of(w), 0), end-first, ins.count)
 }
 
 // multiply computes p in two halves, each fetching one operand's next position.
-func (g *tiledGrad) multiply(w *worker, set *kernel.Set, p kernel.Product) {
+func (g *tiledGrad) multiply(w *worker, p kernel.Product) {
 	if g.int16 {
 		p.Depth /= 2
 		p.RowUnits, p.Units = strided(p.A[p.Depth*p.AStep:], 1), p.B[p.Depth*p.BStep:]
 	}
-	panels, rows := newPanels(set.Lanes*set.Vectors, set.Lanes, p.Columns), p.Rows
+	panels, rows := newPanels(g.set.Lanes*g.set.Vectors, g.set.Lanes, p.Columns), p.Rows
 	next := [2][]float32{following(p.A, g.dyTiles.planes.planeStride), following(p.B, g.xTiles.planes.planeStride)}
 	for half := range min(2, rows) {
 		first, end := part(rows, min(2, rows), half)
