@@ -108,7 +108,7 @@ func TestDecodeNamesTheCause(t *testing.T) {
 }
 
 func TestReadNamesTheFile(t *testing.T) {
-	if _, err := Read("testdata/make_samples.py"); err == nil || !strings.Contains(err.Error(), "make_samples.py") {
+	if _, err := Read("decode_test.go"); err == nil || !strings.Contains(err.Error(), "decode_test.go") {
 		t.Errorf("got the error %v, want one that names the file", err)
 	}
 }

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageCms, ImageOps
 
-HERE = Path(__file__).parent
-SAMPLES = HERE / "samples"
+TESTDATA = Path(__file__).parents[1] / "photo/testdata"
+SAMPLES = TESTDATA / "samples"
 ORIENTATION = 0x0112
 SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB"))
 
@@ -58,7 +58,7 @@ def write_samples() -> None:
     rgba.save(SAMPLES / "alpha.png")
     rgba.save(SAMPLES / "alpha.webp")
     rgba.save(SAMPLES / "lossless.webp", lossless=True)
-    rgb.save(HERE / "animated.webp", save_all=True, append_images=[rgb.rotate(180)])
+    rgb.save(TESTDATA / "animated.webp", save_all=True, append_images=[rgb.rotate(180)])
 
 
 def shown(path: Path) -> Image.Image:
@@ -70,11 +70,11 @@ def shown(path: Path) -> Image.Image:
 
 
 def main() -> None:
-    for folder in (SAMPLES, HERE / "expected"):
+    for folder in (SAMPLES, TESTDATA / "expected"):
         folder.mkdir(exist_ok=True)
     write_samples()
     for path in SAMPLES.iterdir():
-        shown(path).save(HERE / "expected" / f"{path.name}.png")
+        shown(path).save(TESTDATA / "expected" / f"{path.name}.png")
 
 
 if __name__ == "__main__":

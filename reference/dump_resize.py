@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+DUMP = Path(__file__).parents[1] / "photo/resize/testdata/pillow.npz"
 FILTERS = {
     "lanczos": Image.Resampling.LANCZOS,
     "bicubic": Image.Resampling.BICUBIC,
@@ -27,7 +28,7 @@ def main() -> None:
                 resized = source.convert(mode).resize((width, height), resampling)
                 key = f"{mode} {name} {width} {height}"
                 arrays[key] = np.asarray(resized.convert("RGBA"))
-    np.savez_compressed(Path(__file__).parent / "pillow.npz", allow_pickle=False, **arrays)
+    np.savez_compressed(DUMP, allow_pickle=False, **arrays)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,23 @@
+"""Write masks as NumPy users save them, good and bad."""
+
+from pathlib import Path
+
+import numpy as np
+
+TESTDATA = Path(__file__).parents[1] / "masks/maskfile/testdata"
+# 2**-20 is subnormal in half precision.
+MASK = np.array([[0, 0.25, 0.5], [0.75, 1, 2**-20]])
+
+
+def main() -> None:
+    np.savez_compressed(TESTDATA / "half_fortran.npz", mask=np.asfortranarray(MASK, np.float16))
+    np.savez(TESTDATA / "single.npz", mask=MASK.astype(np.float32))
+    np.savez(TESTDATA / "double.npz", mask=MASK)
+    np.savez(TESTDATA / "unnamed.npz", MASK)
+    np.savez(TESTDATA / "cube.npz", mask=MASK[None])
+    np.savez(TESTDATA / "levels.npz", mask=MASK * 255)
+    np.savez(TESTDATA / "integers.npz", mask=MASK.astype(np.int32))
+
+
+if __name__ == "__main__":
+    main()
