@@ -53,12 +53,16 @@ func (c *compiler) winogradConv(conv *convolution, scheme winograd.Scheme) {
 // While the weights fit L2, a batch should fit beside them. Larger weights come
 // from further away, and need more tiles to repay the trip.
 func (t *tiled) countBatches() int {
-	const cachedWeights, cachedTiles, fewest, many = 160 << 10, 112 << 10, 12, 52
+	const cachedWeights, cachedTiles, fewest, many = 160 << 10, 112 << 10, 12, 40
 	perBatch := many
 	if positions*t.packedStride <= cachedWeights {
 		perBatch = max(fewest, cachedTiles/(positions*(t.src.channels+t.dst.channels)))
 	}
-	return max(1, min(roundUp(ceilDiv(t.grid.count(), perBatch), 2), t.grid.count()/fewest))
+	batches := roundUp(ceilDiv(t.grid.count(), perBatch), 2)
+	if batches > 4 {
+		batches = roundUp(batches, 4) // so that they divide evenly among most numbers of cores
+	}
+	return max(1, min(batches, t.grid.count()/fewest))
 }
 
 // packTiled transforms the weights in strips of columns, narrow enough to stay
