@@ -19,9 +19,8 @@ const (
 	ourDecibels    = 40
 	peerDecibels   = 25
 	// flipAllowance is how many times PyTorch's worst error an fp32 gradient may
-	// have. The error of flipped signs grows as the root of the outputs' error,
-	// whose tolerance is about a hundred times PyTorch's.
-	flipAllowance = 10
+	// have. Which signs flip is chance, so two right answers differ severalfold.
+	flipAllowance = 4
 	// narrowAllowance is the same in auto, where PyTorch's bf16 is far off itself.
 	narrowAllowance = 1.25
 	// cancelledGradient bounds the true gradient of a bias that feeds a norm.

@@ -5,9 +5,10 @@ from functools import partial
 from pathlib import Path
 
 import torch
-from networks import PatchGAN, ResNet, UNet
 from safetensors.torch import save_file
 from torch import Tensor, nn
+
+from networks import PatchGAN, ResNet, UNet
 
 OUT = Path(__file__).parent.parent / "model" / "cyclegan" / "testdata"
 

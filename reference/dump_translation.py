@@ -4,9 +4,10 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from networks import ResNet
 from PIL import Image
 from torch.nn import functional
+
+from networks import ResNet
 
 MODEL = Path(__file__).parent.parent / "model"
 

@@ -176,8 +176,8 @@ func (r running) call(t *testing.T, line string, header headers, body io.Reader)
 		request.Header.Set(name, value)
 	}
 	request.Host = header["Host"]
-	reply := must((&http.Transport{DisableKeepAlives: true, DisableCompression: true}).RoundTrip(request))
-	defer reply.Body.Close() //nolint:errcheck // only read
+	reply := must((&http.Transport{DisableKeepAlives: true, DisableCompression: true}).RoundTrip(request)) //nolint:bodyclose // must hides the Close below
+	defer reply.Body.Close()
 	return response{reply.StatusCode, reply.Header, must(io.ReadAll(reply.Body))}
 }
 

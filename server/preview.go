@@ -53,7 +53,7 @@ func (s *Server) preview(c echo.Context) error {
 	if err != nil {
 		return nil //nolint:nilerr // the upgrader has answered
 	}
-	defer conn.Close() //nolint:errcheck // nothing is left to flush
+	defer conn.Close()
 	limits := s.config.Limits
 	conn.SetReadLimit(prefixBytes + maxHeaderBytes + limits.UploadBytes + maskBytesPerPixel*int64(limits.WorkingPixels))
 

@@ -70,11 +70,11 @@ func decodeJSON[T any](t *testing.T, r response) (value T) {
 	return value
 }
 
-func wantSameNames(t *testing.T, what string, documented, real []string) {
+func wantSameNames(t *testing.T, what string, documented, actual []string) {
 	t.Helper()
-	documented, real = slices.Sorted(slices.Values(documented)), slices.Sorted(slices.Values(real))
-	if !slices.Equal(documented, real) {
-		t.Errorf("openapi.json has the %s %v, but the server has %v", what, documented, real)
+	documented, actual = slices.Sorted(slices.Values(documented)), slices.Sorted(slices.Values(actual))
+	if !slices.Equal(documented, actual) {
+		t.Errorf("openapi.json has the %s %v, but the server has %v", what, documented, actual)
 	}
 }
 

@@ -75,7 +75,7 @@ func TestMasksOfADataSetFollowFROSTsLayout(t *testing.T) {
 	}
 	top, errTop := fs.Glob(os.DirFS("."), "out/*.*")
 	below, errBelow := fs.Glob(os.DirFS("."), "out/*/*")
-	if got := append(top, below...); !slices.Equal(got, want) {
+	if got := slices.Concat(top, below); !slices.Equal(got, want) {
 		t.Errorf("wrote %q (%v, %v), want %q", got, errTop, errBelow, want)
 	}
 }

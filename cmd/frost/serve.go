@@ -78,7 +78,7 @@ func (f *serveFlags) listenAndServe(cmd *cobra.Command, global *globalFlags, con
 	if err != nil {
 		return fmt.Errorf("%w; choose another --addr, such as 127.0.0.1:8081", err)
 	}
-	defer listener.Close() //nolint:errcheck // Serve has closed it, unless it was never reached
+	defer listener.Close()
 	addr, err := netip.ParseAddrPort(listener.Addr().String())
 	if err != nil {
 		return err

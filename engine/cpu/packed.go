@@ -53,8 +53,8 @@ func (c *compiler) packed(conv *convolution, layout layout, length, jobs int, pa
 
 // panelRows is the height of a packed panel of that depth: as pairs it is half,
 // with a row of units after it.
-func panelRows(depth int, int16 bool) int {
-	if int16 {
+func panelRows(depth int, paired bool) int {
+	if paired {
 		return depth/2 + 1
 	}
 	return depth

@@ -34,7 +34,7 @@ type productArgs struct {
 	rowUnitStep             int
 	// Assembly's own state. The addresses run past the ends of A and C, where
 	// no Go pointer may point.
-	segmentsLeft, aBlock, cBlock, rowUnit uintptr
+	segmentsLeft, aBlock, cBlock, rowUnit uintptr //nolint:unused // only assembly reads them
 }
 
 // Multiply computes a product. B must be readable for Slack more elements.

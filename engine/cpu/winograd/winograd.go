@@ -28,9 +28,13 @@ type Scheme struct {
 // Input is the transform of an input tile, for any kernel.
 const Input Transform = 0
 
-// Matrices holds the matrix of each Transform, and Schemes the scheme of each
-// kernel size.
-var Matrices, Schemes = derive(3, 4)
+var matrices, schemes = derive(3, 4)
+
+// Matrices holds the matrix of each Transform.
+var Matrices = matrices
+
+// Schemes holds the scheme of each kernel size.
+var Schemes = schemes
 
 func derive(kernels ...int) ([]Matrix, map[int]Scheme) {
 	matrices := []Matrix{Input: inputMatrix()}
