@@ -93,7 +93,7 @@ func TestOpenRefusesAlteredFiles(t *testing.T) {
 			maps.DeleteFunc(f.Tensors, func(name string, _ weights.Tensor) bool { return strings.HasPrefix(name, "b2a") })
 		},
 	} {
-		file, err := weights.Decode(original)
+		file, err := weights.Decode(bytes.Clone(original))
 		enginetest.Must(t, err)
 		alter(file)
 		enginetest.Must(t, file.Save(path))

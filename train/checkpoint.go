@@ -98,14 +98,14 @@ func (t *trainer) changesSince(record map[string]string) ([]string, error) {
 	return append(changes, moves...), err
 }
 
-// restore hands the tensors' memory over to the variables.
+// restore copies the tensors, which lie unaligned in the file's bytes, into the variables.
 func restore(state map[string]*engine.Variable, tensors map[string]weights.Tensor) error {
 	fits := func(v *engine.Variable, t weights.Tensor) bool { return slices.Equal(v.Shape, t.Shape) && t.Finite() }
 	if !maps.EqualFunc(state, tensors, fits) {
 		return errors.New("has missing, misshapen or non-finite tensors; put the original back")
 	}
 	for name, variable := range state {
-		variable.Data = tensors[name].Data
+		copy(variable.Data, tensors[name].Data)
 		variable.Touch()
 	}
 	return nil

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"frost/model/weights"
 )
@@ -21,10 +22,14 @@ func (p Params) Load(tensors map[string]weights.Tensor) error {
 	if err := p.check(tensors); err != nil {
 		return err
 	}
+	var copies sync.WaitGroup
 	for _, param := range p {
-		param.Data = FromTorch(tensors[param.Name])
-		param.Touch()
+		copies.Go(func() {
+			param.Data = FromTorch(tensors[param.Name])
+			param.Touch()
+		})
 	}
+	copies.Wait()
 	return nil
 }
 

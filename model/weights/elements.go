@@ -3,9 +3,11 @@ package weights
 import (
 	"encoding/binary"
 	"math"
+	"unsafe"
 
 	"github.com/nlpodyssey/safetensors"
 	"github.com/x448/float16"
+	"golang.org/x/sys/cpu"
 )
 
 // elementType is a little-endian number format that files may hold.
@@ -36,8 +38,13 @@ var elementTypes = []elementType{
 
 func (e elementType) size() int { return int(e.dtype.Size()) }
 
+// decodeAll returns float32 elements where they lie, which may be at any
+// address. A large file would otherwise spend most of its loading time here.
 func (e elementType) decodeAll(raw []byte) []float32 {
 	size := e.size()
+	if e.dtype == safetensors.F32 && !cpu.IsBigEndian && len(raw) > 0 {
+		return unsafe.Slice((*float32)(unsafe.Pointer(&raw[0])), len(raw)/size)
+	}
 	values := make([]float32, len(raw)/size)
 	for i := range values {
 		values[i] = e.decode(raw[i*size:])

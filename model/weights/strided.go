@@ -1,6 +1,9 @@
 package weights
 
-import "errors"
+import (
+	"errors"
+	"slices"
+)
 
 // storage is a flat array that tensors view. The pickle only names it; raw is
 // filled in from the container afterwards.
@@ -48,13 +51,27 @@ func (t *stridedTensor) count() (int, error) {
 	return count, nil
 }
 
+func (t *stridedTensor) rowMajor() bool {
+	stride := 1
+	for axis, n := range slices.Backward(t.shape) {
+		if n > 1 && t.strides[axis] != stride {
+			return false
+		}
+		stride *= n
+	}
+	return true
+}
+
 func (t *stridedTensor) dense() (Tensor, error) {
 	count, err := t.count()
 	if err != nil {
 		return Tensor{}, err
 	}
-	data := make([]float32, count)
 	index, at, size := make([]int, len(t.shape)), t.offset, t.element.size()
+	if count > 0 && t.rowMajor() {
+		return Tensor{Shape: t.shape, Data: t.element.decodeAll(t.raw[at*size:][:count*size])}, nil
+	}
+	data := make([]float32, count)
 	for i := range data {
 		data[i] = t.element.decode(t.raw[at*size:])
 		for axis := len(index) - 1; axis >= 0; axis-- {

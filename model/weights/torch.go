@@ -6,9 +6,11 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"io/fs"
 	"path"
+	"slices"
 
 	"github.com/nlpodyssey/gopickle/types"
 )
@@ -32,7 +34,7 @@ func decodeZip(data []byte) (File, error) {
 	if err != nil {
 		return File{}, err
 	}
-	pickled, err := fs.ReadFile(archive, path.Join(folder, "data.pkl"))
+	pickled, err := entryContent(data, archive, path.Join(folder, "data.pkl"))
 	if err != nil {
 		return File{}, damaged(err)
 	}
@@ -42,11 +44,32 @@ func decodeZip(data []byte) (File, error) {
 		return File{}, err
 	}
 	for key, s := range loader.storages {
-		if s.raw, err = fs.ReadFile(archive, path.Join(folder, "data", key)); err != nil {
+		if s.raw, err = entryContent(data, archive, path.Join(folder, "data", key)); err != nil {
 			return File{}, damaged(err)
 		}
 	}
 	return collect(root)
+}
+
+// entryContent leaves an uncompressed entry where it lies in the archive's data.
+func entryContent(data []byte, archive *zip.Reader, name string) ([]byte, error) {
+	i := slices.IndexFunc(archive.File, func(entry *zip.File) bool { return entry.Name == name })
+	if i < 0 || archive.File[i].Method != zip.Store {
+		return fs.ReadFile(archive, name)
+	}
+	entry := archive.File[i]
+	start, err := entry.DataOffset()
+	if err != nil {
+		return nil, err
+	}
+	if start > int64(len(data)) || entry.UncompressedSize64 > uint64(len(data[start:])) {
+		return nil, io.ErrUnexpectedEOF
+	}
+	content := data[start:][:entry.UncompressedSize64]
+	if entry.CRC32 != 0 && crc32.ChecksumIEEE(content) != entry.CRC32 { // PyTorch can be told to leave it 0
+		return nil, zip.ErrChecksum
+	}
+	return content, nil
 }
 
 func checkpointFolder(archive *zip.Reader, room uint64) (string, error) {

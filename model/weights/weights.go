@@ -46,7 +46,7 @@ func Read(path string) (File, error) {
 }
 
 // Decode parses a weights file, telling the format by its content. Every
-// element type becomes float32, and the result shares no memory with data.
+// element type becomes float32, and tensors that already are may share data's memory.
 func Decode(data []byte) (File, error) {
 	switch {
 	case len(data) == 0:

@@ -3,6 +3,7 @@ package weights
 import (
 	"archive/zip"
 	"bytes"
+	"errors"
 	"math"
 	"os"
 	"path/filepath"
@@ -127,6 +128,30 @@ func TestBadFilesGetOneClearLine(t *testing.T) {
 		_, err := Decode(c.data)
 		if err == nil || !strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), "\n") {
 			t.Errorf("%s: got %v, want one line with %q", name, err, c.want)
+		}
+	}
+}
+
+func TestAChangedByteInAnArchiveIsNoticed(t *testing.T) {
+	data := fixture(t, "nested.pth")
+	data[bytes.Index(data, []byte("\x00\x00\x80\x3f\x00\x00\x80\x3f"))]++
+	if _, err := Decode(data); !errors.Is(err, zip.ErrChecksum) {
+		t.Errorf("got %v, want a checksum error", err)
+	}
+}
+
+func TestDenseFloat32IsNotCopied(t *testing.T) {
+	for _, name := range []string{"want.safetensors", "zip.pth", "legacy.pth"} {
+		data := fixture(t, name)
+		file, err := Decode(data)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, tensor := range file.Tensors {
+			clear(tensor.Data)
+		}
+		if bytes.Equal(data, fixture(t, name)) {
+			t.Errorf("no tensor of %s lies in the file's bytes", name)
 		}
 	}
 }
