@@ -8,6 +8,9 @@ import (
 	"github.com/spf13/cobra"
 )
 
+// maxThreads refuses a mistyped count, which would bring the machine to a halt.
+const maxThreads = 256
+
 // globalFlags are the settings that every command takes.
 type globalFlags struct {
 	device    string
@@ -39,8 +42,8 @@ func newRootCommand() *cobra.Command {
 }
 
 func (g *globalFlags) apply() error {
-	if g.threads < 1 {
-		return fmt.Errorf("--threads is %d; it must be at least 1", g.threads)
+	if most := max(maxThreads, runtime.NumCPU()); g.threads < 1 || g.threads > most {
+		return fmt.Errorf("--threads is %d; it must be from 1 to %d, and this machine has %d cores", g.threads, most, runtime.NumCPU())
 	}
 	runtime.GOMAXPROCS(g.threads)
 	return nil
