@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"runtime/debug"
 
@@ -94,6 +96,10 @@ func dataOptions(c *config.Config) (o dataset.Options, err error) {
 		}
 	}
 	for _, pictures := range []string{o.Layout.TrainA, o.Layout.TrainB} {
+		// Checked before the run folder is made, so that a typo leaves none behind.
+		if info, err := os.Stat(pictures); errors.Is(err, fs.ErrNotExist) || err == nil && !info.IsDir() {
+			return o, fmt.Errorf("%s is not a folder; give the folder that holds a domain's pictures", pictures)
+		}
 		if inner, err := filepath.Rel(pictures, c.OutputDir); err == nil && filepath.IsLocal(inner) {
 			return o, fmt.Errorf("%s is inside %s, where its samples would become training pictures; choose another output_dir", c.OutputDir, pictures)
 		}

@@ -69,7 +69,8 @@ func TestTrainRefusesBadArguments(t *testing.T) {
 	for line, want := range map[string]string{
 		"train":                                "a config file or two folders",
 		"train day":                            "day is a folder",
-		"train day dusk":                       "dusk",
+		"train day dusk":                       "dusk is not a folder",
+		"train day night/1.png":                "1.png is not a folder",
 		"train day night --set seed":           "key=value",
 		"train day night --set sede=1":         "did you mean seed?",
 		"train day night --resume":             "no run to resume",
@@ -78,6 +79,9 @@ func TestTrainRefusesBadArguments(t *testing.T) {
 		if _, err := runTraining(strings.Fields(line)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", line, err, want)
 		}
+	}
+	if left, _ := os.ReadDir("runs"); len(left) > 0 {
+		t.Errorf("refused commands left %v", left)
 	}
 }
 
