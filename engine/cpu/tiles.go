@@ -19,7 +19,7 @@ type tileGrid struct {
 }
 
 func newTileGrid(images, height, width, channels int, scheme winograd.Scheme) tileGrid {
-	const runFloats = 8 << 10 // so that a run's pixels stay in L1
+	const runFloats = 32 << 10 // long enough to repay a copy, and well within L2
 	side := scheme.Results
 	return tileGrid{images, ceilDiv(height, side), ceilDiv(width, side), side, max(2, runFloats/(winograd.Tile*side*channels))}
 }
