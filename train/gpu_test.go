@@ -3,64 +3,16 @@
 package train
 
 import (
-	"context"
-	"errors"
 	"fmt"
-	"math"
-	"strings"
 	"testing"
 
 	"frost/engine"
-	"frost/engine/cpu"
 	"frost/gpu"
 	"frost/gpu/gputest"
-	"frost/train/config"
-	"frost/train/internal/traintest"
 	"frost/train/runfolder"
 )
 
 func TestParityWithPyTorchOnGPU(t *testing.T) { checkParity(t, gputest.Open(t, gpu.Options{})) }
-
-// small is wide enough for cuDNN and bf16. Its rate is low because Adam turns
-// the rounding in a gradient near zero into a whole step.
-func small(t *testing.T, overrides ...string) *config.Config {
-	return tiny(t, append(strings.Fields("generator_width=8 discriminator_width=8 discriminator_layers=2 learning_rate=2e-5"), overrides...)...)
-}
-
-// runUntil trains on a back end, and stops after a step if that is not zero.
-func runUntil(t *testing.T, c *config.Config, backend engine.Backend, mode runfolder.Mode, stop int) *traintest.Progress {
-	t.Helper()
-	ctx, cancel := context.WithCancel(t.Context())
-	defer cancel()
-	progress := &traintest.Progress{OnStep: func(done int) {
-		if done == stop {
-			cancel()
-		}
-	}}
-	if _, err := Run(ctx, c, Options{Backend: backend, Mode: mode, Progress: progress}); !errors.Is(err, context.Canceled) {
-		must(t, err)
-	}
-	return progress
-}
-
-func wantSameLosses(t *testing.T, got, want *config.Config, tolerance float64) {
-	t.Helper()
-	gotLog, wantLog := readLog(t, got), readLog(t, want)
-	if len(gotLog) != len(wantLog) {
-		t.Fatalf("the log has %d steps, want %d", len(gotLog), len(wantLog))
-	}
-	worst := 0.0
-	for step, entry := range wantLog {
-		for name, loss := range entry {
-			worst = max(worst, math.Abs(gotLog[step][name]/loss-1))
-		}
-	}
-	if t.Logf("the losses differ by at most %.2g", worst); !(worst <= tolerance) {
-		t.Errorf("want at most %.2g", tolerance)
-	}
-}
-
-func exactCPU(t *testing.T) engine.Backend { return openCPU(t, cpu.Options{Precision: "fp32"}) }
 
 func TestRunMatchesTheCPUOnGPU(t *testing.T) {
 	for _, batch := range []string{"train_batch_size=1", "train_batch_size=2"} {
