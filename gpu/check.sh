@@ -37,7 +37,7 @@ check() {
 	note=$(grep -E "$notes" "$log")
 	if [ "$result" != ok ]; then
 		failures=$((failures + 1))
-		note=$(printf '%s\n' "$note" && grep -Ev '^=== |--- PASS|^FAIL$' "$log" | tail -n 4)
+		note=$(printf '%s\n' "$note" && grep -Ev "^=== |--- PASS|^FAIL\$|$notes" "$log" | tail -n 4)
 	fi
 	note=$(echo "$note" | sed -E '/^$/d; s/^ *([a-z_]+\.go:[0-9]+: )?//' | cut -c1-200 | awk 'NR > 1 { printf "%41s", "" } 1')
 	table=$(printf '%s\n%-22s %-8s %7s  %s' "$table" "$name" "$result" $(($(date +%s) - start)) "$note")
@@ -70,9 +70,10 @@ tests parity-training 90 train OnGPU
 tests training-run 120 gpu TestTrainingRun
 bench bench-forward 100 "$FORWARD_ROW" "$PEERS"
 bench bench-training 200 "$TRAINING_ROW" "$PEERS"
+serial=${FROST_CUDA_SERIAL:-}
 export FROST_CUDA_SERIAL=1
 bench bench-training-serial 30 "$TRAINING_ROW" none --no-check
-unset FROST_CUDA_SERIAL
+FROST_CUDA_SERIAL=$serial
 sanitize memcheck 'TestOpsInBF16/(own|adam|exchange)'
 sanitize racecheck 'TestOpsInBF16/own/(norm|sum)' --kernel-name kns=moments --kernel-name kns=sum
 tests hand-over 60 gpu 'LeavesTheGPU|UnusableGPU'

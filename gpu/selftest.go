@@ -97,7 +97,7 @@ func probeResults(open func() (engine.Backend, error)) (results [][]float32, err
 	}
 	// A large epsilon keeps the step proportional to the gradient, and so to its error.
 	adam := engine.Adam{Beta1: 0.5, Beta2: 0.999, Epsilon: 1}
-	outputs := append(gradients, y, adam.Step(rates, states, gradients))
+	outputs := append([]*engine.Value{y, adam.Step(rates, states, gradients)}, gradients...)
 	p.graph.Output(outputs...)
 	feed := engine.NewFeed(p.graph)
 	p.fill(feed.Of(x), 0.5)

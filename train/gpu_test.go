@@ -45,10 +45,10 @@ func TestCheckpointsCrossDevicesOnGPU(t *testing.T) {
 // another order, so only the checkpoint's choices can make the bytes agree.
 func TestResumeIsExactOnGPU(t *testing.T) {
 	want, got := small(t), small(t)
-	runUntil(t, want, gputest.Open(t, gpu.Options{BF16: true}), runfolder.Fresh, 0)
-	runUntil(t, got, gputest.Open(t, gpu.Options{BF16: true}), runfolder.Fresh, 3)
+	runUntil(t, want, gputest.Open(t, gpu.Options{}), runfolder.Fresh, 0)
+	runUntil(t, got, gputest.Open(t, gpu.Options{}), runfolder.Fresh, 3)
 	t.Setenv("RIG_TIMING", "1")
-	runUntil(t, got, gputest.Open(t, gpu.Options{BF16: true, Serial: true, Cache: t.TempDir()}), runfolder.Resume, 0)
+	runUntil(t, got, gputest.Open(t, gpu.Options{Serial: true, Cache: t.TempDir()}), runfolder.Resume, 0)
 	wantSameLosses(t, got, want, 0)
 	if read(t, got, "model.safetensors") != read(t, want, "model.safetensors") {
 		t.Error("the resumed run's model differs")

@@ -15,7 +15,8 @@ import (
 func OnRig() bool { return os.Getenv("RIG_CUDNN") != "" }
 
 // Open returns a back end that is closed with the test. Unless the options name
-// a cache it uses FROST_TEST_CACHE, so that the kernels are compiled once.
+// a cache it uses FROST_TEST_CACHE, so that the kernels are compiled once. It
+// honours FROST_CUDA_SERIAL.
 func Open(t testing.TB, options gpu.Options) *gpu.Backend {
 	t.Helper()
 	if options.Cache == "" {
@@ -24,6 +25,7 @@ func Open(t testing.TB, options gpu.Options) *gpu.Backend {
 	if options.Cache == "" {
 		options.Cache = t.TempDir()
 	}
+	options.Serial = options.Serial || os.Getenv("FROST_CUDA_SERIAL") == "1"
 	device, err := gpu.Find(0)
 	enginetest.Must(t, err)
 	backend, err := gpu.Open(device, options)

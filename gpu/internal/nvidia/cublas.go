@@ -1,5 +1,6 @@
 //go:build gpu
 
+//nolint:gocritic // it takes the 0 == 0 in what cgo generates for a mistake
 package nvidia
 
 /*
@@ -30,15 +31,23 @@ import (
 	"gorgonia.org/cu"
 )
 
-func describeCuBLAS(library *Library) error {
+func openCuBLAS(files []string) (Library, error) {
+	library, err := openFirst("cuBLAS", files)
+	if err == nil {
+		library.Version = versionOf(func(property C.libraryPropertyType, value *C.int) {
+			C.call_cublasGetProperty(library.handle, property, value)
+		})
+	}
+	return library, err
+}
+
+// versionOf joins the three numbers that a library's GetProperty gives.
+func versionOf(get func(C.libraryPropertyType, *C.int)) string {
 	var parts [3]C.int
 	for i, property := range []C.libraryPropertyType{C.MAJOR_VERSION, C.MINOR_VERSION, C.PATCH_LEVEL} {
-		if err := (&BLAS{library: library.handle}).check(C.call_cublasGetProperty(library.handle, property, &parts[i])); err != nil {
-			return err
-		}
+		get(property, &parts[i])
 	}
-	library.Version = fmt.Sprintf("%d.%d.%d", parts[0], parts[1], parts[2])
-	return nil
+	return fmt.Sprintf("%d.%d.%d", parts[0], parts[1], parts[2])
 }
 
 // BLAS multiplies matrices on one stream, summing in fp32 and never through TF32.

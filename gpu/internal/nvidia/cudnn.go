@@ -1,5 +1,6 @@
 //go:build gpu
 
+//nolint:gocritic // it takes the 0 == 0 in what cgo generates for a mistake
 package nvidia
 
 /*
@@ -39,12 +40,11 @@ import (
 
 // describeCuDNN returns the major version of CUDA that the library is built for.
 func describeCuDNN(library *Library) int {
-	var parts [3]C.int
-	for i, property := range []C.libraryPropertyType{C.MAJOR_VERSION, C.MINOR_VERSION, C.PATCH_LEVEL} {
-		C.call_cudnnGetProperty(library.handle, property, &parts[i])
-	}
+	version := versionOf(func(property C.libraryPropertyType, value *C.int) {
+		C.call_cudnnGetProperty(library.handle, property, value)
+	})
 	major := int(C.call_cudnnGetCudartVersion(library.handle, 0)) / 1000
-	library.Version = fmt.Sprintf("%d.%d.%d for CUDA %d", parts[0], parts[1], parts[2], major)
+	library.Version = fmt.Sprintf("%s for CUDA %d", version, major)
 	return major
 }
 

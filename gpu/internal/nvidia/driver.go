@@ -1,5 +1,6 @@
 //go:build gpu
 
+//nolint:gocritic // it takes the 0 == 0 in what cgo generates for a mistake
 package nvidia
 
 /*

@@ -1,5 +1,6 @@
 //go:build gpu
 
+//nolint:gocritic // it takes the 0 == 0 in what cgo generates for a mistake
 package nvidia
 
 /*
@@ -20,7 +21,6 @@ import "C"
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
 	"runtime"
 	"strings"
 	"unsafe"
@@ -28,9 +28,9 @@ import (
 
 // Library is one of NVIDIA's shared libraries. It stays open until the process ends.
 type Library struct {
-	Name    string `json:"name"`
-	Version string `json:"version"`
-	Path    string `json:"path"`
+	Name    string
+	Version string
+	Path    string
 
 	handle unsafe.Pointer
 }
@@ -41,68 +41,46 @@ type Libraries struct {
 }
 
 // Load finds libraries that work with a driver for the given major version of CUDA.
-func Load(driverMajor int) (Libraries, error) {
-	var found Libraries
-	major, err := found.loadCuDNN(driverMajor)
-	if err != nil {
-		return found, err
+func Load(driverMajor int) (found Libraries, err error) {
+	const cudnn = "libcudnn.so.9"
+	if found.CuDNN, err = openFirst("cuDNN", candidates(cudnn)); err != nil {
+		return found, missing(cudnn, driverMajor, err)
 	}
-	// Those beside cuDNN are the ones it would open for itself.
-	beside := []string{filepath.Dir(found.CuDNN.Path)}
-	if wheels := filepath.Join(beside[0], "../.."); filepath.Base(wheels) == "nvidia" {
-		beside = append(beside, filepath.Join(wheels, "*/lib"))
+	// Trying another would not help: this one's parts stay loaded, and the next would use them.
+	major := describeCuDNN(&found.CuDNN)
+	if major < 12 || major > driverMajor {
+		return found, fmt.Errorf("%s is for CUDA %d and the driver for CUDA %d; update the driver, or list the folders of matching libraries in %s",
+			found.CuDNN.Path, major, driverMajor, libraryPathVariable)
 	}
-	candidates := func(name string) []string { return append(filesIn(beside, name), Candidates(name)...) }
 	cublas, nvrtc := fmt.Sprintf("libcublas.so.%d", major), fmt.Sprintf("libnvrtc.so.%d", major)
-	if found.CuBLAS, err = openFirst("cuBLAS", candidates(cublas), describeCuBLAS); err != nil {
+	if found.CuBLAS, err = openCuBLAS(candidatesBeside(found.CuDNN.Path, cublas)); err != nil {
 		return found, missing(cublas, major, err)
 	}
-	if found.NVRTC, err = OpenNVRTC(candidates(nvrtc)); err != nil {
+	if found.NVRTC, err = OpenNVRTC(candidatesBeside(found.CuDNN.Path, nvrtc)); err != nil {
 		return found, missing(nvrtc, major, err)
 	}
 	return found, nil
 }
-
-// loadCuDNN returns the major version of CUDA that the cuDNN it found is built for.
-func (l *Libraries) loadCuDNN(driverMajor int) (major int, err error) {
-	const name = "libcudnn.so.9"
-	l.CuDNN, err = openFirst("cuDNN", Candidates(name), func(library *Library) error {
-		if major = describeCuDNN(library); major < 12 || major > driverMajor {
-			return fmt.Errorf("%s is for CUDA %d and the driver for CUDA %d", library.Path, major, driverMajor)
-		}
-		return nil
-	})
-	if err != nil {
-		return 0, missing(name, driverMajor, err)
-	}
-	return major, nil
-}
-
-var errNotFound = errors.New("not found")
 
 func missing(file string, major int, cause error) error {
 	packages := "nvidia-cudnn-cu12 nvidia-cublas-cu12 nvidia-cuda-nvrtc-cu12"
 	if major > 12 {
 		packages = "nvidia-cudnn-cu13 nvidia-cublas nvidia-cuda-nvrtc"
 	}
-	return fmt.Errorf("%s: %w; run \"pip install %s\", or list its folder in %s", file, cause, packages, LibraryPathVariable)
+	return fmt.Errorf("%s: %w; run \"pip install %s\", or list its folder in %s", file, cause, packages, libraryPathVariable)
 }
 
-// openFirst returns the first of the files that opens and that accept agrees to.
-func openFirst(name string, files []string, accept func(*Library) error) (Library, error) {
-	cause := errNotFound
+// openFirst returns the first of the files that opens.
+func openFirst(name string, files []string) (Library, error) {
+	cause := errors.New("not found")
 	for _, file := range files {
 		library, err := open(name, file)
-		if err != nil {
-			if strings.Contains(file, "/") {
-				cause = err
-			}
-			continue
-		}
-		if cause = accept(&library); cause == nil {
+		if err == nil {
 			return library, nil
 		}
-		C.dlclose(library.handle)
+		if strings.Contains(file, "/") {
+			cause = err // the file is there, so the reason matters
+		}
 	}
 	return Library{}, cause
 }

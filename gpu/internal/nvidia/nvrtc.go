@@ -1,5 +1,6 @@
 //go:build gpu
 
+//nolint:gocritic // it takes the 0 == 0 in what cgo generates for a mistake
 package nvidia
 
 /*
@@ -28,17 +29,17 @@ import (
 
 // OpenNVRTC opens the first of the files that is NVIDIA's run-time compiler.
 func OpenNVRTC(files []string) (Library, error) {
-	return openFirst("NVRTC", files, func(library *Library) error {
-		var major, minor C.int
-		if err := library.nvrtcError(C.call_nvrtcVersion(library.handle, &major, &minor)); err != nil {
-			return err
-		}
-		library.Version = fmt.Sprintf("%d.%d", major, minor)
-		// NVRTC asks the loader for this by name, and some builds do not say to look
-		// beside them. If it is elsewhere, NVRTC finds it or reports it.
-		_, _ = open("", filepath.Join(filepath.Dir(library.Path), "libnvrtc-builtins.so."+library.Version))
-		return nil
-	})
+	library, err := openFirst("NVRTC", files)
+	if err != nil {
+		return library, err
+	}
+	var major, minor C.int
+	err = library.nvrtcError(C.call_nvrtcVersion(library.handle, &major, &minor))
+	library.Version = fmt.Sprintf("%d.%d", major, minor)
+	// NVRTC asks the loader for this by name, and some builds do not say to look
+	// beside them. If it is elsewhere, NVRTC finds it or reports it.
+	_, _ = open("", filepath.Join(filepath.Dir(library.Path), "libnvrtc-builtins.so."+library.Version))
+	return library, err
 }
 
 func (l Library) nvrtcError(status C.nvrtcResult) error {

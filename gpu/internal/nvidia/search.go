@@ -1,3 +1,5 @@
+//go:build gpu
+
 package nvidia
 
 import (
@@ -6,16 +8,26 @@ import (
 	"slices"
 )
 
-// LibraryPathVariable names the setting that lists the only folders to look in.
-const LibraryPathVariable = "FROST_CUDA_LIBS"
+// libraryPathVariable names the setting that lists the only folders to look in.
+const libraryPathVariable = "FROST_CUDA_LIBS"
 
-// Candidates lists what to try opening for a library's file name, best first.
+// candidates lists what to try opening for a library's file name, best first.
 // The bare name leaves the search to the system's loader.
-func Candidates(name string) []string {
-	if folders := os.Getenv(LibraryPathVariable); folders != "" {
+func candidates(name string) []string {
+	if folders := os.Getenv(libraryPathVariable); folders != "" {
 		return filesIn(filepath.SplitList(folders), name)
 	}
 	return append([]string{name}, filesIn(usualFolders(), name)...)
+}
+
+// candidatesBeside puts first the files that were installed with cuDNN, which
+// are the ones it would open for itself.
+func candidatesBeside(cudnn, name string) []string {
+	folders := []string{filepath.Dir(cudnn)}
+	if wheels := filepath.Join(folders[0], "../.."); filepath.Base(wheels) == "nvidia" {
+		folders = append(folders, filepath.Join(wheels, "*/lib"))
+	}
+	return append(filesIn(folders, name), candidates(name)...)
 }
 
 // filesIn returns the files of that name in the folders, which may be patterns.
