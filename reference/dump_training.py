@@ -6,12 +6,17 @@ It computes in float64 from float32 inputs, so that rounding errors in the
 comparison are the engine's alone. Images and masks are stored as NHWC.
 """
 
+from collections.abc import Callable, Sequence
+from copy import deepcopy
 from dataclasses import asdict
+from math import inf
+from typing import Any
 
 import torch
 from safetensors.torch import save_file
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.overrides import TorchFunctionMode
 
 from iteration import Settings, Side, Trainer
 from networks import PatchGAN, ResNet, initialise
@@ -21,7 +26,13 @@ ITERATIONS = 3
 WIDTH, BLOCKS, LAYERS = 6, 2, 3
 BATCH, SIZE = 2, 32
 # No two weights are equal, so that swapping two of them shows.
-SETTINGS = Settings(lambda_gan=0.7, lambda_cycle=10, lambda_idt=5, lambda_granular=2)
+# Under the usual epsilon Adam's first step is each gradient's sign, which
+# float32 rounding decides for the odd one near zero.
+SETTINGS = Settings(
+    lambda_gan=0.7, lambda_cycle=10, lambda_idt=5, lambda_granular=2, adam_epsilon=1e-3
+)
+# Several times float32's error in an activation, relative to its layer's size.
+KINK_MARGIN = 1.5e-5
 
 
 def make_networks() -> dict[str, nn.Module]:
@@ -47,6 +58,38 @@ def make_side() -> Side:
     return Side(images.double(), torch.rand(BATCH, 1, SIZE, SIZE).double())
 
 
+class KinkDistance(TorchFunctionMode):
+    """Notes how near any input of a ReLU or an absolute value comes to zero."""
+
+    nearest = inf
+
+    def __torch_function__(
+        self,
+        func: Callable[..., object],
+        types: object,
+        args: Sequence[Any] = (),
+        kwargs: dict[str, object] | None = None,
+    ) -> object:
+        if func in (functional.relu, functional.leaky_relu, Tensor.abs, functional.l1_loss):
+            sizes = (args[0] - args[1] if func is functional.l1_loss else args[0]).abs()
+            self.nearest = min(self.nearest, (sizes.min() / sizes.square().mean().sqrt()).item())
+        return func(*args, **(kwargs or {}))
+
+
+def make_sides(trainer: Trainer) -> dict[str, Side]:
+    """Draw until no value is so near a kink that rounding would pick its slope.
+
+    One such value changes the weights by ten times the test's tolerance.
+    """
+    while True:
+        sides = {"a": make_side(), "b": make_side()}
+        trial, kinks = deepcopy(trainer), KinkDistance()
+        with kinks:
+            trial.step(sides["a"], sides["b"])
+        if kinks.nearest > KINK_MARGIN:
+            return sides
+
+
 def channels_last(images: Tensor | None) -> Tensor:
     assert images is not None
     return images.permute(0, 2, 3, 1)
@@ -58,7 +101,7 @@ def main() -> None:
     parameters = dict(nn.ModuleDict(trainer.networks).named_parameters())
     dump = {f"start/{name}": p.detach().clone() for name, p in parameters.items()}
     for step in range(ITERATIONS):
-        sides = {"a": make_side(), "b": make_side()}
+        sides = make_sides(trainer)
         for name, loss in trainer.step(sides["a"], sides["b"]).items():
             dump[f"{step}/loss/{name}"] = torch.tensor([loss])
         for domain, side in sides.items():
