@@ -148,7 +148,10 @@ func (t *trainer) train(ctx context.Context) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, log.Close()) }()
-	if err := atomicfile.Write(t.folder.ConfigPath(), t.config.Encode); err != nil {
+	// With output_dir in it, a copied run's config would write into the original.
+	portable := *t.config
+	portable.OutputDir = ""
+	if err := atomicfile.Write(t.folder.ConfigPath(), portable.Encode); err != nil {
 		return err
 	}
 	return newLoop(t, program, log).run(ctx)

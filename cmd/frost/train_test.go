@@ -64,6 +64,22 @@ func TestTrainOnTwoFolders(t *testing.T) {
 	}
 }
 
+func TestTrainOnACopiedRunLeavesTheOriginal(t *testing.T) {
+	_, err := runTraining(tinyTraining(t))
+	enginetest.Must(t, err)
+	enginetest.Must(t, os.CopyFS("copy", os.DirFS("runs/day2night")))
+	for _, line := range []string{"--resume --set max_train_steps=3", "--overwrite --set max_train_steps=4"} {
+		_, err = runTraining(strings.Fields("train copy/config.yaml " + line))
+		enginetest.Must(t, err)
+	}
+	for dir, want := range map[string]int{"runs/day2night": 2, "copy": 4} {
+		log, err := os.ReadFile(filepath.Join(dir, "log.jsonl"))
+		if steps := bytes.Count(log, []byte("\n")); err != nil || steps != want {
+			t.Errorf("%s has %d steps (%v), want %d", dir, steps, err, want)
+		}
+	}
+}
+
 func TestTrainRefusesBadArguments(t *testing.T) {
 	tinyTraining(t)
 	for line, want := range map[string]string{

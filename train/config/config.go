@@ -58,7 +58,7 @@ type Config struct {
 	LambdaMask     float64    `yaml:"lambda_granular" range:"[0, 1000000]"`
 	MaskDir        string     `yaml:"granular_mask_dir,omitempty"`
 
-	OutputDir       string  `yaml:"output_dir" resume:"free"`
+	OutputDir       string  `yaml:"output_dir,omitempty" resume:"free"`
 	CheckpointSteps int     `yaml:"checkpointing_steps" range:"[1, 1000000000]" resume:"free"`
 	KeepCheckpoints int     `yaml:"keep_checkpoints" range:"[1, 1000000]" resume:"free"`
 	SampleSteps     int     `yaml:"viz_freq" range:"[0, 1000000000]" resume:"free"`

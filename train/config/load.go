@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v4"
+
+	"frost/train/runfolder"
 )
 
 // maxFileBytes is far above any real config, and stops a model or an archive
@@ -37,6 +39,9 @@ func Load(path string, overrides []string) (c *Config, notes []string, err error
 	}
 	defaults := Standard()
 	defaults.OutputDir = filepath.Join("runs", strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)))
+	if dir, ok := runfolder.OfConfig(path); ok {
+		defaults.OutputDir = dir
+	}
 	return build(defaults, path, file, overrides)
 }
 
@@ -125,7 +130,7 @@ func readMapping(path string) (*yaml.Node, error) {
 	case err != nil:
 		return nil, err
 	case info.IsDir():
-		return nil, fmt.Errorf("%s is a folder; give a config file, or two folders of pictures", path)
+		return nil, fmt.Errorf("%s is a folder; give a config file, such as a run's config.yaml, or two folders of pictures", path)
 	case info.Size() > maxFileBytes:
 		return nil, fmt.Errorf("%s is over 1 MiB, too large for a config; give a YAML file", path)
 	}

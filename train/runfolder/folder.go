@@ -65,6 +65,12 @@ func Open(dir string, mode Mode) (*Folder, error) {
 	return f, nil
 }
 
+// OfConfig returns the folder of the run that wrote the config at path, if one did.
+func OfConfig(path string) (dir string, ok bool) {
+	f := Folder{dir: filepath.Dir(path)}
+	return f.dir, filepath.Base(path) == configName && f.holds(logName)
+}
+
 // Close releases the lock.
 func (f *Folder) Close() error { return f.lock.Close() }
 
