@@ -28,6 +28,9 @@ type translatePlan struct {
 }
 
 func (f translateFlags) plan(inputs []string) (plan translatePlan, err error) {
+	if f.output == "" {
+		return plan, errors.New("-o is empty; name a folder or a file, or leave it out")
+	}
 	toFile := namesFile(f.output)
 	if plan.encoding, err = f.encoding(toFile); err != nil {
 		return plan, err

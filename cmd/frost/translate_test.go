@@ -168,6 +168,7 @@ func TestTranslateRefusesBeforeWritingAnything(t *testing.T) {
 		"in --quality 0":                    "from 1 to 100",
 		"in --threads 0":                    "--threads is 0",
 		"in --threads 2049":                 "--threads is 2049",
+		"in --output=":                      "-o is empty",
 		"in --size big":                     "auto, native or",
 		"in --direction up":                 "a2b or b2a",
 		"in --direction b2a":                "one-way",
