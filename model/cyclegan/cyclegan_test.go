@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"frost/engine"
+	"frost/engine/cpu"
 	"frost/engine/enginetest"
 	"frost/engine/reference"
 	"frost/model/nn"
@@ -51,6 +52,13 @@ func rebuilt(t *testing.T, generator nn.Generator) nn.Generator {
 }
 
 func TestEveryVariantMatchesPyTorch(t *testing.T) { checkVariants(t, reference.New()) }
+
+func TestEveryVariantMatchesPyTorchOnTheCPU(t *testing.T) {
+	backend, err := cpu.New(cpu.Options{})
+	enginetest.Must(t, err)
+	defer func() { enginetest.Must(t, backend.Close()) }()
+	checkVariants(t, backend)
+}
 
 func checkVariants(t *testing.T, backend engine.Backend) {
 	for _, name := range []string{
