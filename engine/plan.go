@@ -5,6 +5,8 @@ import (
 	"slices"
 )
 
+const floatBytes = 4
+
 // Absorbs reports whether a back end's kernel for consumer can compute the
 // given input on the fly, from that input's own inputs.
 type Absorbs func(consumer *Value, input int) bool
@@ -19,6 +21,7 @@ type Plan struct {
 	Inputs, Outputs []*Value
 
 	absorbed map[*Value]bool
+	read     map[*Variable]bool
 	updated  map[*Variable]bool
 	buffers  map[*Value]*Buffer
 	arena    []*Buffer
@@ -27,7 +30,7 @@ type Plan struct {
 // NewPlan schedules what the graphs' outputs and updates depend on. A value
 // that all its consumers absorb gets no step and no buffer.
 func NewPlan(graphs []*Graph, absorbs Absorbs) (*Plan, error) {
-	p := &Plan{absorbed: map[*Value]bool{}, updated: map[*Variable]bool{}, buffers: map[*Value]*Buffer{}}
+	p := &Plan{absorbed: map[*Value]bool{}, read: map[*Variable]bool{}, updated: map[*Variable]bool{}, buffers: map[*Value]*Buffer{}}
 	var order []*Value
 	for _, g := range graphs {
 		order = append(order, slices.SortedFunc(slices.Values(g.values), compareTurns)...)
@@ -81,8 +84,11 @@ func (p *Plan) prune(order []*Value, absorbs Absorbs) ([]*Value, error) {
 }
 
 func (p *Plan) schedule(v *Value) {
-	const floatBytes = 4
-	if v.Variable() != nil || p.absorbed[v] {
+	if variable := v.Variable(); variable != nil {
+		p.read[variable] = true
+		return
+	}
+	if p.absorbed[v] {
 		return
 	}
 	if _, ok := v.Op.(Input); ok {
@@ -111,6 +117,14 @@ func (p *Plan) use(v *Value, step int) {
 
 // Absorbed reports whether v is left to its consumers to compute.
 func (p *Plan) Absorbed(v *Value) bool { return p.absorbed[v] }
+
+// VariableBytes is the size of all the variables that the program uses.
+func (p *Plan) VariableBytes() (bytes int) {
+	for variable := range p.read {
+		bytes += variable.Shape.Len() * floatBytes
+	}
+	return bytes
+}
 
 // Updates reports whether the program writes the variable.
 func (p *Plan) Updates(variable *Variable) bool { return p.updated[variable] }

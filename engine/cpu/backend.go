@@ -23,7 +23,7 @@ type Options struct {
 	// Precision is "fp32", the default, or else "auto" or "bf16". Both of those
 	// multiply 16-bit integers if the CPU is faster at that.
 	Precision string
-	// MemoryLimit caps a program's working memory, in bytes. It defaults to
+	// MemoryLimit caps a program's memory, weights included, in bytes. It defaults to
 	// three quarters of what the machine, or the process's cgroup, has.
 	MemoryLimit int
 }
@@ -82,7 +82,7 @@ func (b *backend) Compile(graphs ...*engine.Graph) (engine.Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &compiler{program: &program{backend: b, plan: plan}}
+	c := &compiler{program: &program{backend: b, plan: plan}, kept: map[*keptWeights]int{}}
 	for step, v := range plan.Steps {
 		c.step = step
 		if err := c.lower(v); err != nil {
@@ -90,10 +90,10 @@ func (b *backend) Compile(graphs ...*engine.Graph) (engine.Program, error) {
 		}
 	}
 	c.arenaBytes = plan.Place()
-	if c.Bytes() > b.memoryLimit {
+	if needed := c.Bytes() + plan.VariableBytes() + c.keptBytes(); needed > b.memoryLimit {
 		const gigabyte = 1e9
 		return nil, fmt.Errorf("%w: this needs %.1f GB and %.1f GB can be used",
-			engine.ErrMemory, float64(c.Bytes())/gigabyte, float64(b.memoryLimit)/gigabyte)
+			engine.ErrMemory, float64(needed)/gigabyte, float64(b.memoryLimit)/gigabyte)
 	}
 	return c.program, nil
 }

@@ -126,9 +126,18 @@ func TestProgramsShareTheArenaSafely(t *testing.T) {
 }
 
 func TestCompileRefusesWhatCannotFit(t *testing.T) {
-	g := engine.NewGraph()
-	g.Output(g.Input(1 << 20).Tanh())
-	if _, err := open(t, cpu.Options{MemoryLimit: 4 << 20}).Compile(g); !errors.Is(err, engine.ErrMemory) {
-		t.Errorf("Compile returned %v", err)
+	const floats = 1 << 20
+	for name, build := range map[string]func(g *engine.Graph) *engine.Value{
+		"activations": func(g *engine.Graph) *engine.Value { return g.Input(floats).Tanh() },
+		"variables":   func(g *engine.Graph) *engine.Value { return g.Read(engine.NewVariable(floats)).Mean() },
+		"packed weights": func(g *engine.Graph) *engine.Value {
+			return g.Input(1, 1, 1, 800).Conv(g.Read(engine.NewVariable(800, 1, 1, 800)), nil, engine.Window{Stride: 1})
+		},
+	} {
+		g := engine.NewGraph()
+		g.Output(build(g))
+		if _, err := open(t, cpu.Options{Threads: 1, MemoryLimit: 4 * floats}).Compile(g); !errors.Is(err, engine.ErrMemory) {
+			t.Errorf("with large %s, Compile returned %v", name, err)
+		}
 	}
 }

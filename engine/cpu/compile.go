@@ -10,6 +10,7 @@ import (
 type compiler struct {
 	*program
 	step int
+	kept map[*keptWeights]int // the length of each
 }
 
 // absorbs lets kernels that copy their input anyway pad, normalise and activate

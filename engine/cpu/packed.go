@@ -41,7 +41,7 @@ func (c *compiler) packed(conv *convolution, layout layout, length, jobs int, pa
 	}
 	key := packKey{c.backend, layout, conv.Window, conv.transposed, conv.weights.origin}
 	kept := variable.Attached(key, func() any { return &keptWeights{} }).(*keptWeights)
-	dst = tensor{home: &kept.data}
+	dst, c.kept[kept] = tensor{home: &kept.data}, length
 	packing.needed = func() bool {
 		stale := kept.data == nil || kept.version != variable.Version()
 		grow(&kept.data, length)
@@ -49,6 +49,13 @@ func (c *compiler) packed(conv *convolution, layout layout, length, jobs int, pa
 		return stale
 	}
 	return dst
+}
+
+func (c *compiler) keptBytes() (bytes int) {
+	for _, length := range c.kept {
+		bytes += length * floatBytes
+	}
+	return bytes
 }
 
 // panelRows is the height of a packed panel of that depth: as pairs it is half,
