@@ -15,7 +15,7 @@ CUDA_FETCHED_FOLDERS = $(shell echo $(CUDA_TOOLS)/nvidia/*/include)
 
 # The first folder that has each header, under a toolkit, conda, pip or the system.
 CUDA_PREFIXES ?= $(CUDA_HOME) $(CUDA_PATH) $(CONDA_PREFIX) $(VIRTUAL_ENV) /usr/local/cuda /opt/cuda /usr
-CUDA_HEADERS  := cuda.h crt/host_defines.h nvrtc.h cublas_v2.h cudnn_graph.h
+CUDA_HEADERS  := cuda.h crt/host_defines.h nv/target nvrtc.h cublas_v2.h cudnn_graph.h
 CUDA_LAYOUTS  := include targets/*/include include/*-linux-gnu lib/python3*/site-packages/nvidia/*/include
 cuda_folder    = $(patsubst %/$(1),%,$(firstword $(wildcard $(foreach p,$(CUDA_PREFIXES),$(CUDA_LAYOUTS:%=$(p)/%/$(1))))))
 CUDA_FOLDERS  := $(foreach header,$(CUDA_HEADERS),$(call cuda_folder,$(header)))
