@@ -15,7 +15,7 @@ load_size: 180
 crop_size: 160
 train_batch_size: 1
 
-max_train_steps: 30000
+max_train_steps: 24000
 learning_rate: 3.0e-4
 lr_scheduler: linear
 lr_decay_start: 0.5
