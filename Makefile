@@ -31,7 +31,7 @@ test-race:
 
 test-arm64:
 	GOARCH=arm64 go test -exec qemu-aarch64 ./engine/cpu/kernel ./masks ./photo/resize
-	GOARCH=arm64 go test -exec qemu-aarch64 -run '/neon' ./engine/cpu ./train
+	GOARCH=arm64 go test -exec qemu-aarch64 -run '(Ops|Split|Random|Threads|Parity)/neon' ./engine/cpu ./train
 
 lint: go-lint cuda-lint web-lint python-lint check-generated
 

@@ -25,12 +25,12 @@ func open(t testing.TB, options cpu.Options) engine.Backend {
 	return backend
 }
 
-func onEverySet(t *testing.T, test func(t *testing.T, backend engine.Backend, tolerance float64)) {
+func onEverySet(t *testing.T, test func(t *testing.T, options cpu.Options)) {
 	for _, set := range kernel.Sets() {
-		for precision, tolerance := range tolerances {
+		for precision := range tolerances {
 			if precision == "fp32" || set.FastPairs() {
 				t.Run(set.Name+"/"+precision, func(t *testing.T) {
-					test(t, open(t, cpu.Options{Threads: 3, Kernels: set.Name, Precision: precision}), tolerance)
+					test(t, cpu.Options{Threads: 3, Kernels: set.Name, Precision: precision})
 				})
 			}
 		}
@@ -38,7 +38,9 @@ func onEverySet(t *testing.T, test func(t *testing.T, backend engine.Backend, to
 }
 
 func TestOps(t *testing.T) {
-	onEverySet(t, enginetest.Suite)
+	onEverySet(t, func(t *testing.T, options cpu.Options) {
+		enginetest.Suite(t, open(t, options), tolerances[options.Precision])
+	})
 }
 
 // splitCases are large enough to be cut into several tiles, chunks, panels and
@@ -57,7 +59,8 @@ var splitCases = []enginetest.Case{
 }
 
 func TestSplitConvolutions(t *testing.T) {
-	onEverySet(t, func(t *testing.T, backend engine.Backend, tolerance float64) {
+	onEverySet(t, func(t *testing.T, options cpu.Options) {
+		backend, tolerance := open(t, options), tolerances[options.Precision]
 		for _, c := range splitCases {
 			t.Run(c.Name, func(t *testing.T) { c.Check(t, backend, tolerance) })
 		}
@@ -65,7 +68,8 @@ func TestSplitConvolutions(t *testing.T) {
 }
 
 func TestRandomConvolutions(t *testing.T) {
-	onEverySet(t, func(t *testing.T, backend engine.Backend, tolerance float64) {
+	onEverySet(t, func(t *testing.T, options cpu.Options) {
+		backend, tolerance := open(t, options), tolerances[options.Precision]
 		random := rand.New(rand.NewPCG(1, 2))
 		channels := func() int { return []int{1, 2, 3, 5, 8, 16, 17, 24}[random.IntN(8)] }
 		for range 150 {
@@ -80,18 +84,21 @@ func TestRandomConvolutions(t *testing.T) {
 }
 
 func TestThreadsDoNotChangeResults(t *testing.T) {
-	for precision := range tolerances {
-		one, many := open(t, cpu.Options{Threads: 1, Precision: precision}), open(t, cpu.Options{Threads: 13, Precision: precision})
+	onEverySet(t, func(t *testing.T, options cpu.Options) {
+		options.Threads = 1
+		one := open(t, options)
+		options.Threads = 37
+		many := open(t, options)
 		for _, c := range slices.Concat(enginetest.Cases(), splitCases) {
 			trial := c.Trial()
 			want, got := enginetest.Run(t, one, trial.Graph), enginetest.Run(t, many, trial.Graph)
 			for _, v := range append(trial.Gradients, trial.Value, trial.Loss) {
 				if v != nil && !slices.Equal(got.Of(v), want.Of(v)) {
-					t.Errorf("%s in %s: %v differs", c.Name, precision, v)
+					t.Errorf("%s: %v differs", c.Name, v)
 				}
 			}
 		}
-	}
+	})
 }
 
 func TestRunAllocatesNothing(t *testing.T) {

@@ -37,16 +37,26 @@ func (c *compiler) winogradConv(conv *convolution, scheme winograd.Scheme) {
 
 	t.grid = newTileGrid(conv.src.images, conv.dst.height, conv.dst.width, max(depth, columns), scheme)
 	t.batches = t.countBatches()
-	t.panelGroups = 1
-	if conv.dst.stored == nil {
-		t.panelGroups = c.groupsFor(t.batches, t.panels.count, 32/float64(columns))
-	}
+	t.panelGroups = c.groupsFor(t.batches, t.mostGroups(c.set.Lanes), 32/float64(columns))
 	tiles := ceilDiv(t.grid.count(), t.batches)
 	t.inputPlanes, t.productPlanes = newPlanes(tiles, depth, t.int16), newPlanes(tiles, columns, false)
 	locals := c.locals()
 	t.patch, t.pairs = locals.take(t.grid.patchLength(max(depth, columns))), locals.take(quantizeRoom(tiles*depth)/2)
 	t.inputs, t.products = locals.take(t.inputPlanes.length()), locals.take(t.productPlanes.length())
 	c.parallel(t.batches*t.panelGroups, t.run)
+}
+
+// mostGroups is how many jobs may share a batch's columns.
+func (t *tiled) mostGroups(lanes int) int {
+	switch {
+	case t.dst.stored != nil:
+		return 1
+	case t.panels.last() < lanes:
+		// Alone, that panel would go to the Go twin, which rounds differently.
+		return t.panels.count / 2
+	default:
+		return t.panels.count
+	}
 }
 
 // countBatches depends on shape alone, as a batch shares its 16-bit scales.
