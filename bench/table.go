@@ -67,13 +67,20 @@ func duration(seconds float64) string {
 	return fmt.Sprintf("%.3g ms", seconds*1000)
 }
 
-func (l line) ratio() string {
-	ours, fastest, leanest := l.entries[frost], math.Inf(1), math.Inf(1)
+// bestOfPeers returns the least time and the least memory of any peer.
+func (l line) bestOfPeers() (fastest, leanest float64) {
+	fastest, leanest = math.Inf(1), math.Inf(1)
 	for name, e := range l.entries {
 		if name != frost && e.finished() {
 			fastest, leanest = min(fastest, e.Seconds), min(leanest, e.PeakBytes)
 		}
 	}
+	return fastest, leanest
+}
+
+func (l line) ratio() string {
+	ours := l.entries[frost]
+	fastest, leanest := l.bestOfPeers()
 	if !ours.finished() || math.IsInf(fastest, 1) {
 		return ""
 	}
@@ -165,6 +172,11 @@ func (t table) failure() error {
 	return nil
 }
 
+// disagrees reports a failed check of frost or of the peer that the ratio rests
+// on. Another peer's own inaccuracy is only noted.
 func (l line) disagrees() bool {
-	return slices.ContainsFunc(l.checks, func(f finding) bool { return !f.passed })
+	fastest, _ := l.bestOfPeers()
+	return slices.ContainsFunc(l.checks, func(f finding) bool {
+		return !f.passed && (f.engine == frost || l.entries[f.engine].Seconds == fastest)
+	})
 }

@@ -36,6 +36,14 @@ func TestTable(t *testing.T) {
 		t.Error("a failed check does not fail the command")
 	}
 
+	for peer, fails := range map[string]bool{torchEager: false, "torch-nhwc": true} {
+		report.lines[0].checks = []finding{{peer, "loss error 1", false}}
+		wantText(peer + " loss error 1 (**failed**)")
+		if err := report.failure(); (err != nil) != fails {
+			t.Errorf("a miss by %s gives %v", peer, err)
+		}
+	}
+
 	report.lines[0].checks = nil
 	l.entries["torch-nhwc"] = attempt("torch-nhwc", 0, 0, errors.New("killed"))
 	wantText("| **failed** | **3.00×**")
