@@ -2,6 +2,9 @@ package kernel
 
 // Copy copies a rows × columns matrix to memory apart from it.
 func (r *Runner) Copy(dst, src Strided, rows, columns int) {
+	if rows == 0 {
+		return
+	}
 	set := r.set.widest(columns)
 	if set == plain {
 		for row := range rows {
