@@ -51,7 +51,7 @@ var splitCases = []enginetest.Case{
 	enginetest.Conv(engine.Shape{1, 12, 11, 40}, 88, 4, engine.Window{Stride: 1, Pad: 1}),
 	enginetest.Conv(engine.Shape{1, 40, 130, 32}, 3, 5, engine.Window{Stride: 1, Pad: 0}),
 	enginetest.Conv(engine.Shape{1, 56, 61, 16}, 3, 7, engine.Window{Stride: 1, Pad: 0}),
-	enginetest.Conv(engine.Shape{2, 31, 49, 3}, 10, 7, engine.Window{Stride: 1, Pad: 3}), // the last tile is under a block wide
+	enginetest.Conv(engine.Shape{2, 31, 49, 3}, 10, 7, engine.Window{Stride: 1, Pad: 3}),
 	enginetest.Conv(engine.Shape{1, 19, 22, 72}, 80, 3, engine.Window{Stride: 1, Pad: 1}),
 	enginetest.Conv(engine.Shape{1, 21, 34, 20}, 67, 3, engine.Window{Stride: 2, Pad: 1}),
 	enginetest.Conv(engine.Shape{1, 4, 6, 300}, 70, 4, engine.Window{Stride: 2, Pad: 1}),

@@ -124,6 +124,16 @@ func TestCopyAndTranspose(t *testing.T) {
 	}
 }
 
+// A tile at the image's edge can hold less than one whole block.
+func TestCopyOfNoRowsTouchesNothing(t *testing.T) {
+	for _, set := range Sets() {
+		dst := []float32{1}
+		if NewRunner(set).Copy(Strided{dst, 30}, Strided{[]float32{2}, 30}, 0, 30); dst[0] != 1 {
+			t.Errorf("%s wrote %v", set.Name, dst)
+		}
+	}
+}
+
 func TestQuantize(t *testing.T) {
 	for _, peakAt := range []int{0, 21, 46, 127} {
 		againstTwin(t, fmt.Sprint("peak at ", peakAt), 0, func(r *Runner, memory []float32) {
