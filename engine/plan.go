@@ -55,7 +55,7 @@ func (p *Plan) prune(order []*Value, absorbs Absorbs) ([]*Value, error) {
 	// An entry means that a value is needed, and true that it must be stored.
 	stored := map[*Value]bool{}
 	for _, v := range p.Outputs {
-		stored[v.origin()] = true
+		stored[v.Origin()] = true
 	}
 	var needed []*Value
 	for _, v := range slices.Backward(order) {
@@ -73,7 +73,7 @@ func (p *Plan) prune(order []*Value, absorbs Absorbs) ([]*Value, error) {
 		needed = append(needed, v)
 		p.absorbed[v] = !store
 		for i, input := range v.Inputs {
-			stored[input.origin()] = stored[input.origin()] || len(input.Inputs) == 0 || !absorbs(v, i)
+			stored[input.Origin()] = stored[input.Origin()] || len(input.Inputs) == 0 || !absorbs(v, i)
 		}
 	}
 	for v := range stored {
@@ -130,4 +130,4 @@ func (p *Plan) VariableBytes() (bytes int) {
 func (p *Plan) Updates(variable *Variable) bool { return p.updated[variable] }
 
 // Buffer returns where v is stored, or nil for a variable or an absorbed value.
-func (p *Plan) Buffer(v *Value) *Buffer { return p.buffers[v.origin()] }
+func (p *Plan) Buffer(v *Value) *Buffer { return p.buffers[v.Origin()] }

@@ -50,14 +50,14 @@ func (v *Variable) Attached(key any, create func() any) any {
 
 // Variable returns the variable that v reads, or nil if v is anything else.
 func (v *Value) Variable() *Variable {
-	read, _ := v.origin().Op.(Read)
+	read, _ := v.Origin().Op.(Read)
 	return read.Variable
 }
 
-// origin looks through Detach.
-func (v *Value) origin() *Value {
+// Origin returns the value that v stands for, looking through Detach.
+func (v *Value) Origin() *Value {
 	if detach, ok := v.Op.(Detach); ok {
-		return detach.Source.origin()
+		return detach.Source.Origin()
 	}
 	return v
 }

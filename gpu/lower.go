@@ -105,17 +105,9 @@ func (l *lowering) launch(kernel launch) *step { return l.add(l.backend.stepOf(k
 
 func (l *lowering) copy(to, from tensor, count int) { l.add(l.backend.copyStep(to, from, count)) }
 
-// origin looks through Detach.
-func origin(v *engine.Value) *engine.Value {
-	if detach, ok := v.Op.(engine.Detach); ok {
-		return origin(detach.Source)
-	}
-	return v
-}
-
 // tensor returns where a value is stored.
 func (l *lowering) tensor(v *engine.Value) tensor {
-	v = origin(v)
+	v = v.Origin()
 	if variable := v.Variable(); variable != nil {
 		return whole(&l.resident(variable).master, false)
 	}

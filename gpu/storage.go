@@ -13,7 +13,7 @@ import (
 func (l *lowering) chooseStorage() {
 	outputs := map[*engine.Value]bool{}
 	for _, v := range l.plan.Outputs {
-		outputs[origin(v)] = true
+		outputs[v.Origin()] = true
 	}
 	for _, v := range l.plan.Steps {
 		_, isWeightGrad := v.Op.(engine.ConvWeightGrad)
@@ -28,7 +28,7 @@ func (l *lowering) chooseStorage() {
 // follows from one through a network's own layers. Images are too narrow, and
 // a loss's arithmetic or a sum of weight gradients is no such layer.
 func (l *lowering) isFeature(v *engine.Value) bool {
-	v = origin(v)
+	v = v.Origin()
 	if known, ok := l.features[v]; ok {
 		return known
 	}
