@@ -34,8 +34,8 @@ type Tuned interface {
 // Description says where and how a back end computes.
 type Description struct {
 	Device    string `json:"device"`    // "cpu" or "cuda:N"
-	Detail    string `json:"detail"`    // such as "AVX-512, 8 threads"
-	Precision string `json:"precision"` // "fp32" or "bf16"
+	Detail    string `json:"detail"`    // such as "avx512 × 8"
+	Precision string `json:"precision"` // "fp32", "bf16" or "int16"
 }
 
 func (d Description) String() string {

@@ -44,10 +44,10 @@ func New(options Options) (engine.Backend, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !slices.Contains([]string{"", "fp32", "auto", "bf16"}, options.Precision) {
+	options.Precision = cmp.Or(options.Precision, "fp32")
+	if !slices.Contains([]string{"fp32", "auto", "bf16"}, options.Precision) {
 		return nil, fmt.Errorf("the precision is %q; choose auto, fp32 or bf16", options.Precision)
 	}
-	options.Precision = cmp.Or(options.Precision, "fp32")
 	if options.Threads == 0 {
 		options.Threads = runtime.GOMAXPROCS(0)
 	}

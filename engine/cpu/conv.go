@@ -86,16 +86,16 @@ func winogradScheme(window engine.Window, weight, result engine.Shape) (winograd
 		min(weight[0], weight[3]) >= fewestChannels && result[:3].Len() >= fewestPixels
 }
 
-// span is a range of a product's depth or columns.
+// span is a range of a product's rows or columns.
 type span struct{ first, count int }
 
-// copyTap copies part of the depth × columns matrix of one kernel position.
-func (conv *convolution) copyTap(w *worker, dst kernel.Strided, row, column int, depth, columns span) {
+// copyTap copies some columns of the depth × columns matrix of one kernel position.
+func (conv *convolution) copyTap(w *worker, dst kernel.Strided, row, column int, columns span) {
 	_, height, width, in := conv.weights.shape.NHWC()
 	tap, stride := conv.weights.data()[(row*width+column)*in:], height*width*in
 	if !conv.transposed {
-		w.Transpose(dst, strided(tap[columns.first*stride+depth.first:], stride), columns.count, depth.count)
+		w.Transpose(dst, strided(tap[columns.first*stride:], stride), columns.count, conv.src.channels)
 		return
 	}
-	w.Copy(dst, strided(tap[depth.first*stride+columns.first:], stride), depth.count, columns.count)
+	w.Copy(dst, strided(tap[columns.first:], stride), conv.src.channels, columns.count)
 }

@@ -105,7 +105,7 @@ func (d *direct) copyPanel(w *worker, dst []float32, pair *phasePair, panel int)
 		for _, group := range pair.column.taps {
 			for i, column := range group {
 				if row[0] != noTap && column != noTap {
-					d.copyTap(w, strided(dst[i*d.dst.channels:], d.panels.width), row[0], column, span{0, d.src.channels}, columns)
+					d.copyTap(w, strided(dst[i*d.dst.channels:], d.panels.width), row[0], column, columns)
 				}
 			}
 			dst = dst[tapLength:]

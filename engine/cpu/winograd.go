@@ -94,7 +94,7 @@ func (c *compiler) packTiled(t *tiled) {
 			if t.transposed {
 				from = side*side - 1 - tap
 			}
-			t.copyTap(w, strided(stripPlanes.plane(taps.of(w), tap), width), from/side, from%side, span{0, depth}, columns)
+			t.copyTap(w, strided(stripPlanes.plane(taps.of(w), tap), width), from/side, from%side, columns)
 		}
 		src := kernel.Tiles{Data: taps.of(w), Step: width, Row: side * stripPlanes.planeStride, Column: stripPlanes.planeStride}
 		packed = packed[job/strips*t.panelLength+job%strips*width:]
