@@ -67,7 +67,7 @@ func TestPyTorchGeneratorsAreOneWay(t *testing.T) {
 	for _, path := range []string{checkpoint, converted} {
 		m, err := Open(path)
 		enginetest.Must(t, err)
-		if want := (Info{"resnet", "cyclegan", "A", "B", 256, []Direction{A2B}}); !reflect.DeepEqual(m.Info, want) {
+		if want := (Info{Name: "resnet", Family: "cyclegan", DomainA: "A", DomainB: "B", Scale: 256, Directions: []Direction{A2B}}); !reflect.DeepEqual(m.Info, want) {
 			t.Errorf("%s: got %+v, want %+v", path, m.Info, want)
 		}
 		wantError(t, m.Supports(B2A), "resnet is a one-way model", "use a2b")

@@ -23,6 +23,9 @@ type Info struct {
 	// Scale is the short side, in pixels, of the pictures that it was trained on.
 	Scale      int         `json:"scale"`
 	Directions []Direction `json:"directions"`
+	// Prompted says that it takes a prompt and a seed. Prompts has each direction's default.
+	Prompted bool                 `json:"prompted"`
+	Prompts  map[Direction]string `json:"prompts,omitempty"`
 }
 
 // Generators holds the network of each direction. All have one architecture.
@@ -40,6 +43,9 @@ func New(info Info, generators Generators) *Model {
 	info.DomainA, info.DomainB = cmp.Or(info.DomainA, "A"), cmp.Or(info.DomainB, "B")
 	info.Scale = cmp.Or(info.Scale, defaultScale)
 	info.Directions = slices.Sorted(maps.Keys(generators))
+	for _, generator := range generators {
+		_, info.Prompted = generator.(nn.Prompted)
+	}
 	return &Model{Info: info, generators: generators}
 }
 
@@ -49,4 +55,12 @@ func (m *Model) Supports(direction Direction) error {
 		return fmt.Errorf("%s is a one-way model, with no %s; use %s, or a model trained for the other way", m.Info.Name, direction, m.Info.Directions[0])
 	}
 	return nil
+}
+
+// Check returns an error if the model cannot translate with these options.
+func (m *Model) Check(options Options) error {
+	if !m.Info.Prompted && (options.Prompt != "" || options.Seed != 0) {
+		return fmt.Errorf("%s takes no prompt and no seed; leave them out, or use a turbo model", m.Info.Name)
+	}
+	return m.Supports(options.Direction)
 }

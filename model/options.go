@@ -11,6 +11,9 @@ import (
 type Options struct {
 	Direction Direction
 	Size      Size
+	// Prompt replaces a prompted model's own. Seed, if not 0, makes it sample.
+	Prompt string
+	Seed   uint64
 }
 
 // Direction says which domain is translated into which.

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
 	"frost/engine"
+	"frost/model/nn"
 	"frost/photo"
 	"frost/photo/resize"
 )
@@ -34,6 +36,7 @@ type planKey struct {
 type plan struct {
 	graph         *engine.Graph
 	input, output *engine.Value
+	fill          nn.Fill // nil without a prompt
 	program       engine.Program
 }
 
@@ -56,7 +59,7 @@ func (t *Translator) Translate(ctx context.Context, img *image.NRGBA, options Op
 	if size := t.WorkingSize(img.Rect.Size(), options); size.X*size.Y > photo.MaxPixels {
 		return nil, tooLarge(size, photo.ErrTooLarge)
 	}
-	translated, err := t.Forward(ctx, t.Working(img, options), options.Direction)
+	translated, err := t.ForwardWith(ctx, t.Working(img, options), options)
 	if err != nil {
 		return nil, err
 	}
@@ -77,14 +80,19 @@ func (t *Translator) Working(img *image.NRGBA, options Options) *image.NRGBA {
 // Forward runs the network on a picture of any size, and returns an opaque one
 // on the same pixel grid.
 func (t *Translator) Forward(ctx context.Context, working *image.NRGBA, direction Direction) (*image.NRGBA, error) {
-	if err := t.model.Supports(direction); err != nil {
+	return t.ForwardWith(ctx, working, Options{Direction: direction})
+}
+
+// ForwardWith is Forward with a prompt and a seed.
+func (t *Translator) ForwardWith(ctx context.Context, working *image.NRGBA, options Options) (*image.NRGBA, error) {
+	if err := t.model.Check(options); err != nil {
 		return nil, err
 	}
-	multiple, minimum := t.model.generators[direction].Grid()
+	multiple, minimum := t.model.generators[options.Direction].Grid()
 	padded := func(side int) int { return max((side+multiple-1)/multiple*multiple, minimum) }
 	size := working.Rect.Size()
 	grid := image.Pt(padded(size.X), padded(size.Y))
-	values, err := t.run(ctx, planKey{direction, grid}, working)
+	values, err := t.run(ctx, planKey{options.Direction, grid}, working, options)
 	if errors.Is(err, engine.ErrMemory) {
 		return nil, tooLarge(size, err)
 	}
@@ -98,7 +106,7 @@ func tooLarge(size image.Point, cause error) error {
 	return fmt.Errorf("cannot run the network at %dx%d (%w); choose a smaller size", size.X, size.Y, cause)
 }
 
-func (t *Translator) run(ctx context.Context, key planKey, working *image.NRGBA) ([]float32, error) {
+func (t *Translator) run(ctx context.Context, key planKey, working *image.NRGBA, options Options) ([]float32, error) {
 	select {
 	case t.turn <- struct{}{}:
 		defer func() { <-t.turn }()
@@ -111,6 +119,12 @@ func (t *Translator) run(ctx context.Context, key planKey, working *image.NRGBA)
 	}
 	feed := engine.NewFeed(p.graph)
 	fromPixels(feed.Of(p.input), working, key.grid)
+	if p.fill != nil {
+		prompt := cmp.Or(options.Prompt, t.model.Info.Prompts[key.direction])
+		if err := p.fill(ctx, t.backend, feed, prompt, options.Seed); err != nil {
+			return nil, err
+		}
+	}
 	return feed.Of(p.output), p.program.Run(ctx, feed)
 }
 
@@ -120,7 +134,12 @@ func (t *Translator) planFor(key planKey) (p *plan, err error) {
 	}
 	p = &plan{graph: engine.NewGraph()}
 	p.input = p.graph.Input(1, key.grid.Y, key.grid.X, 3)
-	p.output = t.model.generators[key.direction].Forward(p.input)
+	switch generator := t.model.generators[key.direction].(type) {
+	case nn.Prompted:
+		p.output, p.fill = generator.ForwardPrompted(p.input)
+	default:
+		p.output = generator.Forward(p.input)
+	}
 	p.graph.Output(p.output)
 	if p.program, err = t.backend.Compile(p.graph); err != nil {
 		return nil, err

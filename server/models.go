@@ -24,18 +24,6 @@ type catalogEntry struct {
 	translator *model.Translator
 }
 
-// settingsText is a translation's settings as a client spells them. Each may be left out.
-type settingsText struct {
-	Model     string `json:"model"`
-	Direction string `json:"direction"`
-	Size      string `json:"size"`
-}
-
-type settings struct {
-	translator *model.Translator
-	options    model.Options
-}
-
 func newCatalog(models []*model.Model, backend engine.Backend) (catalog, error) {
 	if len(models) == 0 {
 		return nil, errors.New("there is no model to serve; give one with -m")
@@ -64,18 +52,13 @@ func (c catalog) names() string {
 	return strings.Join(names, ", ")
 }
 
-func (c catalog) resolve(text settingsText) (settings, error) {
-	i := c.index(cmp.Or(text.Model, c[0].Name))
+// find returns the model of a name, or the default for none.
+func (c catalog) find(name string) (catalogEntry, error) {
+	i := c.index(cmp.Or(name, c[0].Name))
 	if i < 0 {
-		return settings{}, refuse(http.StatusNotFound, "there is no model %q; this server has %s", text.Model, c.names())
+		return catalogEntry{}, refuse(http.StatusNotFound, "there is no model %q; this server has %s", name, c.names())
 	}
-	entry := c[i]
-	direction, directionErr := model.ParseDirection(cmp.Or(text.Direction, entry.Directions[0].String()))
-	size, sizeErr := model.ParseSize(cmp.Or(text.Size, "auto"))
-	if err := cmp.Or(directionErr, sizeErr, entry.model.Supports(direction)); err != nil {
-		return settings{}, refuse(http.StatusBadRequest, "%v", err)
-	}
-	return settings{entry.translator, model.Options{Direction: direction, Size: size}}, nil
+	return c[i], nil
 }
 
 func (s *Server) listModels(c echo.Context) error {

@@ -109,7 +109,7 @@ func (p *previewSocket) parse(data []byte) job {
 	if image, ok := request.part(partImage); ok {
 		p.upload = &upload{image}
 	}
-	settings, err := p.server.catalog.resolve(request.settingsText)
+	settings, err := p.server.resolve(request.settingsText)
 	mask, _ := request.part(partMask)
 	if err == nil {
 		err = p.check(request)

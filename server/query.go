@@ -14,7 +14,7 @@ import (
 	"frost/photo"
 )
 
-var translateParameters = []string{"model", "direction", "size", "format", "quality", "mask-mode"}
+var translateParameters = []string{"model", "direction", "size", "prompt", "seed", "format", "quality", "mask-mode"}
 
 // translateQuery is what POST /translate is asked for.
 type translateQuery struct {
@@ -28,7 +28,7 @@ func (s *Server) parseTranslateQuery(raw string) (query translateQuery, err erro
 	if err != nil {
 		return query, err
 	}
-	query.settings, err = s.catalog.resolve(settingsText{values.Get("model"), values.Get("direction"), values.Get("size")})
+	query.settings, err = s.resolve(settingsText{values.Get("model"), values.Get("direction"), values.Get("size"), values.Get("prompt"), values.Get("seed")})
 	if err != nil {
 		return query, err
 	}

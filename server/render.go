@@ -29,8 +29,7 @@ type target struct {
 
 // sharesSource reports whether both start from the same working pixels.
 func (t target) sharesSource(other target) bool {
-	other.options.Direction = t.options.Direction
-	return t == other
+	return t.upload == other.upload && t.translator == other.translator && t.options.Size == other.options.Size
 }
 
 // source is what a preview keeps of a photo, in place of its full pixels.
@@ -111,7 +110,7 @@ func (r *renderer) frame(ctx context.Context, job job) (previewReply, error) {
 }
 
 func (r *renderer) translate(ctx context.Context, target target) error {
-	translated, err := target.translator.Forward(ctx, r.source.working, target.options.Direction)
+	translated, err := target.translator.ForwardWith(ctx, r.source.working, target.options)
 	if err != nil {
 		return err
 	}

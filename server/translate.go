@@ -53,7 +53,7 @@ func (s *Server) translateFile(ctx context.Context, data []byte, query translate
 	if err != nil {
 		return nil, 0, err
 	}
-	translated, err := query.translator.Forward(ctx, working, query.options.Direction)
+	translated, err := query.translator.ForwardWith(ctx, working, query.options)
 	if err != nil {
 		return nil, 0, err
 	}

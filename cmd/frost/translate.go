@@ -19,6 +19,8 @@ const maxPicturesInFlight = 8
 
 type translateFlags struct {
 	model, output, direction, size, format, sheet string
+	prompt                                        string
+	seed                                          uint64
 	quality                                       int
 }
 
@@ -37,6 +39,8 @@ func newTranslateCommand(global *globalFlags) *cobra.Command {
 	flags.StringVarP(&f.output, "output", "o", "translated", "the folder for the results, or a .png or .jpg file for one picture")
 	flags.StringVar(&f.direction, "direction", "a2b", "a2b or b2a")
 	flags.StringVar(&f.size, "size", "auto", "the short side that the network sees: auto, native or a number of pixels")
+	flags.StringVar(&f.prompt, "prompt", "", "what a turbo model should make (default: the model's own prompt)")
+	flags.Uint64Var(&f.seed, "seed", 0, "makes a turbo model sample; 0 takes the mean")
 	flags.StringVar(&f.format, "format", "", "png or jpeg (default: by the output file's extension, else png)")
 	flags.IntVar(&f.quality, "quality", photo.DefaultQuality, "JPEG quality, from 1 to 100")
 	flags.StringVar(&f.sheet, "sheet", "", "also write a contact sheet of inputs over outputs to this .png or .jpg file")
@@ -87,7 +91,8 @@ func (f translateFlags) openModel() (loaded *model.Model, options model.Options,
 	if err != nil {
 		return nil, options, err
 	}
-	return loaded, options, loaded.Supports(options.Direction)
+	options.Prompt, options.Seed = f.prompt, f.seed
+	return loaded, options, loaded.Check(options)
 }
 
 // translation is one run of the command.

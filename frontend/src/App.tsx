@@ -1,8 +1,12 @@
 import type { VNode } from "preact";
 import { useConnection } from "./api/useConnection";
+import { linkTo, usePlace, type View, views } from "./navigation";
+import { TrainView } from "./train/TrainView";
 import { TranslateView } from "./translate/TranslateView";
 import logo from "./ui/logo.svg";
 import { TokenForm } from "./ui/TokenForm";
+
+const viewNames: Record<View, string> = { translate: "Translate", masks: "Masks", train: "Train" };
 
 const statusText = {
   connecting: "Connecting…",
@@ -13,7 +17,8 @@ const statusText = {
 };
 
 export function App(): VNode {
-  const { status, server, socket, retry } = useConnection();
+  const { status, server, socket, retry, refreshModels } = useConnection();
+  const { view, parameters } = usePlace();
   return (
     <>
       <header class="bar">
@@ -21,14 +26,26 @@ export function App(): VNode {
           <img src={logo} alt="" width={24} height={24} />
           frost
         </a>
+        <nav aria-label="Views">
+          {views.map((name) => (
+            <a key={name} href={linkTo(name)} aria-current={name === view ? "page" : undefined}>
+              {viewNames[name]}
+            </a>
+          ))}
+        </nav>
         <span class={`connection ${status}`} role="status">
-          {statusText[status]}
+          <span>{statusText[status]}</span>
         </span>
       </header>
       {status === "locked" ? (
         <TokenForm onSaved={retry} />
       ) : (
-        server && <TranslateView server={server} socket={socket} />
+        server && (
+          <>
+            {view === "translate" && <TranslateView server={server} socket={socket} />}
+            {view === "train" && <TrainView server={server} parameters={parameters} onModelsChanged={refreshModels} />}
+          </>
+        )
       )}
     </>
   );

@@ -42,9 +42,10 @@ export function endpoint(path: string, query: Record<string, string> = {}): URL 
   return url;
 }
 
-async function call(url: URL, init: RequestInit = {}): Promise<Response> {
+export async function call(url: URL, init: RequestInit = {}): Promise<Response> {
   const bearer = token();
-  const headers = bearer ? { Authorization: `Bearer ${bearer}` } : undefined;
+  const headers = new Headers(init.headers);
+  if (bearer) headers.set("Authorization", `Bearer ${bearer}`);
   const response = await fetch(url, { ...init, headers }).catch((cause: unknown) => {
     throw new Error("the server cannot be reached; is frost serve still running?", { cause });
   });
@@ -55,7 +56,7 @@ async function call(url: URL, init: RequestInit = {}): Promise<Response> {
   throw new Error(`the server answered with status ${response.status}`);
 }
 
-async function get<T>(path: string): Promise<T> {
+export async function get<T>(path: string): Promise<T> {
   return (await (await call(endpoint(path))).json()) as T;
 }
 

@@ -1,4 +1,4 @@
-import { useEffect, useState } from "preact/hooks";
+import { useCallback, useEffect, useState } from "preact/hooks";
 import { describeServer, ProblemError, type Server } from "./http";
 import { PreviewSocket } from "./socket";
 
@@ -38,7 +38,7 @@ async function stayConnected(update: Update, signal: AbortSignal): Promise<void>
   }
 }
 
-export function useConnection(): State & { retry: () => void } {
+export function useConnection(): State & { retry: () => void; refreshModels: () => Promise<void> } {
   const [state, setState] = useState<State>({ status: "connecting" });
   const [attempt, setAttempt] = useState(0);
   useEffect(() => {
@@ -46,5 +46,10 @@ export function useConnection(): State & { retry: () => void } {
     void stayConnected((change) => setState((old) => ({ ...old, ...change })), stop.signal);
     return () => stop.abort();
   }, [attempt]);
-  return { ...state, retry: () => setAttempt(attempt + 1) };
+  const refreshModels = useCallback(async () => {
+    // A server that cannot be reached is asked again when it is rejoined.
+    const server = await describeServer().catch(() => undefined);
+    if (server) setState((old) => ({ ...old, server }));
+  }, []);
+  return { ...state, retry: () => setAttempt(attempt + 1), refreshModels };
 }
