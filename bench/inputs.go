@@ -51,7 +51,11 @@ func writeTensors(job workload.Job) error {
 	if err != nil {
 		return err
 	}
-	return workload.Inputs(job.Kind, job.Shape, photos).Save(job.Tensors)
+	file, err := workload.Inputs(job.Kind, job.Shape, photos)
+	if err != nil {
+		return err
+	}
+	return file.Save(job.Tensors)
 }
 
 func writeTranslation(job workload.Job, data string) error {

@@ -1,6 +1,7 @@
 package train
 
 import (
+	"context"
 	"slices"
 
 	"frost/engine"
@@ -17,13 +18,14 @@ type cycleGAN struct {
 	critics    [2]*cyclegan.PatchGAN // by the domain they judge
 }
 
-func newCycleGAN(c *config.Config) *cycleGAN {
+func newCycleGAN(_ context.Context, c *config.Config) (Recipe, error) {
 	r := &cycleGAN{}
 	for side := range sides {
 		r.generators[side] = cyclegan.NewResNet(cyclegan.ResNetShape{Width: c.GeneratorWidth, Blocks: c.GeneratorBlocks})
 		r.critics[side] = cyclegan.NewPatchGAN(c.DiscriminatorWidth, c.DiscriminatorLayers)
 	}
-	return r
+	r.Params().Init(uint64(c.Seed))
+	return r, nil
 }
 
 func (r *cycleGAN) generatorParams() nn.Params {
@@ -52,7 +54,7 @@ func (r *cycleGAN) define(it *Iteration) {
 			it.addLoss("idt", side, weight, meanAbsoluteError(r.generators[1-side].Forward(images), images))
 		}
 	}
-	it.update(r.generatorParams())
+	it.update(it.optimiser(r.generatorParams()))
 
 	g := it.nextGraph()
 	for side, critic := range r.critics {
@@ -62,7 +64,7 @@ func (r *cycleGAN) define(it *Iteration) {
 		photos, fakes := scores.Slice(0, 0, n), scores.Slice(0, n, 2*n)
 		it.addLoss("disc", side, 0.5, leastSquares(photos, 1).Add(leastSquares(fakes, 0)))
 	}
-	it.update(r.criticParams())
+	it.update(it.optimiser(r.criticParams()))
 }
 
 // roundTrip adds the losses of translating one side's images, and translating them back.

@@ -3,6 +3,7 @@ package train
 import (
 	"maps"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"frost/engine"
@@ -11,24 +12,8 @@ import (
 	"frost/model/weights"
 	"frost/train/config"
 	"frost/train/dataset"
+	"frost/train/internal/draw"
 )
-
-// Recipe is one model family's networks and its way of training them.
-type Recipe interface {
-	// Params are the weights of all the networks.
-	Params() nn.Params
-	// Model wraps the live generators as a model that can translate and be saved.
-	Model(info model.Info) *model.Model
-	// define adds the losses and updates to an iteration, starting in its first graph.
-	define(it *Iteration)
-}
-
-// NewRecipe returns the config's recipe, with weights drawn from its seed.
-func NewRecipe(c *config.Config) Recipe {
-	recipe := newCycleGAN(c)
-	recipe.Params().Init(uint64(c.Seed))
-	return recipe
-}
 
 // sides names the domains in the order of every array of two.
 var sides = [2]string{"a", "b"}
@@ -44,13 +29,11 @@ type Iteration struct {
 	Fakes [2]*engine.Value
 
 	config    *config.Config
-	adam      engine.Adam
-	rates     *engine.Value
-	losses    map[string]*engine.Value
-	pending   *engine.Value // the sum of the losses since the last update
+	inputs    []stepInput
+	losses    map[string][]*engine.Value // parts that are logged as one sum
+	pending   *engine.Value              // the sum of the losses since the last update
 	gradients map[string]*engine.Value
 	norms     []*engine.Value
-	pools     []pool
 	state     map[string]*engine.Variable // all that a checkpoint must hold
 }
 
@@ -58,15 +41,13 @@ type Iteration struct {
 func NewIteration(c *config.Config, recipe Recipe) *Iteration {
 	it := &Iteration{
 		config: c,
-		adam:   engine.Adam{Beta1: c.Beta1, Beta2: c.Beta2, Epsilon: c.Epsilon},
-		losses: map[string]*engine.Value{}, gradients: map[string]*engine.Value{}, state: map[string]*engine.Variable{},
+		losses: map[string][]*engine.Value{}, gradients: map[string]*engine.Value{}, state: map[string]*engine.Variable{},
 	}
 	g := it.nextGraph()
-	it.rates = g.Input(engine.AdamRates)
 	for side := range sides {
-		it.Images[side] = g.Input(c.BatchSize, c.CropSize, c.CropSize, 3)
+		it.Images[side] = g.Input(c.Pairs(), c.CropSize, c.CropSize, 3)
 		if c.UsesMasks() {
-			it.Masks[side] = g.Input(c.BatchSize, c.CropSize, c.CropSize, 1)
+			it.Masks[side] = g.Input(c.Pairs(), c.CropSize, c.CropSize, 1)
 		}
 	}
 	recipe.define(it)
@@ -85,7 +66,8 @@ func lossName(kind string, side int) string { return kind + "_" + sides[side] }
 func (it *Iteration) addLoss(kind string, side int, weight float64, term *engine.Value) {
 	loss := term.Scale(float32(weight))
 	loss.Graph().Output(loss)
-	it.losses[lossName(kind, side)] = loss
+	name := lossName(kind, side)
+	it.losses[name] = append(it.losses[name], loss)
 	if it.pending != nil {
 		loss = it.pending.Add(loss)
 	}
@@ -100,40 +82,37 @@ func (it *Iteration) addStructureLoss(side int, translated *engine.Value) {
 	}
 }
 
-// update ends a graph with an Adam step of params on the losses added to it.
-func (it *Iteration) update(params nn.Params) {
-	g := it.pending.Graph()
-	gradients := g.Gradients(it.pending, params.Variables()...)
-	states := make([]engine.AdamState, len(params))
-	for i, param := range params {
-		states[i] = engine.NewAdamState(param.Variable)
-		it.state[param.Name] = param.Variable
-		it.state["adam_first."+param.Name], it.state["adam_second."+param.Name] = states[i].First, states[i].Second
-		if gradients[i] != nil {
-			it.gradients[param.Name] = gradients[i]
-		}
-	}
-	norm := it.adam.Step(g.Detach(it.rates), states, gradients)
-	g.Output(norm)
-	it.norms, it.pending = append(it.norms, norm), nil
+// keep adds a variable to what checkpoints hold. Optimisers keep their own.
+func (it *Iteration) keep(name string, variable *engine.Variable) { it.state[name] = variable }
+
+// moment says where in a run an iteration is.
+type moment struct {
+	step int // counted from 0
+	rate float64
 }
 
-// pooled passes fakes through their domain's history.
-func (it *Iteration) pooled(side int, fakes *engine.Value) *engine.Value {
-	if it.config.PoolSize == 0 {
-		return fakes
-	}
-	p := pool{name: "pool_" + sides[side], size: it.config.PoolSize, choices: fakes.Graph().Input(fakes.Shape[0], 2)}
-	it.pools = append(it.pools, p)
-	it.state[p.name] = engine.NewVariable(append([]int{p.size}, fakes.Shape[1:]...)...)
-	return fakes.Exchange(it.state[p.name], p.choices)
+// stepInput is an input that depends on nothing but the moment.
+type stepInput struct {
+	value *engine.Value
+	fill  func(values []float32, at moment)
+}
+
+// input adds to g an input that SetStep fills.
+func (it *Iteration) input(g *engine.Graph, shape engine.Shape, fill func(values []float32, at moment)) *engine.Value {
+	value := g.Input(shape...)
+	it.inputs = append(it.inputs, stepInput{value, fill})
+	return value
+}
+
+// random adds to g an input that is drawn afresh for each step. Each use needs its own name.
+func (it *Iteration) random(g *engine.Graph, use string, shape engine.Shape, fill func(values []float32, random *rand.Rand)) *engine.Value {
+	return it.input(g, shape, func(values []float32, at moment) { fill(values, draw.For(it.config.Seed, at.step, use)) })
 }
 
 // SetStep fills the inputs that depend on the step, counted from 0.
 func (it *Iteration) SetStep(feed *engine.Feed, step int, learningRate float64) {
-	it.adam.SetRates(feed.Of(it.rates), learningRate, step+1)
-	for _, p := range it.pools {
-		p.choose(feed.Of(p.choices), it.config.Seed, step)
+	for _, input := range it.inputs {
+		input.fill(feed.Of(input.value), moment{step, learningRate})
 	}
 }
 
@@ -152,8 +131,10 @@ func (it *Iteration) setBatch(feed *engine.Feed, batch [2][]dataset.Sample) {
 // Losses returns a run's weighted losses, under the names that the log uses.
 func (it *Iteration) Losses(feed *engine.Feed) map[string]float32 {
 	losses := make(map[string]float32, len(it.losses))
-	for name, loss := range it.losses {
-		losses[name] = feed.Of(loss)[0]
+	for name, parts := range it.losses {
+		for _, part := range parts {
+			losses[name] += feed.Of(part)[0]
+		}
 	}
 	return losses
 }
@@ -161,8 +142,11 @@ func (it *Iteration) Losses(feed *engine.Feed) map[string]float32 {
 // finite reports whether a run's losses and gradients were all numbers.
 func (it *Iteration) finite(feed *engine.Feed) bool {
 	var total float64
-	for _, v := range slices.AppendSeq(slices.Clone(it.norms), maps.Values(it.losses)) {
-		total += float64(feed.Of(v)[0])
+	for _, norm := range it.norms {
+		total += float64(feed.Of(norm)[0])
+	}
+	for _, loss := range it.Losses(feed) {
+		total += float64(loss)
 	}
 	return !math.IsNaN(total) && !math.IsInf(total, 0)
 }

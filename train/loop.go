@@ -29,7 +29,7 @@ type loop struct {
 func newLoop(t *trainer, program engine.Program, log *runfolder.Log) *loop {
 	return &loop{
 		trainer: t, program: program, log: log, saved: t.step,
-		sampler:    t.data.Sampler(t.config.Seed, t.config.BatchSize),
+		sampler:    t.data.Sampler(t.config.Seed, t.config.Pairs()),
 		translator: model.NewTranslator(t.model, t.Backend),
 		feeds:      [2]*engine.Feed{engine.NewFeed(t.iteration.Graphs...), engine.NewFeed(t.iteration.Graphs...)},
 	}

@@ -45,7 +45,8 @@ func checkParity(t *testing.T, backend engine.Backend) {
 	c, _, err := config.ForFolders("a", "b", strings.Fields(file.Metadata["config"]))
 	must(t, err)
 	p := parity{t, file.Tensors, map[string]float64{}}
-	recipe := NewRecipe(c)
+	recipe, err := NewRecipe(t.Context(), c)
+	must(t, err)
 	must(t, recipe.Params().Load(p.below("start/")))
 	it := NewIteration(c, recipe)
 	it.Inspect()

@@ -9,9 +9,22 @@ import (
 // the generator used to make. The images stay on the device; only the choices
 // are made here.
 type pool struct {
-	name    string
-	size    int
-	choices *engine.Value
+	name string
+	size int
+}
+
+// pooled passes fakes through their domain's history.
+func (it *Iteration) pooled(side int, fakes *engine.Value) *engine.Value {
+	if it.config.PoolSize == 0 {
+		return fakes
+	}
+	p := pool{name: "pool_" + sides[side], size: it.config.PoolSize}
+	choices := it.input(fakes.Graph(), engine.Shape{fakes.Shape[0], 2}, func(choices []float32, at moment) {
+		p.choose(choices, it.config.Seed, at.step)
+	})
+	history := engine.NewVariable(append([]int{p.size}, fakes.Shape[1:]...)...)
+	it.keep(p.name, history)
+	return fakes.Exchange(history, choices)
 }
 
 // choose fills Exchange's choices for a step. Until the pool is full each image

@@ -14,7 +14,7 @@ type schedule struct {
 
 func (s schedule) steps() int {
 	if c := s.config; c.MaxSteps == 0 {
-		return (c.MaxEpochs*s.epochSize + c.BatchSize - 1) / c.BatchSize
+		return (c.MaxEpochs*s.epochSize + c.Pairs() - 1) / c.Pairs()
 	}
 	return s.config.MaxSteps
 }
@@ -28,7 +28,7 @@ func (s schedule) rate(step int) float64 {
 	}
 	unit, units := step+1, c.MaxSteps
 	if c.MaxSteps == 0 {
-		unit, units = step*c.BatchSize/s.epochSize+1, c.MaxEpochs
+		unit, units = step*c.Pairs()/s.epochSize+1, c.MaxEpochs
 	}
 	level := int(math.Round(c.DecayStart * float64(units)))
 	return c.LearningRate * (1 - float64(max(0, unit-level))/float64(units-level+1))

@@ -72,7 +72,7 @@ func Run(ctx context.Context, c *config.Config, options Options) (result Result,
 		return Result{}, err
 	}
 	defer debug.SetGCPercent(debug.SetGCPercent(gcPercent))
-	if err := t.prepare(); err != nil {
+	if err := t.prepare(ctx); err != nil {
 		return Result{}, err
 	}
 	if err := t.train(ctx); err != nil {
@@ -84,7 +84,7 @@ func Run(ctx context.Context, c *config.Config, options Options) (result Result,
 func dataOptions(c *config.Config) (o dataset.Options, err error) {
 	o = dataset.Options{
 		Layout:   dataset.Layout{TrainA: c.FolderA, TrainB: c.FolderB},
-		MaskMode: masks.None, MaskDir: c.MaskDir,
+		MaskMode: masks.None, MaskParams: c.MaskParams(), MaskDir: c.MaskDir,
 		CacheDir: c.CacheDir, CacheBytes: int64(c.CacheGB * 1e9),
 	}
 	if c.UsesMasks() {
@@ -109,13 +109,16 @@ func dataOptions(c *config.Config) (o dataset.Options, err error) {
 }
 
 // prepare builds the networks, leaving the run folder as it is.
-func (t *trainer) prepare() error {
+func (t *trainer) prepare(ctx context.Context) error {
 	scale, err := t.data.Scale()
 	if err != nil {
 		return err
 	}
 	c := t.config
-	recipe := NewRecipe(c)
+	recipe, err := NewRecipe(ctx, c)
+	if err != nil {
+		return err
+	}
 	t.schedule = schedule{c, t.data.EpochSize()}
 	t.iteration = NewIteration(c, recipe)
 	t.model = recipe.Model(model.Info{DomainA: c.DomainA, DomainB: c.DomainB, Scale: scale})

@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"context"
 	"fmt"
 	"image"
 	"path/filepath"
@@ -48,10 +49,14 @@ func (p Photos) View(i, width, height int) *image.NRGBA {
 }
 
 // Inputs returns the seeded weights and the images of a Forward or Training job.
-func Inputs(kind Kind, s Shape, photos Photos) weights.File {
+func Inputs(kind Kind, s Shape, photos Photos) (weights.File, error) {
 	_, params := s.Generator()
 	if kind == Training {
-		params = train.NewRecipe(s.config()).Params()
+		recipe, err := train.NewRecipe(context.Background(), s.config())
+		if err != nil {
+			return weights.File{}, err
+		}
+		params = recipe.Params()
 	}
 	params.Init(seed)
 	tensors := params.Tensors()
@@ -63,7 +68,7 @@ func Inputs(kind Kind, s Shape, photos Photos) weights.File {
 		}
 		tensors[name] = nn.ToTorch(shape, values)
 	}
-	return weights.File{Tensors: tensors}
+	return weights.File{Tensors: tensors}, nil
 }
 
 // Model returns the seeded generator as a model that frost translate can open.

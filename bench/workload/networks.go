@@ -69,7 +69,10 @@ func NewForward(backend engine.Backend, job Job) (Work, error) {
 // are "loss/NAME" and, if the job inspects, "output/DOMAIN" and "gradient/WEIGHT".
 func NewTraining(backend engine.Backend, job Job) (Work, error) {
 	c := job.config()
-	recipe := train.NewRecipe(c)
+	recipe, err := train.NewRecipe(context.Background(), c)
+	if err != nil {
+		return Work{}, err
+	}
 	images, err := load(job.Tensors, recipe.Params())
 	if err != nil {
 		return Work{}, err

@@ -3,6 +3,7 @@ package config
 
 import (
 	"io"
+	"slices"
 
 	"go.yaml.in/yaml/v4"
 
@@ -12,6 +13,7 @@ import (
 // The values of model and lr_scheduler.
 const (
 	ModelCycleGAN = "cyclegan"
+	ModelTurbo    = "turbo"
 
 	ScheduleConstant = "constant"
 	ScheduleLinear   = "linear"
@@ -21,13 +23,14 @@ const (
 //
 // A range tag bounds a number, in interval notation. A resume tag says that a
 // setting is "fixed", because it shapes what a checkpoint holds, or "free",
-// because it has no effect on the weights.
+// because it has no effect on the weights. A for tag lists the families that a
+// key, or an inlined struct of keys, belongs to; without one it belongs to all.
 type Config struct {
 	Model               string `yaml:"model" resume:"fixed"`
-	GeneratorWidth      int    `yaml:"generator_width" range:"[1, 512]" resume:"fixed"`
-	GeneratorBlocks     int    `yaml:"generator_blocks" range:"[1, 64]" resume:"fixed"`
-	DiscriminatorWidth  int    `yaml:"discriminator_width" range:"[1, 512]" resume:"fixed"`
-	DiscriminatorLayers int    `yaml:"discriminator_layers" range:"[1, 8]" resume:"fixed"`
+	GeneratorWidth      int    `yaml:"generator_width" range:"[1, 512]" resume:"fixed" for:"cyclegan,fast"`
+	GeneratorBlocks     int    `yaml:"generator_blocks" range:"[1, 64]" resume:"fixed" for:"cyclegan,fast"`
+	DiscriminatorWidth  int    `yaml:"discriminator_width" range:"[1, 512]" resume:"fixed" for:"cyclegan,fast"`
+	DiscriminatorLayers int    `yaml:"discriminator_layers" range:"[1, 8]" resume:"fixed" for:"cyclegan,fast"`
 
 	DatasetFolder string `yaml:"dataset_folder,omitempty"`
 	FolderA       string `yaml:"folder_a,omitempty"`
@@ -53,10 +56,11 @@ type Config struct {
 	LambdaGAN      float64    `yaml:"lambda_gan" range:"(0, 1000000]"`
 	LambdaCycle    float64    `yaml:"lambda_cycle" range:"[0, 1000000]"`
 	LambdaIdentity float64    `yaml:"lambda_idt" range:"[0, 1000000]"`
-	PoolSize       int        `yaml:"pool_size" range:"[0, 1000]" resume:"fixed"`
+	PoolSize       int        `yaml:"pool_size" range:"[0, 1000]" resume:"fixed" for:"cyclegan,fast"`
 	MaskMode       masks.Mode `yaml:"granular_mode"`
 	LambdaMask     float64    `yaml:"lambda_granular" range:"[0, 1000000]"`
 	MaskDir        string     `yaml:"granular_mask_dir,omitempty"`
+	Granular       Granular   `yaml:",inline"`
 
 	OutputDir       string  `yaml:"output_dir,omitempty" resume:"free"`
 	CheckpointSteps int     `yaml:"checkpointing_steps" range:"[1, 1000000000]" resume:"free"`
@@ -66,46 +70,43 @@ type Config struct {
 	CacheGB         float64 `yaml:"cache_limit_gb" range:"[0, 1000000]" resume:"free"`
 }
 
-// Standard returns the CycleGAN paper's recipe, which a file's keys override.
-func Standard() Config {
+// common returns the defaults that the families share.
+func common(model string) Config {
 	return Config{
-		Model:          ModelCycleGAN,
-		GeneratorWidth: 64, GeneratorBlocks: 9,
-		DiscriminatorWidth: 64, DiscriminatorLayers: 3,
+		Model: model,
 
 		DomainA: "A", DomainB: "B",
 		ImagePrep: "resize_and_crop", LoadSize: 286, CropSize: 256,
 		BatchSize: 1,
 
-		MaxEpochs:    200,
-		LearningRate: 2e-4, Schedule: ScheduleLinear, DecayStart: 0.5,
-		Beta1: 0.5, Beta2: 0.999, Epsilon: 1e-8,
+		Schedule: ScheduleConstant, DecayStart: 0.5,
+		Beta1: 0.9, Beta2: 0.999, Epsilon: 1e-8,
 		Seed: 42,
 
-		LambdaGAN: 1, LambdaCycle: 10, LambdaIdentity: 5,
-		PoolSize: 50,
-		MaskMode: masks.None, LambdaMask: 0.1,
+		MaskMode: masks.None, LambdaMask: 0.1, Granular: Granular(masks.DefaultParams()),
 
 		CheckpointSteps: 500, KeepCheckpoints: 2, SampleSteps: 500,
 		CacheGB: 10,
 	}
 }
 
-// small returns the standard recipe cut down to what a laptop can finish.
-func small() Config {
-	c := Standard()
-	c.GeneratorWidth, c.GeneratorBlocks, c.DiscriminatorWidth = 16, 6, 32
-	c.LoadSize, c.CropSize = 143, 128
-	c.MaxSteps, c.MaxEpochs = 20000, 0
-	return c
-}
+// Pairs is the number of pictures that an iteration takes from each domain.
+func (c *Config) Pairs() int { return c.BatchSize }
 
-// UsesMasks reports whether the structure loss is part of the run.
-func (c *Config) UsesMasks() bool { return c.MaskMode != masks.None && c.LambdaMask > 0 }
-
-// Encode writes the settings as YAML that Load reads back unchanged.
+// Encode writes the family's settings as YAML that Load reads back unchanged.
 func (c *Config) Encode(w io.Writer) error {
-	text, err := yaml.Marshal(c)
+	var mapping yaml.Node
+	if err := mapping.Encode(c); err != nil {
+		return err
+	}
+	var kept []*yaml.Node
+	for pair := range slices.Chunk(mapping.Content, 2) {
+		if s, err := c.lookUp(pair[0].Value); err == nil && s.belongsTo(c.Model) {
+			kept = append(kept, pair...)
+		}
+	}
+	mapping.Content = kept
+	text, err := yaml.Marshal(&mapping)
 	if err != nil {
 		return err
 	}

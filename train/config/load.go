@@ -16,9 +16,6 @@ import (
 // given by mistake from being read whole.
 const maxFileBytes = 1 << 20
 
-// turboKey marks a file as FROST's own, which trains the turbo model.
-const turboKey = "pretrained_model_name_or_path"
-
 // ignoredKeys appear in FROST's files but steer only its launcher or its model.
 var ignoredKeys = []string{
 	"protocol", "dataset", "method", "tmux_session", "report_to", "tracker_project_name",
@@ -30,25 +27,44 @@ var ignoredKeys = []string{
 // assignment gives a key a value; origin says where, for messages.
 type assignment struct{ key, text, origin string }
 
-// Load reads a YAML file over the standard recipe, then applies key=value
+// Load reads a YAML file over its family's defaults, then applies key=value
 // overrides. The notes tell the user of settings that had no effect.
 func Load(path string, overrides []string) (c *Config, notes []string, err error) {
 	file, err := readAssignments(path)
 	if err != nil {
 		return nil, nil, err
 	}
-	defaults := Standard()
+	flags, err := parseOverrides(overrides)
+	if err != nil {
+		return nil, nil, err
+	}
+	f, err := familyOf(path, slices.Concat(file, flags))
+	if err != nil {
+		return nil, nil, err
+	}
+	defaults := f.defaults()
 	defaults.OutputDir = filepath.Join("runs", strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)))
 	if dir, ok := runfolder.OfConfig(path); ok {
 		defaults.OutputDir = dir
 	}
-	return build(defaults, path, file, overrides)
+	return build(defaults, path, file, flags)
 }
 
-// ForFolders returns the small recipe for two folders of pictures, whose names
+// ForFolders returns a recipe for two folders of pictures, whose names
 // become the domains', with key=value overrides applied.
 func ForFolders(folderA, folderB string, overrides []string) (c *Config, notes []string, err error) {
-	defaults := small()
+	flags, err := parseOverrides(overrides)
+	if err != nil {
+		return nil, nil, err
+	}
+	f, err := familyOf("settings", flags)
+	if err != nil {
+		return nil, nil, err
+	}
+	defaults := f.defaults()
+	if f.forFolders != nil {
+		defaults = f.forFolders()
+	}
 	defaults.FolderA, defaults.FolderB = folderA, folderB
 	if err := defaults.makePathsAbsolute(); err != nil {
 		return nil, nil, err
@@ -57,17 +73,13 @@ func ForFolders(folderA, folderB string, overrides []string) (c *Config, notes [
 		defaults.DomainA, defaults.DomainB = a, b
 	}
 	defaults.OutputDir = filepath.Join("runs", defaults.Name())
-	return build(defaults, "settings", nil, overrides)
+	return build(defaults, "settings", nil, flags)
 }
 
 // Name joins the domains' names, such as "horse2zebra".
 func (c *Config) Name() string { return c.DomainA + "2" + c.DomainB }
 
-func build(defaults Config, source string, file []assignment, overrides []string) (*Config, []string, error) {
-	flags, err := parseOverrides(overrides)
-	if err != nil {
-		return nil, nil, err
-	}
+func build(defaults Config, source string, file, flags []assignment) (*Config, []string, error) {
 	b := &builder{Config: defaults, given: map[string]bool{}}
 	for _, layer := range [][]assignment{file, flags} {
 		if err := b.apply(layer); err != nil {

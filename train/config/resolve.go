@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -41,6 +42,9 @@ func (b *builder) apply(layer []assignment) error {
 
 func (b *builder) assign(a assignment) error {
 	b.given[a.key] = true
+	if a.key == "model" {
+		return nil // it chose the defaults
+	}
 	if slices.Contains(ignoredKeys, a.key) {
 		b.ignored = append(b.ignored, a.key)
 		return nil
@@ -49,18 +53,19 @@ func (b *builder) assign(a assignment) error {
 	if err != nil {
 		return err
 	}
+	if !s.belongsTo(b.Model) {
+		b.ignored = append(b.ignored, a.key)
+		return nil
+	}
 	return s.set(a.text)
 }
 
 // resolve settles the settings that depend on each other.
 func (b *builder) resolve() error {
-	if b.given[turboKey] && !b.given["model"] {
-		b.Model = "turbo"
-	}
 	if len(b.ignored) > 0 {
-		b.notes = append(b.notes, "these keys of FROST's have no effect here: "+strings.Join(b.ignored, ", "))
+		b.notes = append(b.notes, fmt.Sprintf("these keys have no effect on a %s run here: %s", b.Model, strings.Join(b.ignored, ", ")))
 	}
-	b.Model, b.Schedule, b.ImagePrep = strings.ToLower(b.Model), strings.ToLower(b.Schedule), strings.ToLower(b.ImagePrep)
+	b.Schedule, b.ImagePrep = strings.ToLower(b.Schedule), strings.ToLower(b.ImagePrep)
 	if err := b.resolvePrep(); err != nil {
 		return err
 	}
@@ -101,11 +106,7 @@ func (c *Config) Prep() (dataset.Prep, error) {
 }
 
 func (c *Config) check() error {
-	// Each stride-2 layer halves the crop, and the two after them each take one pixel off.
-	smallestCrop := 3 << c.DiscriminatorLayers
 	switch {
-	case c.Model != ModelCycleGAN:
-		return fmt.Errorf("model is %q, but only %s can be trained; set model to that", c.Model, ModelCycleGAN)
 	case c.Schedule != ScheduleLinear && c.Schedule != ScheduleConstant:
 		return fmt.Errorf("lr_scheduler is %q; it must be %s or %s", c.Schedule, ScheduleLinear, ScheduleConstant)
 	case c.MaxSteps == 0 && c.MaxEpochs == 0:
@@ -118,11 +119,8 @@ func (c *Config) check() error {
 		return errors.New("output_dir, domain_a and domain_b cannot be empty; give a value or leave the key out")
 	case c.CropSize%4 != 0:
 		return fmt.Errorf("crop_size is %d; it must be a multiple of 4", c.CropSize)
-	case c.CropSize < smallestCrop:
-		return fmt.Errorf("crop_size is %d, but %d discriminator_layers need at least %d; raise it or use fewer layers",
-			c.CropSize, c.DiscriminatorLayers, smallestCrop)
 	}
-	return nil
+	return cmp.Or(c.MaskParams().Validate(), families[c.Model].check(c))
 }
 
 // makePathsAbsolute lets a run's own config.yaml work from any folder.

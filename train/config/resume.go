@@ -6,7 +6,7 @@ import "fmt"
 func (c *Config) Record() map[string]string {
 	record := map[string]string{}
 	for _, s := range c.settings() {
-		if s.tag.Get("resume") != "free" {
+		if s.tag.Get("resume") != "free" && s.belongsTo(c.Model) {
 			record[s.key] = s.String()
 		}
 	}

@@ -1,11 +1,13 @@
 package config
 
 import (
+	"cmp"
 	"encoding"
 	"errors"
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -15,18 +17,28 @@ import (
 
 // setting is one field of a Config under its key.
 type setting struct {
-	key   string
-	value reflect.Value
-	tag   reflect.StructTag
+	key      string
+	value    reflect.Value
+	tag      reflect.StructTag
+	families string // the for tag
 }
 
-func (c *Config) settings() []setting {
-	var all []setting
-	for field, value := range reflect.ValueOf(c).Elem().Fields() {
-		key, _, _ := strings.Cut(field.Tag.Get("yaml"), ",")
-		all = append(all, setting{key, value, field.Tag})
+func (c *Config) settings() []setting { return settingsIn(reflect.ValueOf(c).Elem(), "") }
+
+func settingsIn(group reflect.Value, families string) (all []setting) {
+	for field, value := range group.Fields() {
+		key, option, _ := strings.Cut(field.Tag.Get("yaml"), ",")
+		if families := cmp.Or(field.Tag.Get("for"), families); option == "inline" {
+			all = append(all, settingsIn(value, families)...)
+		} else {
+			all = append(all, setting{key, value, field.Tag, families})
+		}
 	}
 	return all
+}
+
+func (s setting) belongsTo(model string) bool {
+	return s.families == "" || slices.Contains(strings.Split(s.families, ","), model)
 }
 
 // lookUp finds the setting of a key, or names the key that was probably meant.
@@ -78,13 +90,15 @@ func (s setting) setNumber(text string) error {
 	switch interval := s.tag.Get("range"); {
 	case err != nil:
 		return errors.New("it must be a plain number such as 2000, 0.5 or 2e-4")
-	case s.value.CanInt() && (number != math.Trunc(number) || strings.HasSuffix(text, ".000")):
+	case !s.value.CanFloat() && (number != math.Trunc(number) || strings.HasSuffix(text, ".000")):
 		// Where points group thousands, 20.000 does not mean 20.
 		return errors.New("it must be a whole number, without separators")
 	case !inside(interval, number):
 		return fmt.Errorf("it must be in the range %s", interval)
 	case s.value.CanInt():
 		s.value.SetInt(int64(number))
+	case s.value.CanUint():
+		s.value.SetUint(uint64(number))
 	default:
 		s.value.SetFloat(number)
 	}

@@ -117,5 +117,5 @@ func (d *domain) picture(it item) (picture, error) {
 
 func (d *domain) key(it item) digest {
 	o := d.options
-	return sha256.Sum256(fmt.Appendf(nil, "%d %x %v %v %v", pictureVersion, it.content, o.Prep, o.MaskMode, masks.DefaultParams()))
+	return sha256.Sum256(fmt.Appendf(nil, "%d %x %v %v %v", pictureVersion, it.content, o.Prep, o.MaskMode, o.MaskParams))
 }

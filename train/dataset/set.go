@@ -3,6 +3,7 @@
 package dataset
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -19,6 +20,8 @@ type Options struct {
 	Layout   Layout
 	Prep     Prep
 	MaskMode masks.Mode
+	// MaskParams shape the masks that are computed; the zero value is FROST's.
+	MaskParams masks.Params
 	// MaskDir holds masks as `frost masks` writes them. Those it lacks, or all
 	// of them if it is "", are computed.
 	MaskDir string
@@ -50,6 +53,7 @@ func Open(ctx context.Context, options Options, progress Progress) (*Set, error)
 	if err != nil {
 		return nil, err
 	}
+	options.MaskParams = cmp.Or(options.MaskParams, masks.DefaultParams())
 	s := &Set{options: options}
 	for i, dir := range []string{options.Layout.TrainA, options.Layout.TrainB} {
 		if s.domains[i], err = listDomain(dir, []string{maskfile.SplitA, maskfile.SplitB}[i], &s.options, cache); err != nil {

@@ -71,7 +71,7 @@ func (d *domain) maskOf(src source, img *image.NRGBA) (mask *masks.Mask, err err
 		return src.mask, err
 	}
 	if mode != masks.None {
-		analysis, err := masks.AnalyzeFROST(img, masks.DefaultParams())
+		analysis, err := masks.AnalyzeFROST(img, d.options.MaskParams)
 		if err != nil {
 			return nil, err
 		}
