@@ -24,7 +24,7 @@ func TestRoutes(t *testing.T) {
 		text   string
 	}{
 		{"GET /api/v1/health", 200, `"status":"ok","device":"cpu"`},
-		{"GET /api/v1/models", 200, `{"name":"tiny","family":"cyclegan","domain_a":"day","domain_b":"night","scale":32,"directions":["a2b","b2a"]}`},
+		{"GET /api/v1/models", 200, `{"name":"tiny","family":"cyclegan","domain_a":"day","domain_b":"night","scale":32,"directions":["a2b","b2a"],"prompted":false}`},
 		{"GET /api/v1/models", 200, `"name":"tiny-2"`},
 		{"GET /", 200, "make build"},
 		{"GET /api/v1/nothing", 404, "openapi.json"},
