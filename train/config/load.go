@@ -30,7 +30,16 @@ type assignment struct{ key, text, origin string }
 // Load reads a YAML file over its family's defaults, then applies key=value
 // overrides. The notes tell the user of settings that had no effect.
 func Load(path string, overrides []string) (c *Config, notes []string, err error) {
-	file, err := readAssignments(path)
+	text, err := readFile(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	return Parse(path, text, overrides)
+}
+
+// Parse is Load for a file that has been read already.
+func Parse(path string, text []byte, overrides []string) (c *Config, notes []string, err error) {
+	file, err := parseAssignments(path, text)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -108,9 +117,9 @@ func newAssignment(key, text, origin string) assignment {
 	return assignment{strings.ToLower(strings.TrimSpace(key)), strings.TrimSpace(text), origin}
 }
 
-// readAssignments lists a file's keys in order. A null value leaves the default.
-func readAssignments(path string) ([]assignment, error) {
-	mapping, err := readMapping(path)
+// parseAssignments lists a file's keys in order. A null value leaves the default.
+func parseAssignments(path string, text []byte) ([]assignment, error) {
+	mapping, err := parseMapping(path, text)
 	if err != nil {
 		return nil, err
 	}
@@ -136,7 +145,7 @@ func readAssignments(path string) ([]assignment, error) {
 	return all, nil
 }
 
-func readMapping(path string) (*yaml.Node, error) {
+func readFile(path string) ([]byte, error) {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
@@ -146,10 +155,10 @@ func readMapping(path string) (*yaml.Node, error) {
 	case info.Size() > maxFileBytes:
 		return nil, fmt.Errorf("%s is over 1 MiB, too large for a config; give a YAML file", path)
 	}
-	text, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
+	return os.ReadFile(path)
+}
+
+func parseMapping(path string, text []byte) (*yaml.Node, error) {
 	var documents []yaml.Node
 	if err := yaml.Load(text, &documents, yaml.WithAllDocuments()); err != nil {
 		return nil, fmt.Errorf("%s is not a YAML config: %w; look there for a tab, a no-break space or a stray character", path, err)
