@@ -31,7 +31,7 @@ func (p Prep) prepare(img *image.NRGBA, mask *masks.Mask) (picture, error) {
 	if mask != nil {
 		pic.mask = stretch(mask, size)
 	}
-	if p.fit == fitShortSide {
+	if p.fit == fitCentre {
 		centre := pic.centre(p.Crop)
 		pic = picture{image.Pt(p.Crop, p.Crop), centre.cut(pic.pixels, 4, size.X), centre.cut(pic.mask, 2, size.X)}
 	}

@@ -16,7 +16,8 @@ type fit int
 const (
 	fitSquare    fit = iota // both sides, whatever the aspect
 	fitWidth                // the width, keeping the aspect
-	fitShortSide            // the short side, then the centre square
+	fitShortSide            // the short side, keeping the aspect
+	fitCentre               // the short side, then the centre square
 	fitNone                 // left as it is
 )
 
@@ -30,7 +31,9 @@ type Prep struct {
 }
 
 // CycleGAN's names take their sizes from other settings and resize bicubically.
-var cycleGANPreps = map[string]fit{"resize_and_crop": fitSquare, "scale_width_and_crop": fitWidth, "crop": fitNone}
+var cycleGANPreps = map[string]fit{
+	"resize_and_crop": fitSquare, "scale_width_and_crop": fitWidth, "scale_shortside_and_crop": fitShortSide, "crop": fitNone,
+}
 
 // FROST's names spell out their sizes and resize with Lanczos.
 var (
@@ -47,7 +50,7 @@ func ParsePrep(name string, load, crop int, flip bool) (Prep, error) {
 	}
 	if !ok {
 		return Prep{}, fmt.Errorf("train_img_prep is %q; training needs square crops of one size: use resize_and_crop, "+
-			"scale_width_and_crop, crop, resize_286_randomcrop_256x256_hflip, resize_256 or resized_crop_256", name)
+			"scale_width_and_crop, scale_shortside_and_crop, crop, resize_286_randomcrop_256x256_hflip, resize_256 or resized_crop_256", name)
 	}
 	if prep.fit != fitNone && prep.Crop > prep.Load {
 		return Prep{}, fmt.Errorf("crop_size %d is larger than load_size %d; raise load_size or lower crop_size", prep.Crop, prep.Load)
@@ -69,7 +72,7 @@ func parseFROSTPrep(name string) (Prep, bool) {
 	}
 	prep := Prep{Load: number(m[2]), Crop: number(m[2]), filter: resize.Lanczos}
 	if m[1] == "resized_crop" {
-		prep.fit = fitShortSide
+		prep.fit = fitCentre
 	}
 	return prep, true
 }
@@ -82,7 +85,7 @@ func (p Prep) size(from image.Point) (image.Point, error) {
 		to = image.Pt(p.Load, p.Load)
 	case fitWidth:
 		to = image.Pt(p.Load, max(p.Load*from.Y/from.X, p.Crop))
-	case fitShortSide:
+	case fitShortSide, fitCentre:
 		to = from.Mul(p.Load).Div(min(from.X, from.Y))
 	case fitNone:
 	}

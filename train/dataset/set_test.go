@@ -175,6 +175,7 @@ func TestPrepModes(t *testing.T) {
 	}{
 		"resize_and_crop":                  {48, 48, 32, resize.Bicubic},
 		"scale_width_and_crop":             {48, 32, 32, resize.Bicubic},
+		"scale_shortside_and_crop":         {96, 48, 32, resize.Bicubic},
 		"crop":                             {120, 60, 32, resize.Bicubic},
 		"resize_30_randomcrop_24x24_hflip": {30, 30, 24, resize.Lanczos},
 		"resize_20x20":                     {20, 20, 20, resize.Lanczos},
