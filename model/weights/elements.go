@@ -3,6 +3,7 @@ package weights
 import (
 	"encoding/binary"
 	"math"
+	"sync"
 	"unsafe"
 
 	"github.com/nlpodyssey/safetensors"
@@ -38,16 +39,36 @@ var elementTypes = []elementType{
 
 func (e elementType) size() int { return int(e.dtype.Size()) }
 
-// decodeAll returns float32 elements where they lie, which may be at any
-// address. A large file would otherwise spend most of its loading time here.
-func (e elementType) decodeAll(raw []byte) []float32 {
-	size := e.size()
-	if e.dtype == safetensors.F32 && !cpu.IsBigEndian && len(raw) > 0 {
-		return unsafe.Slice((*float32)(unsafe.Pointer(&raw[0])), len(raw)/size)
+func (e elementType) isNative() bool { return e.dtype == safetensors.F32 && !cpu.IsBigEndian }
+
+// asFloats returns native elements where they lie, which may be at any address.
+func asFloats(raw []byte) []float32 {
+	return unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(raw))), len(raw)/4)
+}
+
+// halves holds the value of every float16.
+var halves = sync.OnceValue(func() *[1 << 16]float32 {
+	var table [1 << 16]float32
+	for bits := range table {
+		table[bits] = float16.Frombits(uint16(bits)).Float32()
 	}
-	values := make([]float32, len(raw)/size)
-	for i := range values {
-		values[i] = e.decode(raw[i*size:])
+	return &table
+})
+
+// decodeInto has short cuts for the two formats that come in gigabytes.
+func (e elementType) decodeInto(dst []float32, raw []byte) {
+	switch {
+	case e.isNative():
+		copy(dst, asFloats(raw))
+	case e.dtype == safetensors.F16:
+		table := halves()
+		for i := range dst {
+			dst[i] = table[binary.LittleEndian.Uint16(raw[2*i:2*i+2])]
+		}
+	default:
+		size := e.size()
+		for i := range dst {
+			dst[i] = e.decode(raw[i*size:])
+		}
 	}
-	return values
 }

@@ -4,10 +4,10 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 
 	"github.com/nlpodyssey/safetensors"
+	"github.com/x448/float16"
 
 	"frost/internal/atomicfile"
 )
@@ -17,51 +17,82 @@ func isSafetensors(data []byte) bool {
 	return len(data) > 8 && data[8] == '{'
 }
 
-func decodeSafetensors(data []byte) (File, error) {
+func decodeSafetensors(data []byte) (Index, error) {
 	headerSize, header, err := safetensors.ReadMetadata(data)
 	if err != nil {
-		return File{}, damaged(err)
+		return Index{}, damaged(err)
 	}
 	body := data[8+headerSize:]
-	file := File{Tensors: map[string]Tensor{}, Metadata: header.Metadata()}
+	file := Index{Tensors: map[string]Stored{}, Metadata: header.Metadata()}
 	for name, info := range header.Tensors() {
 		i := slices.IndexFunc(elementTypes, func(e elementType) bool { return e.dtype == info.DType })
 		if i < 0 {
-			return File{}, fmt.Errorf("holds %s tensors; save the weights as F32, F16 or BF16", info.DType)
+			return Index{}, fmt.Errorf("holds %s tensors; save the weights as F32, F16 or BF16", info.DType)
 		}
-		file.Tensors[name] = Tensor{
-			Shape: convertShape[int](info.Shape),
-			Data:  elementTypes[i].decodeAll(body[info.DataOffsets[0]:info.DataOffsets[1]]),
+		file.Tensors[name] = Stored{
+			Shape:   convertShape[int](info.Shape),
+			element: elementTypes[i],
+			raw:     body[info.DataOffsets[0]:info.DataOffsets[1]],
 		}
 	}
 	return file, nil
 }
 
-// Save writes the file as fp32 safetensors, one tensor at a time. Equal
-// content gives equal bytes.
+// Save writes the file as safetensors. Equal content gives equal bytes.
 func (f File) Save(path string) error {
-	views := make(map[string]view, len(f.Tensors))
+	tensors := make(map[string]Lazy, len(f.Tensors))
 	for name, tensor := range f.Tensors {
+		tensors[name] = Lazy{tensor.Shape, f.Half, func() []float32 { return tensor.Data }}
+	}
+	return Save(path, tensors, f.Metadata)
+}
+
+// Lazy is a tensor whose values are made only when its turn to be written comes.
+type Lazy struct {
+	Shape  []int
+	Half   bool
+	Values func() []float32
+}
+
+// Save is File.Save with one tensor in memory at a time.
+func Save(path string, tensors map[string]Lazy, metadata map[string]string) error {
+	views := make(map[string]view, len(tensors))
+	for name, tensor := range tensors {
 		views[name] = view{tensor}
 	}
 	return atomicfile.Write(path, func(w io.Writer) error {
-		return safetensors.SerializeToWriter(views, f.Metadata, w)
+		return safetensors.SerializeToWriter(views, metadata, w)
 	})
 }
 
-// view encodes a tensor only when its turn to be written comes.
-type view struct{ tensor Tensor }
+type view struct{ tensor Lazy }
 
-func (view) DType() safetensors.DType { return safetensors.F32 }
-func (v view) Shape() []uint64        { return convertShape[uint64](v.tensor.Shape) }
-func (v view) DataLen() uint64        { return 4 * uint64(len(v.tensor.Data)) }
+func (v view) Shape() []uint64 { return convertShape[uint64](v.tensor.Shape) }
+
+func (v view) DType() safetensors.DType {
+	if v.tensor.Half {
+		return safetensors.F16
+	}
+	return safetensors.F32
+}
 
 func (v view) Data() []byte {
+	if !v.tensor.Half {
+		return littleEndian(v.tensor.Values())
+	}
 	raw := make([]byte, 0, v.DataLen())
-	for _, value := range v.tensor.Data {
-		raw = binary.LittleEndian.AppendUint32(raw, math.Float32bits(value))
+	for _, value := range v.tensor.Values() {
+		raw = binary.LittleEndian.AppendUint16(raw, float16.Fromfloat32(value).Bits())
 	}
 	return raw
+}
+
+func (v view) DataLen() uint64 {
+	bytes := v.DType().Size()
+	for _, n := range v.Shape() {
+		bytes *= n
+	}
+	return bytes
 }
 
 func convertShape[To, From int | uint64](shape []From) []To {

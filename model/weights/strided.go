@@ -62,14 +62,14 @@ func (t *stridedTensor) rowMajor() bool {
 	return true
 }
 
-func (t *stridedTensor) dense() (Tensor, error) {
+func (t *stridedTensor) dense() (Stored, error) {
 	count, err := t.count()
 	if err != nil {
-		return Tensor{}, err
+		return Stored{}, err
 	}
 	index, at, size := make([]int, len(t.shape)), t.offset, t.element.size()
 	if count > 0 && t.rowMajor() {
-		return Tensor{Shape: t.shape, Data: t.element.decodeAll(t.raw[at*size:][:count*size])}, nil
+		return Stored{Shape: t.shape, element: t.element, raw: t.raw[at*size:][:count*size]}, nil
 	}
 	data := make([]float32, count)
 	for i := range data {
@@ -84,5 +84,5 @@ func (t *stridedTensor) dense() (Tensor, error) {
 			index[axis] = 0
 		}
 	}
-	return Tensor{Shape: t.shape, Data: data}, nil
+	return Store(Tensor{Shape: t.shape, Data: data}), nil
 }

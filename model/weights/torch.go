@@ -25,27 +25,27 @@ const (
 )
 
 // decodeZip reads <name>/data.pkl and the storages in <name>/data/.
-func decodeZip(data []byte) (File, error) {
+func decodeZip(data []byte) (Index, error) {
 	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
 	if err != nil {
-		return File{}, damaged(err)
+		return Index{}, damaged(err)
 	}
 	folder, err := checkpointFolder(archive, maxInflation*uint64(len(data)))
 	if err != nil {
-		return File{}, err
+		return Index{}, err
 	}
 	pickled, err := entryContent(data, archive, path.Join(folder, "data.pkl"))
 	if err != nil {
-		return File{}, damaged(err)
+		return Index{}, damaged(err)
 	}
 	loader := newLoader(pickled)
 	root, err := loader.next()
 	if err != nil {
-		return File{}, err
+		return Index{}, err
 	}
 	for key, s := range loader.storages {
 		if s.raw, err = entryContent(data, archive, path.Join(folder, "data", key)); err != nil {
-			return File{}, damaged(err)
+			return Index{}, damaged(err)
 		}
 	}
 	return collect(root)
@@ -91,18 +91,18 @@ func checkpointFolder(archive *zip.Reader, room uint64) (string, error) {
 
 // decodeLegacy reads five pickles (magic number, protocol, system, the object
 // and its storage keys), then each storage as an element count and its bytes.
-func decodeLegacy(data []byte) (File, error) {
+func decodeLegacy(data []byte) (Index, error) {
 	loader := newLoader(data)
 	var pickles [5]any
 	for i := range pickles {
 		var err error
 		if pickles[i], err = loader.next(); err != nil {
-			return File{}, err
+			return Index{}, err
 		}
 	}
 	root, keys := pickles[3], pickles[4]
 	if err := fillStorages(loader.storages, keys, loader.rest); err != nil {
-		return File{}, damaged(err)
+		return Index{}, damaged(err)
 	}
 	return collect(root)
 }
@@ -133,8 +133,8 @@ func fillStorages(storages map[string]*storage, keys any, data []byte) error {
 
 // collect gathers the tensors of a state dict. The keys of nested dicts are
 // joined by dots, and values of other types are left out.
-func collect(root any) (File, error) {
-	file := File{Tensors: map[string]Tensor{}}
+func collect(root any) (Index, error) {
+	file := Index{Tensors: map[string]Stored{}}
 	visited := map[any]bool{}
 	var visit func(prefix string, dict any) error
 	visit = func(prefix string, dict any) (err error) {
@@ -158,10 +158,10 @@ func collect(root any) (File, error) {
 		return nil
 	}
 	if err := visit("", root); err != nil {
-		return File{}, err
+		return Index{}, err
 	}
 	if len(file.Tensors) == 0 {
-		return File{}, errors.New("holds no named tensors; " + saveStateDict)
+		return Index{}, errors.New("holds no named tensors; " + saveStateDict)
 	}
 	return file, nil
 }

@@ -30,6 +30,8 @@ type File struct {
 	Tensors map[string]Tensor
 	// Metadata is nil for PyTorch files, which have none.
 	Metadata map[string]string
+	// Half makes Save write float16.
+	Half bool
 }
 
 // Read reads the weights file at path, whatever its format.
@@ -48,9 +50,15 @@ func Read(path string) (File, error) {
 // Decode parses a weights file, telling the format by its content. Every
 // element type becomes float32, and tensors that already are may share data's memory.
 func Decode(data []byte) (File, error) {
+	index, err := Parse(data)
+	return index.File(), err
+}
+
+// Parse is Decode without the conversion.
+func Parse(data []byte) (Index, error) {
 	switch {
 	case len(data) == 0:
-		return File{}, damaged(errors.New("it is empty"))
+		return Index{}, damaged(errors.New("it is empty"))
 	case bytes.HasPrefix(data, []byte(zipMagic)):
 		return decodeZip(data)
 	case bytes.HasPrefix(data, []byte(legacyMagic)):
@@ -58,9 +66,9 @@ func Decode(data []byte) (File, error) {
 	case isSafetensors(data):
 		return decodeSafetensors(data)
 	case bytes.HasPrefix(data, []byte("version https://git-lfs")):
-		return File{}, errors.New("is a Git LFS pointer, not the weights; fetch them with `git lfs pull`")
+		return Index{}, errors.New("is a Git LFS pointer, not the weights; fetch them with `git lfs pull`")
 	}
-	return File{}, errors.New("is not a safetensors or PyTorch weights file; give a .safetensors or .pth model")
+	return Index{}, errors.New("is not a safetensors or PyTorch weights file; give a .safetensors, .pth or .pkl model")
 }
 
 func damaged(cause error) error {
