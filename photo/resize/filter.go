@@ -54,29 +54,44 @@ func (f Filter) windows(in, out int) []window {
 	return last.windows
 }
 
-// newWindows and the kernels convert to float64 to forbid fused multiply-adds,
-// which would round differently from one processor to the next.
 func (f Filter) newWindows(in, out int) []window {
+	windows := make([]window, out)
+	for i, exact := range f.exactWindows(in, out) {
+		windows[i] = window{exact.first, make([]int32, len(exact.weights))}
+		for j, weight := range exact.weights {
+			windows[i].weights[j] = int32(math.Round(weight * (1 << weightBits)))
+		}
+	}
+	return windows
+}
+
+// exactWindow is a window before its weights are rounded. They sum to 1.
+type exactWindow struct {
+	first   int
+	weights []float64
+}
+
+// exactWindows and the kernels convert to float64 to forbid fused multiply-adds,
+// which would round differently from one processor to the next.
+func (f Filter) exactWindows(in, out int) []exactWindow {
 	kernel, radius := f.kernel()
 	scale := float64(in) / float64(out)
 	stretch := max(scale, 1)
 	support, shrink := float64(radius*stretch), 1/stretch
-	widest := 2*int(math.Ceil(support)) + 1
-	exact, fixed := make([]float64, widest), make([]int32, widest*out)
-	windows := make([]window, out)
+	windows := make([]exactWindow, out)
 	for i := range windows {
 		centre := float64((float64(i) + 0.5) * scale)
 		first := max(int(centre-support+0.5), 0)
 		count := min(int(centre+support+0.5), in) - first
-		sum := 0.0
+		exact, sum := make([]float64, count), 0.0
 		for j := range count {
 			exact[j] = kernel((float64(first+j) - centre + 0.5) * shrink)
 			sum += exact[j]
 		}
-		windows[i] = window{first, fixed[i*widest:][:count]}
 		for j := range count {
-			windows[i].weights[j] = int32(math.Round(exact[j] / sum * (1 << weightBits)))
+			exact[j] /= sum
 		}
+		windows[i] = exactWindow{first, exact}
 	}
 	return windows
 }

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"frost/internal/diskcache"
 	"frost/masks"
 	"frost/masks/maskfile"
 	"frost/photo"
@@ -35,7 +36,7 @@ type domain struct {
 	items     []item
 	maskFiles *maskfile.Folder // nil without a mask folder
 	options   *Options
-	cache     *cache
+	cache     *diskcache.Cache
 }
 
 // unusable marks a fault of one image, which training can do without.
@@ -43,7 +44,7 @@ type unusable struct{ error }
 
 func (e unusable) Unwrap() error { return e.error }
 
-func listDomain(dir, split string, options *Options, cache *cache) (*domain, error) {
+func listDomain(dir, split string, options *Options, cache *diskcache.Cache) (*domain, error) {
 	names, err := photo.List(dir)
 	if err != nil {
 		return nil, err
@@ -92,7 +93,7 @@ func (d *domain) index(it *item) error {
 		return err
 	}
 	*it = src.item
-	if !d.cache.claim(d.key(*it)) {
+	if !d.cache.Claim(d.key(*it)) {
 		_, err = d.build(src)
 	}
 	return err
@@ -100,7 +101,7 @@ func (d *domain) index(it *item) error {
 
 // picture returns an item from the cache, or else from its files again.
 func (d *domain) picture(it item) (picture, error) {
-	if data, err := d.cache.get(d.key(it)); err == nil {
+	if data, err := d.cache.Get(d.key(it)); err == nil {
 		if pic, err := decodePicture(data); err == nil {
 			return pic, nil
 		}

@@ -10,6 +10,7 @@ import (
 	"image"
 	"path/filepath"
 
+	"frost/internal/diskcache"
 	"frost/masks"
 	"frost/masks/maskfile"
 	"frost/photo"
@@ -49,9 +50,9 @@ type Set struct {
 // Open prepares every picture that is not in the cache yet. It names and skips
 // those that cannot be used.
 func Open(ctx context.Context, options Options, progress Progress) (*Set, error) {
-	cache, err := openCache(options.CacheDir, options.CacheBytes)
+	cache, err := diskcache.Open(options.CacheDir, "picture", options.CacheBytes)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w; set cache_dir", err)
 	}
 	options.MaskParams = cmp.Or(options.MaskParams, masks.DefaultParams())
 	s := &Set{options: options}
@@ -66,11 +67,11 @@ func Open(ctx context.Context, options Options, progress Progress) (*Set, error)
 			return nil, err
 		}
 	}
-	if cache.overflowed() && options.CacheBytes > 0 {
+	if cache.Overflowed() && options.CacheBytes > 0 {
 		progress.Say("the pictures outgrow cache_limit_gb, so some will be decoded each time they are drawn")
 	}
 	s.reportComputedMasks(progress)
-	return s, cache.trim()
+	return s, cache.Trim()
 }
 
 // reportComputedMasks keeps a mistyped mask folder from going unnoticed.

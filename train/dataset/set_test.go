@@ -57,7 +57,7 @@ func cardID(s Sample) uint8 {
 
 func cacheFiles(t *testing.T, options Options) (paths []string, size int64) {
 	t.Helper()
-	paths, err := filepath.Glob(filepath.Join(options.CacheDir, "*"+cacheSuffix))
+	paths, err := filepath.Glob(filepath.Join(options.CacheDir, "*.picture.zst"))
 	must(t, err)
 	for _, path := range paths {
 		info, err := os.Stat(path)

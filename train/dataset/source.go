@@ -56,7 +56,10 @@ func (d *domain) build(src source) (picture, error) {
 	if err != nil {
 		return picture{}, skip(err)
 	}
-	return pic, d.cache.put(d.key(src.item), pic.encode())
+	if err := d.cache.Put(d.key(src.item), pic.encode()); err != nil {
+		return picture{}, fmt.Errorf("picture cache: %w; set cache_dir to a folder with room", err)
+	}
+	return pic, nil
 }
 
 // maskOf returns the mask that was given, or computes one. It is nil in a run without masks.
