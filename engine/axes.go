@@ -28,6 +28,20 @@ type Slice struct {
 	Axis, From, To int
 }
 
+// Reshape is its input's elements under another shape. It shares their memory.
+type Reshape struct {
+	allInputs
+	Result Shape
+}
+
+// Reshape gives v's elements, in their order, another shape. It costs nothing.
+func (v *Value) Reshape(shape ...int) *Value {
+	if slices.Equal(v.Shape, shape) {
+		return v
+	}
+	return v.graph.apply(Reshape{Result: shape}, v)
+}
+
 // Sum adds up and drops the axes from up to, but not including, to.
 func (v *Value) Sum(from, to int) *Value { return v.graph.apply(Reduce{From: from, To: to}, v) }
 
@@ -71,6 +85,10 @@ func (s Shape) with(axis, extent int) Shape {
 	changed[axis] = extent
 	return changed
 }
+
+func (op Reshape) shape(in []Shape) Shape { return shapeIf(op.Result.Len() == in[0].Len(), op.Result) }
+
+func (Reshape) gradients(y, dy *Value) []*Value { return []*Value{dy.Reshape(y.Inputs[0].Shape...)} }
 
 func (op Reduce) shape(in []Shape) Shape { return in[0].without(op.From, op.To) }
 

@@ -18,6 +18,9 @@ type Backend interface {
 	Compile(graphs ...*Graph) (Program, error)
 	// Fetch brings the variables' Data up to date with what programs have written.
 	Fetch(variables ...*Variable) error
+	// Exact returns the same device computing in strict float32, for networks that
+	// measure. It lives as long as this back end; closing it does nothing.
+	Exact() Backend
 	Close() error
 }
 

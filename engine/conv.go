@@ -58,6 +58,25 @@ func (v *Value) ConvTranspose(weight, bias *Value, window Window, height, width 
 	return v.graph.apply(ConvTranspose{Window: window, Height: height, Width: width}, withBias(v, weight, bias)...)
 }
 
+// Depthwise convolves each channel of x with its own kernel, from weight
+// [c, kh, kw, 1]. Bias may be nil. It runs as the dense convolution whose other
+// weights are zero, which the back ends do quickly at a small network's widths.
+func (v *Value) Depthwise(weight, bias *Value, window Window) *Value {
+	channels, height, width, _ := weight.Shape.NHWC()
+	dense := Shape{channels, height, width, channels}
+	identity := make([]float32, channels*channels)
+	for channel := range channels {
+		identity[channel*channels+channel] = 1
+	}
+	diagonal := v.graph.Constant(identity, channels, channels).Broadcast(dense, 1, 3)
+	return v.Conv(weight.Reshape(channels, height, width).Broadcast(dense, 3, 4).Mul(diagonal), bias, window)
+}
+
+// Linear multiplies each pixel of x by weight [out, in]. Bias may be nil.
+func (v *Value) Linear(weight, bias *Value) *Value {
+	return v.Conv(weight.Reshape(weight.Shape[0], 1, 1, weight.Shape[1:].Len()), bias, Window{Stride: 1})
+}
+
 func withBias(x, weight, bias *Value) []*Value {
 	if bias == nil {
 		return []*Value{x, weight}

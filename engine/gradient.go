@@ -39,6 +39,7 @@ func (g *Graph) Gradients(loss *Value, variables ...*Variable) []*Value {
 	if len(leaves) == 0 {
 		return gradients
 	}
+	firstBackward := len(g.values)
 	seed := g.Constant([]float32{1}, loss.Shape...)
 	g.sweep.contributions[loss] = []*Value{seed}
 	if _, err := gorgonia.Backpropagate(gorgonia.Nodes{loss.node}, gorgonia.Nodes{seed.node}, nodesOf(leaves)); err != nil {
@@ -48,6 +49,9 @@ func (g *Graph) Gradients(loss *Value, variables ...*Variable) []*Value {
 		if read := g.reads[variable]; reached[read] {
 			gradients[i] = g.sweep.sum(read)
 		}
+	}
+	if g.segments > 0 {
+		g.recomputeFor(g.feeding(gradients, firstBackward))
 	}
 	return gradients
 }
@@ -102,7 +106,17 @@ func (s *sweep) sum(v *Value) *Value {
 // they were made, except that a gradient runs as soon as the forward values it
 // needs exist. A loss built one chain at a time therefore frees each chain's
 // activations before the next chain starts.
-type turn struct{ after, place int }
+type turn struct {
+	after, place int
+	copy         bool // a recomputed value, which comes before the others in its place
+}
+
+func (t turn) rank() int {
+	if t.copy {
+		return 2*t.place - 1
+	}
+	return 2 * t.place
+}
 
 func (g *Graph) turnOf(v *Value) turn {
 	if g.sweep == nil || !g.sweep.running {
@@ -116,5 +130,5 @@ func (g *Graph) turnOf(v *Value) turn {
 }
 
 func compareTurns(a, b *Value) int {
-	return cmp.Or(cmp.Compare(a.turn.after, b.turn.after), cmp.Compare(a.turn.place, b.turn.place), cmp.Compare(a.serial, b.serial))
+	return cmp.Or(cmp.Compare(a.turn.after, b.turn.after), cmp.Compare(a.turn.rank(), b.turn.rank()), cmp.Compare(a.serial, b.serial))
 }

@@ -45,6 +45,8 @@ type Value struct {
 	node   *gorgonia.Node
 	serial int
 	turn   turn
+	// segment numbers the Recompute call that the value is internal to, from 1.
+	segment int
 }
 
 // Graph returns the graph that the value belongs to.
@@ -62,6 +64,9 @@ type Graph struct {
 	reads   map[*Variable]*Value
 	outputs []*Value
 	sweep   *sweep
+
+	segments       int
+	replaceMoments func(computed *Value) *Value
 }
 
 // NewGraph returns an empty graph.

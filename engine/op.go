@@ -1,9 +1,11 @@
 package engine
 
 // Op is one kind of computation, with its settings. Back ends switch on the
-// concrete type. Besides the leaves Input, Read and Detach they are Conv,
-// ConvTranspose, ConvWeightGrad, Moments, Normalize, NormSums, NormGrad,
-// Pointwise, Reduce, Broadcast, Concat, Slice, Resample, Exchange and Adam.
+// concrete type. Input, Read, Detach and Reshape compute nothing. The others are
+// Conv, ConvTranspose, ConvWeightGrad, Moments, Normalize, NormSums, NormGrad,
+// LayerNorm, LayerNormGrad, Attention, AttentionGrad, Pointwise, Reduce,
+// Broadcast, Concat, Slice, Resample, Shift, MaxPool, MaxPoolGrad, Exchange,
+// Assign and Adam.
 type Op interface {
 	// shape returns the result's shape, or nil if the inputs do not fit.
 	shape(inputs []Shape) Shape

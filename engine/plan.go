@@ -2,6 +2,8 @@ package engine
 
 import (
 	"fmt"
+	"iter"
+	"maps"
 	"slices"
 )
 
@@ -73,7 +75,8 @@ func (p *Plan) prune(order []*Value, absorbs Absorbs) ([]*Value, error) {
 		needed = append(needed, v)
 		p.absorbed[v] = !store
 		for i, input := range v.Inputs {
-			stored[input.Origin()] = stored[input.Origin()] || len(input.Inputs) == 0 || !absorbs(v, i)
+			origin := input.Origin()
+			stored[origin] = stored[origin] || origin != input || len(input.Inputs) == 0 || !absorbs(v, i)
 		}
 	}
 	for v := range stored {
@@ -111,12 +114,15 @@ func (p *Plan) use(v *Value, step int) {
 			p.use(input, step)
 		}
 	} else if buffer := p.Buffer(v); buffer != nil {
-		buffer.last = max(buffer.last, step)
+		buffer.Last = max(buffer.Last, step)
 	}
 }
 
 // Absorbed reports whether v is left to its consumers to compute.
 func (p *Plan) Absorbed(v *Value) bool { return p.absorbed[v] }
+
+// Variables lists the variables that the program uses, in no order.
+func (p *Plan) Variables() iter.Seq[*Variable] { return maps.Keys(p.read) }
 
 // VariableBytes is the size of all the variables that the program uses.
 func (p *Plan) VariableBytes() (bytes int) {

@@ -6,6 +6,7 @@ import (
 
 	"frost/engine"
 	"frost/engine/enginetest"
+	"frost/engine/reference"
 )
 
 func absorbNothing(*engine.Value, int) bool { return false }
@@ -86,5 +87,32 @@ func TestPlanRefusesAValueFromALaterGraph(t *testing.T) {
 	first.Output(first.Detach(second.Input(1).Abs()).Abs())
 	if _, err := engine.NewPlan([]*engine.Graph{first, second}, absorbNothing); err == nil {
 		t.Error("the plan was accepted")
+	}
+}
+
+func TestRecomputeTradesMemoryForTheSameGradient(t *testing.T) {
+	run := func(recompute bool) (gradient []float32, bytes int) {
+		weight, g := enginetest.Random(1, 1000), engine.NewGraph()
+		x := g.Read(weight)
+		for range 8 {
+			input := x
+			block := func() *engine.Value {
+				return input.Tanh().GELU().SiLU().Sigmoid().Tanh().Mul(g.Read(weight)).Add(input)
+			}
+			if recompute {
+				x = g.Recompute(block)
+			} else {
+				x = block()
+			}
+		}
+		result := g.Gradients(x.Mean(), weight)[0]
+		g.Output(result)
+		return enginetest.Run(t, reference.New(), g).Of(result), enginetest.Compile(t, reference.New(), g).Bytes()
+	}
+	want, kept := run(false)
+	got, recomputed := run(true)
+	enginetest.WantClose(t, "gradient", got, want, 0)
+	if recomputed > kept/2 {
+		t.Errorf("the arena is %d bytes with recomputation and %d without", recomputed, kept)
 	}
 }

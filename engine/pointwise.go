@@ -15,6 +15,12 @@ const (
 	Tanh                  // tanh x
 	Abs                   // |x|
 	Sqrt                  // √x
+	Exp                   // eˣ
+	Sigmoid               // σ(x) = 1/(1 + e⁻ˣ)
+	Softplus              // ln(1 + eˣ)
+	SiLU                  // x·σ(A·x)
+	GELU                  // x·Φ(x), with Φ the normal distribution function
+	Clamp                 // x held to A..B
 	Add                   // x + y
 	Sub                   // x − y
 	Mul                   // x·y
@@ -22,6 +28,9 @@ const (
 	LeakyGrad             // x where y > 0, else A·x
 	TanhGrad              // x·(1 − y²)
 	AbsGrad               // x·sign y, with sign 0 = 0
+	SiLUGrad              // x times SiLU's slope at y
+	GELUGrad              // x times GELU's slope at y
+	ClampGrad             // x where A ≤ y ≤ B, else 0
 	FuncCount             // not a function: the length of this list
 )
 
@@ -53,10 +62,40 @@ func (v *Value) LeakyReLU(slope float32) *Value {
 	if slope < 0 || slope > 1 {
 		panic(fmt.Sprintf("engine: the slope %v is outside 0..1", slope))
 	}
-	if v.Op == (Normalize{Slope: 1}) {
-		return v.graph.apply(Normalize{Slope: slope}, v.Inputs...)
+	if norm, ok := v.bareNorm(); ok {
+		norm.Slope = slope
+		return v.graph.apply(norm, v.Inputs...)
 	}
 	return v.pointwise(Leaky, slope)
+}
+
+// SiLU returns v·σ(v). After a normalisation it becomes part of that op.
+func (v *Value) SiLU() *Value {
+	if norm, ok := v.bareNorm(); ok {
+		norm.SiLU = true
+		return v.graph.apply(norm, v.Inputs...)
+	}
+	return v.pointwise(SiLU, 1)
+}
+
+// QuickGELU returns v·σ(1.702·v), CLIP's stand-in for GELU.
+func (v *Value) QuickGELU() *Value { return v.pointwise(SiLU, 1.702) }
+
+// GELU returns v·Φ(v), in the exact form that uses erf.
+func (v *Value) GELU() *Value { return v.pointwise(GELU, 0) }
+
+// Exp returns e to the power of v.
+func (v *Value) Exp() *Value { return v.pointwise(Exp, 0) }
+
+// Sigmoid returns 1/(1 + e⁻ᵛ).
+func (v *Value) Sigmoid() *Value { return v.pointwise(Sigmoid, 0) }
+
+// Softplus returns ln(1 + eᵛ), without overflow.
+func (v *Value) Softplus() *Value { return v.pointwise(Softplus, 0) }
+
+// Clamp holds elements to low..high. Outside that range the gradient is zero.
+func (v *Value) Clamp(low, high float32) *Value {
+	return v.graph.apply(Pointwise{Func: Clamp, A: low, B: high}, v)
 }
 
 // Tanh returns the hyperbolic tangent.
@@ -91,6 +130,9 @@ func (op Pointwise) gradients(y, dy *Value) []*Value {
 	first, last := y.Inputs[0], y.Inputs[len(y.Inputs)-1]
 	switch op.Func {
 	case Affine:
+		if op.A == 1 {
+			return []*Value{dy}
+		}
 		return []*Value{dy.Scale(op.A)}
 	case Leaky:
 		return []*Value{dy.pointwise(LeakyGrad, op.A, first)}
@@ -100,6 +142,19 @@ func (op Pointwise) gradients(y, dy *Value) []*Value {
 		return []*Value{dy.pointwise(AbsGrad, 0, first)}
 	case Sqrt:
 		return []*Value{dy.Div(y).Scale(0.5)}
+	case Exp:
+		return []*Value{dy.Mul(y)}
+	case Sigmoid:
+		share := dy.Mul(y)
+		return []*Value{share.Sub(share.Mul(y))}
+	case Softplus:
+		return []*Value{dy.Mul(first.Sigmoid())}
+	case SiLU:
+		return []*Value{dy.pointwise(SiLUGrad, op.A, first)}
+	case GELU:
+		return []*Value{dy.pointwise(GELUGrad, 0, first)}
+	case Clamp:
+		return []*Value{y.graph.apply(Pointwise{Func: ClampGrad, A: op.A, B: op.B}, dy, first)}
 	case Add:
 		return []*Value{dy, dy}
 	case Sub:

@@ -20,7 +20,12 @@ type Resample struct {
 
 // Resample applies the taps that along returns for each axis's extent.
 func (v *Value) Resample(along func(extent int) Taps) *Value {
-	return v.graph.apply(Resample{Rows: along(v.Shape[1]), Columns: along(v.Shape[2])}, v)
+	return v.ResampleBy(along(v.Shape[1]), along(v.Shape[2]))
+}
+
+// ResampleBy applies the given taps. A position without any is zero.
+func (v *Value) ResampleBy(rows, columns Taps) *Value {
+	return v.graph.apply(Resample{Rows: rows, Columns: columns}, v)
 }
 
 // ReflectPad mirrors pad pixels on every side, without repeating the edge. The
@@ -41,6 +46,30 @@ func Reflect(index, extent int) int {
 		return -index
 	}
 	return min(index, 2*(extent-1)-index)
+}
+
+// ZeroPad puts that many zero pixels on each side. A negative number crops.
+func (v *Value) ZeroPad(top, bottom, left, right int) *Value {
+	padded := func(extent, before, after int) Taps {
+		taps := make(Taps, before+extent+after)
+		for i := max(before, 0); i < min(before+extent, len(taps)); i++ {
+			taps[i] = []Tap{{i - before, 1}}
+		}
+		return taps
+	}
+	return v.ResampleBy(padded(v.Shape[1], top, bottom), padded(v.Shape[2], left, right))
+}
+
+// Nearest resizes to height × width: position i takes floor(i·from/to).
+func (v *Value) Nearest(height, width int) *Value {
+	nearest := func(from, to int) Taps {
+		taps := make(Taps, to)
+		for i := range taps {
+			taps[i] = []Tap{{i * from / to, 1}}
+		}
+		return taps
+	}
+	return v.ResampleBy(nearest(v.Shape[1], height), nearest(v.Shape[2], width))
 }
 
 // AvgPool averages size × size blocks, dropping leftover pixels.

@@ -26,14 +26,42 @@ func (Exchange) shape(in []Shape) Shape {
 
 func (Exchange) updates(inputs []*Value) []*Value { return inputs[:1] }
 
+// Assign overwrites a variable. Inputs: the variable and its new value. The
+// result is a scalar that means nothing.
+type Assign struct{}
+
+// Assign stores v in a variable of its shape. Values that run later read the new
+// contents, and so do gradients that run later: build those on v instead.
+func (v *Value) Assign(variable *Variable) { v.graph.apply(Assign{}, v.graph.Read(variable), v) }
+
+func (Assign) shape(in []Shape) Shape           { return shapeIf(slices.Equal(in[0], in[1]), Shape{1}) }
+func (Assign) updates(inputs []*Value) []*Value { return inputs[:1] }
+
 // Adam is one optimiser step over many weights. Inputs: the rates, then for
 // each weight the four values of an AdamOperands. The result is the L2 norm of
 // all the gradients; if it is not finite, nothing is changed. Otherwise
 //
+//	g ← g·min(1, MaxNorm/(norm + ClipEpsilon)), unless MaxNorm is 0
 //	m ← Beta1·m + (1 − Beta1)·g
 //	v ← Beta2·v + (1 − Beta2)·g²
-//	w ← w − rates[0]·m/(rates[1]·√v + Epsilon)
-type Adam struct{ Beta1, Beta2, Epsilon float64 }
+//	w ← rates[2]·w − rates[0]·m/(rates[1]·√v + Epsilon)
+type Adam struct {
+	Beta1, Beta2, Epsilon float64
+	// Decay is AdamW's decoupled weight decay. It reaches the op through SetRates.
+	Decay   float64
+	MaxNorm float64
+}
+
+// ClipEpsilon is what PyTorch adds to a norm before it clips by it.
+const ClipEpsilon = 1e-6
+
+// Clip returns what the gradients are multiplied by, given their norm.
+func (op Adam) Clip(norm float64) float64 {
+	if op.MaxNorm == 0 {
+		return 1
+	}
+	return min(1, op.MaxNorm/(norm+ClipEpsilon))
+}
 
 // AdamState is a weight with its two running moments.
 type AdamState struct{ Weight, First, Second *Variable }
@@ -47,12 +75,13 @@ func NewAdamState(weight *Variable) AdamState {
 type AdamOperands struct{ Weight, Gradient, First, Second *Value }
 
 // AdamRates is the length of the rates input.
-const AdamRates = 2
+const AdamRates = 3
 
 // SetRates fills the rates input for a learning rate and a step counted from 1.
 func (op Adam) SetRates(rates []float32, learningRate float64, step int) {
 	rates[0] = float32(learningRate / (1 - math.Pow(op.Beta1, float64(step))))
 	rates[1] = float32(1 / math.Sqrt(1-math.Pow(op.Beta2, float64(step))))
+	rates[2] = float32(1 - learningRate*op.Decay)
 }
 
 // Step updates each state by its gradient, passing over nil gradients, and

@@ -13,7 +13,12 @@ type Variable struct {
 	// Data is the host's copy. Call Backend.Fetch before reading what a program
 	// has updated, and Touch after writing.
 	Data []float32
+	// Fill, if set, writes the values of a frozen variable on demand, and Data
+	// starts nil. A back end that works from its own copy then holds only that.
+	// It may be called any number of times, from any goroutine.
+	Fill func(dst []float32)
 
+	filled   sync.Once
 	version  atomic.Uint64
 	attached sync.Map
 }
@@ -29,6 +34,22 @@ func VariableOf(data []float32, shape ...int) *Variable {
 		panic(fmt.Sprintf("engine: %d values do not fill shape %v", len(data), shape))
 	}
 	return &Variable{Shape: shape, Data: data}
+}
+
+// Deferred returns a frozen variable whose values come from fill.
+func Deferred(fill func(dst []float32), shape ...int) *Variable {
+	return &Variable{Shape: shape, Fill: fill}
+}
+
+// Values returns Data, after filling it for good if the variable is deferred.
+func (v *Variable) Values() []float32 {
+	if v.Fill != nil {
+		v.filled.Do(func() {
+			v.Data = make([]float32, v.Shape.Len())
+			v.Fill(v.Data)
+		})
+	}
+	return v.Data
 }
 
 // Touch tells back ends that Data has changed, so that they renew their copies.
@@ -54,10 +75,15 @@ func (v *Value) Variable() *Variable {
 	return read.Variable
 }
 
-// Origin returns the value that v stands for, looking through Detach.
+// Origin returns the value whose elements v stands for, looking through Detach
+// and Reshape. Its shape may differ from v's.
 func (v *Value) Origin() *Value {
-	if detach, ok := v.Op.(Detach); ok {
-		return detach.Source.Origin()
+	switch op := v.Op.(type) {
+	case Detach:
+		return op.Source.Origin()
+	case Reshape:
+		return v.Inputs[0].Origin()
+	default:
+		return v
 	}
-	return v
 }

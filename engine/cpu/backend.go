@@ -28,10 +28,16 @@ type Options struct {
 	MemoryLimit int
 }
 
-// backend gives all its programs one arena and one team, which they use in turn.
+// backend is a machine at one precision.
 type backend struct {
+	*machine
+	int16    bool
+	borrowed bool // from another back end, which closes the machine
+}
+
+// machine gives all its programs one arena and one team, which they use in turn.
+type machine struct {
 	set         *kernel.Set
-	int16       bool
 	memoryLimit int
 	team        *team
 	arena       []float32
@@ -56,8 +62,11 @@ func New(options Options) (engine.Backend, error) {
 			return nil, err
 		}
 	}
-	return &backend{set: set, int16: options.Precision != "fp32" && set.FastPairs(), memoryLimit: options.MemoryLimit, team: newTeam(options.Threads, set), turn: make(chan struct{}, 1)}, nil
+	m := &machine{set: set, memoryLimit: options.MemoryLimit, team: newTeam(options.Threads, set), turn: make(chan struct{}, 1)}
+	return &backend{machine: m, int16: options.Precision != "fp32" && set.FastPairs()}, nil
 }
+
+func (b *backend) Exact() engine.Backend { return &backend{machine: b.machine, borrowed: true} }
 
 func (b *backend) Describe() engine.Description {
 	description := engine.Description{Device: "cpu", Detail: fmt.Sprintf("%s × %d", b.set.Name, b.threads()), Precision: "fp32"}
@@ -73,7 +82,9 @@ func (b *backend) threads() int { return len(b.team.workers) }
 func (b *backend) Fetch(...*engine.Variable) error { return nil }
 
 func (b *backend) Close() error {
-	b.team.dismiss()
+	if !b.borrowed {
+		b.team.dismiss()
+	}
 	return nil
 }
 

@@ -1,6 +1,9 @@
 package cpu
 
-import "frost/engine"
+import (
+	"frost/engine"
+	"frost/engine/cpu/kernel"
+)
 
 // layout names a way of arranging weights.
 type layout int
@@ -13,7 +16,9 @@ const (
 
 // packKey tells apart the copies that are kept of one variable.
 type packKey struct {
-	backend    *backend
+	set        *kernel.Set
+	int16      bool
+	shape      [4]int
 	layout     layout
 	window     engine.Window
 	transposed bool
@@ -39,7 +44,7 @@ func (c *compiler) packed(conv *convolution, layout layout, length, jobs int, pa
 		dst = c.scratch(length)
 		return dst
 	}
-	key := packKey{c.backend, layout, conv.Window, conv.transposed, conv.weights.origin}
+	key := packKey{c.set, c.int16, [4]int(conv.weights.shape), layout, conv.Window, conv.transposed, conv.weights.origin}
 	kept := variable.Attached(key, func() any { return &keptWeights{} }).(*keptWeights)
 	dst, c.kept[kept] = tensor{home: &kept.data}, length
 	packing.needed = func() bool {

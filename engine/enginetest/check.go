@@ -125,8 +125,13 @@ func Suite(t *testing.T, backend engine.Backend, tolerance float64) {
 		t.Run(c.Name, func(t *testing.T) { c.Check(t, backend, tolerance) })
 	}
 	t.Run("exchange", func(t *testing.T) { checkExchange(t, backend) })
-	t.Run("adam", func(t *testing.T) { checkAdam(t, backend, tolerance) })
+	t.Run("adam", func(t *testing.T) { checkAdam(t, backend, plainAdam, tolerance) })
+	t.Run("adam/clipped", func(t *testing.T) {
+		checkAdam(t, backend, engine.Adam{Beta1: 0.9, Beta2: 0.999, Epsilon: 1e-3, Decay: 0.5, MaxNorm: 0.25}, tolerance)
+	})
 	t.Run("adam/non-finite", func(t *testing.T) { checkAdamSkips(t, backend) })
+	t.Run("assign", func(t *testing.T) { checkAssign(t, backend, tolerance) })
+	t.Run("deferred", func(t *testing.T) { checkDeferred(t, backend, tolerance) })
 	t.Run("touch", func(t *testing.T) { checkTouch(t, backend, tolerance) })
 	t.Run("cancel", func(t *testing.T) { checkCancel(t, backend) })
 }

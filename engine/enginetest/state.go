@@ -38,10 +38,12 @@ type descent struct {
 	feed           *engine.Feed
 }
 
-func newDescent(t *testing.T, backend engine.Backend) descent {
+var plainAdam = engine.Adam{Beta1: 0.5, Beta2: 0.999, Epsilon: 1e-8}
+
+func newDescent(t *testing.T, backend engine.Backend, adam engine.Adam) descent {
 	weight, bias := Random(1, 37, 3, 3, 32), Random(2, 37)
 	d := descent{
-		adam:   engine.Adam{Beta1: 0.5, Beta2: 0.999, Epsilon: 1e-8},
+		adam:   adam,
 		states: []engine.AdamState{engine.NewAdamState(weight), engine.NewAdamState(bias)},
 	}
 	update, after := engine.NewGraph(), engine.NewGraph()
@@ -63,8 +65,8 @@ func (d descent) step(t *testing.T, step int, x []float32) {
 	Must(t, d.program.Run(t.Context(), d.feed))
 }
 
-func checkAdam(t *testing.T, backend engine.Backend, tolerance float64) {
-	got, want := newDescent(t, backend), newDescent(t, reference.New())
+func checkAdam(t *testing.T, backend engine.Backend, adam engine.Adam, tolerance float64) {
+	got, want := newDescent(t, backend, adam), newDescent(t, reference.New(), adam)
 	for step := 1; step <= 3; step++ {
 		x := Random(uint64(10+step), got.x.Shape...).Data
 		got.step(t, step, x)
@@ -81,7 +83,7 @@ func checkAdam(t *testing.T, backend engine.Backend, tolerance float64) {
 }
 
 func checkAdamSkips(t *testing.T, backend engine.Backend) {
-	d := newDescent(t, backend)
+	d := newDescent(t, backend, plainAdam)
 	state := d.states[0]
 	before := slices.Clone(state.Weight.Data)
 	x := Random(3, d.x.Shape...).Data
@@ -93,6 +95,41 @@ func checkAdamSkips(t *testing.T, backend engine.Backend) {
 	Must(t, backend.Fetch(state.Weight, state.Second))
 	WantClose(t, "weight", state.Weight.Data, before, 0)
 	WantClose(t, "second moment", state.Second.Data, make([]float32, len(before)), 0)
+}
+
+// checkAssign doubles a weight in each run, between two uses of it.
+func checkAssign(t *testing.T, backend engine.Backend, tolerance float64) {
+	weight := Random(1, 20, 24)
+	original := slices.Clone(weight.Data)
+	g := engine.NewGraph()
+	x := g.Read(Random(2, 1, 1, 9, 24))
+	before := x.Linear(g.Read(weight), nil)
+	g.Read(weight).Scale(2).Assign(weight)
+	after, eighth := x.Linear(g.Read(weight), nil).Scale(0.5), g.Read(weight).Scale(0.125)
+	g.Output(before, after, eighth)
+	program, feed := Compile(t, backend, g), engine.NewFeed(g)
+	for range 3 {
+		Must(t, program.Run(t.Context(), feed))
+		WantClose(t, "the use after", feed.Of(after), feed.Of(before), tolerance)
+	}
+	WantClose(t, "the weight over 8", feed.Of(eighth), original, 0)
+	Must(t, backend.Fetch(weight))
+	WantClose(t, "the fetched weight", weight.Data[:1], []float32{8 * original[0]}, 0)
+}
+
+// checkDeferred runs the convolutions with every variable filled on demand.
+func checkDeferred(t *testing.T, backend engine.Backend, tolerance float64) {
+	for _, c := range convCases() {
+		trial := c.Trial()
+		want := Run(t, reference.New(), trial.Graph)
+		for _, variable := range trial.Variables {
+			values := variable.Data
+			variable.Data, variable.Fill = nil, func(dst []float32) { copy(dst, values) }
+		}
+		got := Run(t, backend, trial.Graph)
+		WantClose(t, c.Name, got.Of(trial.Value), want.Of(trial.Value), tolerance)
+		WantClose(t, c.Name+": gradient", got.Of(trial.Gradients[0]), want.Of(trial.Gradients[0]), tolerance)
+	}
 }
 
 // checkTouch makes sure that a back end's copies follow the variable.

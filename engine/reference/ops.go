@@ -30,101 +30,6 @@ func addBias(out []float64, in []tensor) {
 	}
 }
 
-// statistics returns where the two entries of an [n, 2, c] table that belong
-// to element i of x are.
-func statistics(x engine.Shape, i int) (first, second int) {
-	first = i/x[1:].Len()*2*x[3] + i%x[3]
-	return first, first + x[3]
-}
-
-func moments(out []float64, x tensor, epsilon float32) {
-	pixels := float64(x.shape[1:3].Len())
-	for i := range x.data {
-		mean, _ := statistics(x.shape, i)
-		out[mean] += x.at(i) / pixels
-	}
-	for i := range x.data {
-		mean, variance := statistics(x.shape, i)
-		out[variance] += (x.at(i) - out[mean]) * (x.at(i) - out[mean]) / pixels
-	}
-	for i := range out {
-		if i/x.shape[3]%2 == 1 {
-			out[i] = 1 / math.Sqrt(out[i]+float64(epsilon))
-		}
-	}
-}
-
-// normalized is one element on its way through Normalize.
-type normalized struct{ standard, gain, affine, slope float64 }
-
-func eachNormalized(in []tensor, slope float32, visit func(i int, e normalized)) {
-	x := in[0]
-	for i := range x.data {
-		mean, rstd := statistics(x.shape, i)
-		scale, shift := 1.0, 0.0
-		if len(in) == 4 {
-			scale, shift = in[2].at(i%x.shape[3]), in[3].at(i%x.shape[3])
-		}
-		standard := (x.at(i) - in[1].at(mean)) * in[1].at(rstd)
-		affine := standard*scale + shift
-		visit(i, normalized{standard, scale * in[1].at(rstd), affine, leakySlope(affine, slope)})
-	}
-}
-
-func normSums(out []float64, in []tensor, slope float32) {
-	dy := in[0]
-	eachNormalized(in[1:], slope, func(i int, e normalized) {
-		sum, dot := statistics(dy.shape, i)
-		out[sum] += dy.at(i) * e.slope
-		out[dot] += dy.at(i) * e.slope * e.standard
-	})
-}
-
-func normGrad(out []float64, in []tensor, slope float32) {
-	sums, dy := in[0], in[1]
-	pixels := float64(dy.shape[1:3].Len())
-	eachNormalized(in[2:], slope, func(i int, e normalized) {
-		sum, dot := statistics(dy.shape, i)
-		out[i] = e.gain * (dy.at(i)*e.slope - (sums.at(sum)+e.standard*sums.at(dot))/pixels)
-	})
-}
-
-func leakySlope(x float64, slope float32) float64 {
-	if x > 0 {
-		return 1
-	}
-	return float64(slope)
-}
-
-func pointwise(op engine.Pointwise, x, y float64) float64 {
-	switch op.Func {
-	case engine.Affine:
-		return float64(op.A)*x + float64(op.B)
-	case engine.Leaky, engine.LeakyGrad:
-		return x * leakySlope(y, op.A)
-	case engine.Tanh:
-		return math.Tanh(x)
-	case engine.Abs:
-		return math.Abs(x)
-	case engine.Sqrt:
-		return math.Sqrt(x)
-	case engine.Add:
-		return x + y
-	case engine.Sub:
-		return x - y
-	case engine.Mul:
-		return x * y
-	case engine.Div:
-		return x / y
-	case engine.TanhGrad:
-		return x * (1 - y*y)
-	case engine.AbsGrad:
-		return x * (leakySlope(y, 0) - leakySlope(-y, 0))
-	default:
-		panic("reference: a pointwise function has no definition")
-	}
-}
-
 // eachAround visits each index of shape with its index once the axes from..to
 // are dropped.
 func eachAround(shape engine.Shape, from, to int, visit func(i, kept int)) {
@@ -156,6 +61,34 @@ func resample(out []float64, x tensor, op engine.Resample) {
 	}
 }
 
+func shift(out []float64, x, offsets tensor) {
+	_, height, width, channels := x.shape.NHWC()
+	for i := range out {
+		n := i / channels / width / height
+		r, q := i/channels/width%height+int(offsets.data[2*n]), i/channels%width+int(offsets.data[2*n+1])
+		if r >= 0 && r < height && q >= 0 && q < width {
+			out[i] = x.at(((n*height+r)*width+q)*channels + i%channels)
+		}
+	}
+}
+
+// eachLargest visits each index of a pooled shape with that of its window's
+// first largest element.
+func eachLargest(x tensor, pooled engine.Shape, size int, window engine.Window, visit func(pooled, largest int)) {
+	_, height, width, channels := x.shape.NHWC()
+	for i := range pooled.Len() {
+		pixel, largest := i/channels, -1
+		for tap := range size * size {
+			r, q := pixel/pooled[2]%pooled[1]*window.Stride-window.Pad+tap/size, pixel%pooled[2]*window.Stride-window.Pad+tap%size
+			at := ((pixel/pooled.Tokens()*height+r)*width+q)*channels + i%channels
+			if r >= 0 && r < height && q >= 0 && q < width && (largest < 0 || x.data[at] > x.data[largest]) {
+				largest = at
+			}
+		}
+		visit(i, largest)
+	}
+}
+
 func exchange(out []float64, pool, images, choices tensor) {
 	size := images.shape[1:].Len()
 	for i, element := range images.data {
@@ -179,14 +112,15 @@ func (m memory) adam(op engine.Adam, inputs []*engine.Value) (norm float64) {
 	if math.IsNaN(norm) || math.IsInf(norm, 0) {
 		return norm
 	}
-	rates := m.of(inputs[0])
+	rates, clip := m.of(inputs[0]), op.Clip(math.Sqrt(norm))
 	for _, operands := range op.Operands(inputs) {
 		weight, first, second := m.of(operands.Weight), m.of(operands.First), m.of(operands.Second)
-		for i, g := range m.of(operands.Gradient) {
-			mean := op.Beta1*float64(first[i]) + (1-op.Beta1)*float64(g)
-			square := op.Beta2*float64(second[i]) + (1-op.Beta2)*float64(g)*float64(g)
+		for i, unclipped := range m.of(operands.Gradient) {
+			g := clip * float64(unclipped)
+			mean := op.Beta1*float64(first[i]) + (1-op.Beta1)*g
+			square := op.Beta2*float64(second[i]) + (1-op.Beta2)*g*g
 			first[i], second[i] = float32(mean), float32(square)
-			weight[i] -= float32(float64(rates[0]) * mean / (float64(rates[1])*math.Sqrt(square) + op.Epsilon))
+			weight[i] = float32(float64(rates[2])*float64(weight[i]) - float64(rates[0])*mean/(float64(rates[1])*math.Sqrt(square)+op.Epsilon))
 		}
 		operands.Weight.Variable().Touch()
 	}

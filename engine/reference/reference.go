@@ -21,6 +21,7 @@ func (*backend) Describe() engine.Description {
 
 func (*backend) Fetch(...*engine.Variable) error { return nil }
 func (*backend) Close() error                    { return nil }
+func (b *backend) Exact() engine.Backend         { return b }
 
 func (b *backend) Compile(graphs ...*engine.Graph) (engine.Program, error) {
 	plan, err := engine.NewPlan(graphs, func(*engine.Value, int) bool { return false })
@@ -71,7 +72,7 @@ type memory struct {
 
 func (m memory) of(v *engine.Value) []float32 {
 	if variable := v.Variable(); variable != nil {
-		return variable.Data
+		return variable.Values()
 	}
 	return m.buffers[m.plan.Buffer(v)]
 }
@@ -99,13 +100,23 @@ func (m memory) compute(v *engine.Value) []float64 {
 	case engine.ConvWeightGrad:
 		eachProduct(op.Window, in[0].shape, v.Shape, in[1].shape, func(x, w, y int) { out[w] += in[0].at(x) * in[1].at(y) })
 	case engine.Moments:
-		moments(out, in[0], op.Epsilon)
+		moments(out, in[0], op)
 	case engine.Normalize:
-		eachNormalized(in, op.Slope, func(i int, e normalized) { out[i] = e.affine * e.slope })
+		for i := range out {
+			out[i] = normalize(in, op, i).result
+		}
 	case engine.NormSums:
-		normSums(out, in, op.Slope)
+		normSums(out, in, engine.Normalize(op))
 	case engine.NormGrad:
-		normGrad(out, in, op.Slope)
+		normGrad(out, in, engine.Normalize(op))
+	case engine.LayerNorm:
+		layerNorm(out, in[0], in[1], in[2], op.Epsilon)
+	case engine.LayerNormGrad:
+		layerNormGrad(out, in[0], in[1], in[2], op.Epsilon)
+	case engine.Attention:
+		attention(out, in[0], in[1], in[2], op)
+	case engine.AttentionGrad:
+		attentionGrad(out, in, op)
 	case engine.Pointwise:
 		for i := range out {
 			out[i] = pointwise(op, in[0].at(i), in[len(in)-1].at(i))
@@ -121,6 +132,15 @@ func (m memory) compute(v *engine.Value) []float64 {
 		eachInSlab(in[0].shape, v.Shape, op.Axis, op.From, func(whole, part int) { out[part] = in[0].at(whole) })
 	case engine.Resample:
 		resample(out, in[0], op)
+	case engine.Shift:
+		shift(out, in[0], in[1])
+	case engine.MaxPool:
+		eachLargest(in[0], v.Shape, op.Size, op.Window, func(pooled, largest int) { out[pooled] = in[0].at(largest) })
+	case engine.MaxPoolGrad:
+		eachLargest(in[1], in[0].shape, op.Size, op.Window, func(pooled, largest int) { out[largest] += in[0].at(pooled) })
+	case engine.Assign:
+		copy(in[0].data, in[1].data)
+		v.Inputs[0].Variable().Touch()
 	case engine.Exchange:
 		exchange(out, in[0], in[1], in[2])
 	case engine.Adam:

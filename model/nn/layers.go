@@ -123,6 +123,24 @@ func (n InstanceNorm) Forward(x *engine.Value) *engine.Value {
 	return x.InstanceNorm(read(x, n.Scale), read(x, n.Shift), normEpsilon)
 }
 
+// GroupNorm normalises each image in groups of neighbouring channels.
+type GroupNorm struct {
+	Scale   *engine.Variable `param:"weight"`
+	Shift   *engine.Variable `param:"bias"`
+	groups  int
+	epsilon float32
+}
+
+// NewGroupNorm returns a group norm.
+func NewGroupNorm(groups, channels int, epsilon float32) *GroupNorm {
+	return &GroupNorm{newParam(channels), newParam(channels), groups, epsilon}
+}
+
+// Forward implements Layer.
+func (n *GroupNorm) Forward(x *engine.Value) *engine.Value {
+	return x.GroupNorm(n.groups, read(x, n.Scale), read(x, n.Shift), n.epsilon)
+}
+
 // newParam allocates nothing, so a file's tensors are checked against a network
 // before any memory is spent on what the file claims.
 func newParam(shape ...int) *engine.Variable { return &engine.Variable{Shape: shape} }
@@ -132,7 +150,7 @@ func read(x *engine.Value, param *engine.Variable) *engine.Value {
 	if param == nil {
 		return nil
 	}
-	if param.Data == nil {
+	if param.Fill == nil && param.Data == nil {
 		panic("nn: a parameter has no values; call Init or Load first")
 	}
 	return x.Graph().Read(param)
