@@ -6,7 +6,8 @@ var (
 		Name: "sd-turbo", Purpose: "the base of turbo models", Location: "stabilityai/sd-turbo",
 		Licence: "Stability AI Community License, which limits commercial use",
 		Files: []File{
-			{"tokenizer/vocab.json"}, {"tokenizer/merges.txt"}, {"scheduler/scheduler_config.json"},
+			{"tokenizer/vocab.json"}, {"tokenizer/merges.txt"}, {"tokenizer/special_tokens_map.json"},
+			{"scheduler/scheduler_config.json"},
 			{"text_encoder/config.json"}, withHalf("text_encoder/model"),
 			{"vae/config.json"}, withHalf("vae/diffusion_pytorch_model"),
 			{"unet/config.json"}, withHalf("unet/diffusion_pytorch_model"),
