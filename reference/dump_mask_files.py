@@ -14,9 +14,14 @@ def main() -> None:
     np.savez(TESTDATA / "single.npz", mask=MASK.astype(np.float32))
     np.savez(TESTDATA / "double.npz", mask=MASK)
     np.savez(TESTDATA / "unnamed.npz", MASK)
-    np.savez(TESTDATA / "cube.npz", mask=MASK[None])
+    np.savez(TESTDATA / "channel.npz", mask=MASK[None])
+    np.savez(TESTDATA / "booleans.npz", mask=MASK > 0.3)
+    np.savez(TESTDATA / "integers.npz", mask=(MASK > 0.3).astype(np.int64))
+    np.savez(TESTDATA / "black_white.npz", mask=(MASK > 0.3).astype(np.uint8) * 255)
+    np.savez(TESTDATA / "two_unnamed.npz", MASK, MASK)
+    np.savez(TESTDATA / "cube.npz", mask=np.stack([MASK, MASK]))
     np.savez(TESTDATA / "levels.npz", mask=MASK * 255)
-    np.savez(TESTDATA / "integers.npz", mask=MASK.astype(np.int32))
+    np.savez(TESTDATA / "complex.npz", mask=MASK.astype(np.complex64))
 
 
 if __name__ == "__main__":

@@ -49,9 +49,17 @@ func TestWrittenFilesMatchFROSTs(t *testing.T) {
 
 func TestReadTakesNumPysLayoutsAndPrecisions(t *testing.T) {
 	want := []float32{0, 0.25, 0.5, 0.75, 1, 0x1p-20}
-	for _, name := range []string{"half_fortran", "single", "double"} {
+	for _, name := range []string{"half_fortran", "single", "double", "unnamed", "channel"} {
 		if got := must(Read("testdata/" + name + ".npz")); got.Width != 3 || !slices.Equal(got.Values, want) {
 			t.Errorf("%s: got %+v, want %v in rows of 3", name, got, want)
+		}
+	}
+}
+
+func TestReadTakesOnOffMasks(t *testing.T) {
+	for _, name := range []string{"booleans", "integers", "black_white"} {
+		if got := must(Read("testdata/" + name + ".npz")); !slices.Equal(got.Values, []float32{0, 0, 1, 1, 1, 0}) {
+			t.Errorf("%s: got %+v", name, got)
 		}
 	}
 }
@@ -62,11 +70,11 @@ func TestReadNamesTheFileAndTheCause(t *testing.T) {
 		t.Fatal(err)
 	}
 	for path, message := range map[string]string{
-		halfWritten:             "not a complete",
-		"testdata/unnamed.npz":  `no array named "mask"`,
-		"testdata/cube.npz":     "shape [1 2 3]",
-		"testdata/levels.npz":   "from 0 to 1",
-		"testdata/integers.npz": "not float16",
+		halfWritten:                "not a complete",
+		"testdata/two_unnamed.npz": `no array named "mask"`,
+		"testdata/cube.npz":        "shape [2 2 3]",
+		"testdata/levels.npz":      "from 0 to 1",
+		"testdata/complex.npz":     "not of floats",
 	} {
 		if _, err := Read(path); err == nil || !strings.Contains(err.Error(), path) || !strings.Contains(err.Error(), message) {
 			t.Errorf("%s: got the error %v, want %q", path, err, message)

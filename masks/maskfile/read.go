@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"codeberg.org/sbinet/npyio/npy"
 	npyfloat16 "codeberg.org/sbinet/npyio/npy/float16"
@@ -17,6 +18,8 @@ import (
 
 const (
 	maskKey = "mask"
+	// white stands for 1 in a mask that holds nothing else but zeros.
+	white = 255
 	// maxArrayBytes admits an 8192 x 8192 mask in half precision, with room to spare.
 	maxArrayBytes = 256 << 20
 )
@@ -43,23 +46,39 @@ func decode(archive []byte) (*masks.Mask, error) {
 	if err != nil {
 		return nil, err
 	}
-	mask := &masks.Mask{Height: matrix.Shape()[0], Width: matrix.Shape()[1]}
+	size := sides(matrix.Shape())
+	mask := &masks.Mask{Height: size[0], Width: size[1]}
 	if mask.Values, err = floats(matrix.Data()); err != nil {
 		return nil, err
 	}
 	if matrix.Fortran() { // as FROST's own files are
 		mask.Values = transpose(mask.Values, mask.Width, mask.Height)
 	}
+	if !slices.ContainsFunc(mask.Values, func(v float32) bool { return v != 0 && v != white }) {
+		mask.Values = narrow(mask.Values, func(v float32) float32 { return v / white })
+	}
 	return mask, mask.Validate()
 }
 
-// extract reads a whole entry, which verifies its checksum.
+// sides drops a leading axis of one channel.
+func sides(shape []int) []int {
+	if len(shape) == 3 && shape[0] == 1 {
+		return shape[1:]
+	}
+	return shape
+}
+
+// extract reads a whole entry, which verifies its checksum. The only entry will do for any key.
 func extract(archive []byte, key string) ([]byte, error) {
 	reader, err := npz.NewReader(bytes.NewReader(archive), int64(len(archive)))
 	if err != nil {
 		return nil, errors.New("not a complete .npz file")
 	}
-	entry, err := reader.Open(key + ".npy")
+	name := key + ".npy"
+	if names := reader.Keys(); len(names) == 1 {
+		name = names[0]
+	}
+	entry, err := reader.Open(name)
 	if err != nil {
 		return nil, fmt.Errorf("it has no array named %q", key)
 	}
@@ -81,7 +100,7 @@ func parseMatrix(data []byte) (matrix npy.Array, err error) {
 	if err != nil {
 		return matrix, err
 	}
-	shape := reader.Header.Descr.Shape
+	shape := sides(reader.Header.Descr.Shape)
 	if len(shape) != 2 || min(shape[0], shape[1]) < 1 {
 		return matrix, fmt.Errorf("its array has the shape %v, not height by width", shape)
 	}
@@ -99,11 +118,26 @@ func floats(data any) ([]float32, error) {
 	case []float32:
 		return data, nil
 	case []float64:
-		return narrow(data, func(v float64) float32 { return float32(v) }), nil
+		return narrow(data, toFloat), nil
+	case []uint8:
+		return narrow(data, toFloat), nil
+	case []int32:
+		return narrow(data, toFloat), nil
+	case []int64:
+		return narrow(data, toFloat), nil
+	case []bool:
+		return narrow(data, func(v bool) float32 {
+			if v {
+				return 1
+			}
+			return 0
+		}), nil
 	default:
-		return nil, errors.New("its array is not float16, float32 or float64")
+		return nil, errors.New("its array is not of floats, bool, uint8, int32 or int64")
 	}
 }
+
+func toFloat[T float64 | uint8 | int32 | int64](v T) float32 { return float32(v) }
 
 func narrow[T any](values []T, convert func(T) float32) []float32 {
 	narrowed := make([]float32, len(values))

@@ -141,7 +141,11 @@ func TestMaskOfWrongSizeIsRefused(t *testing.T) {
 	options.MaskMode, options.MaskDir = masks.Fuzzy, t.TempDir()
 	writeRamp(t, options.MaskDir, 36, 40)
 	_, err := Open(t.Context(), options, &traintest.Progress{})
-	traintest.WantError(t, err, "0_mask_fuzzy.npz is 36×40; a mask must be 286×286 or its picture's 40×36")
+	traintest.WantError(t, err, "0_mask_fuzzy.npz is 36×40; a mask must be square or have the shape of its picture, 40×36")
+	for _, size := range [][2]int{{32, 32}, {21, 19}} {
+		writeRamp(t, options.MaskDir, size[0], size[1])
+		open(t, options)
+	}
 }
 
 func TestComputedMasksEqualStoredOnes(t *testing.T) {

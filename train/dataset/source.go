@@ -67,9 +67,9 @@ func (d *domain) maskOf(src source, img *image.NRGBA) (mask *masks.Mask, err err
 	mode := d.options.MaskMode
 	if src.mask != nil {
 		size := image.Pt(src.mask.Width, src.mask.Height)
-		if size != img.Rect.Size() && size != image.Pt(masks.GridSize, masks.GridSize) {
-			err = fmt.Errorf("%s is %d×%d; a mask must be %d×%[4]d or its picture's %d×%d: make it again, or delete it to have it computed",
-				d.maskFiles.Path(src.name, mode), size.X, size.Y, masks.GridSize, img.Rect.Dx(), img.Rect.Dy())
+		if !covers(size, img.Rect.Size()) {
+			err = fmt.Errorf("%s is %d×%d; a mask must be square or have the shape of its picture, %d×%d: make it again, or delete it to have it computed",
+				d.maskFiles.Path(src.name, mode), size.X, size.Y, img.Rect.Dx(), img.Rect.Dy())
 		}
 		return src.mask, err
 	}
@@ -81,4 +81,11 @@ func (d *domain) maskOf(src source, img *image.NRGBA) (mask *masks.Mask, err err
 		mask = analysis.Mask(mode)
 	}
 	return mask, nil
+}
+
+// covers reports whether a mask can be of the whole picture: squashed to a
+// square, as FROST's are, or scaled to within a pixel.
+func covers(mask, picture image.Point) bool {
+	skew := mask.X*picture.Y - mask.Y*picture.X
+	return mask.X == mask.Y || max(skew, -skew) < max(picture.X, picture.Y)
 }
