@@ -24,7 +24,7 @@ var embedded embed.FS
 type bundle struct{ fs.FS }
 
 // Open loads a .safetensors or .pth file, a run folder's model, or a bundled
-// model. A model on disk comes before a bundled one of the same name.
+// or named model. A path comes before a model of the same name.
 func Open(nameOrPath string) (*Model, error) { return bundle{embedded}.open(nameOrPath) }
 
 // Default loads the first bundled model.
@@ -48,10 +48,12 @@ func (b bundle) open(nameOrPath string) (*Model, error) {
 		return nil, err
 	case slices.Contains(b.names(), nameOrPath):
 		return b.load(nameOrPath)
+	case slices.Contains(namedModels(), nameOrPath):
+		return b.openNamed(nameOrPath)
 	case isFolder:
 		return nil, fmt.Errorf("%s has no %s; give the folder of a run that has saved one, or a model file", nameOrPath, FileName)
 	}
-	return nil, fmt.Errorf("%s is not a file, a run folder or one of the bundled models %v; check the spelling", nameOrPath, b.names())
+	return nil, fmt.Errorf("%s is not a file, a run folder or one of the models %v; check the spelling, or get it with frost models pull", nameOrPath, append(b.names(), namedModels()...))
 }
 
 // nameOf calls a model after its file, or a run's model after the run.

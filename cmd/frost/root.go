@@ -36,6 +36,7 @@ func newRootCommand() *cobra.Command {
 	root.AddCommand(newMasksCommand(global))
 	root.AddCommand(newTranslateCommand(global))
 	root.AddCommand(newTrainCommand(global))
+	root.AddCommand(newDataCommand(global))
 	root.AddCommand(newServeCommand(global))
 	root.AddCommand(newDoctorCommand(global))
 	return root
