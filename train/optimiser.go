@@ -23,7 +23,8 @@ type optimiser struct {
 // optimiser returns a new optimiser, whose weights and moments checkpoints hold.
 func (it *Iteration) optimiser(params nn.Params) *optimiser {
 	c := it.config
-	o := &optimiser{adam: engine.Adam{Beta1: c.Beta1, Beta2: c.Beta2, Epsilon: c.Epsilon}, rateScale: 1, params: params}
+	adam := engine.Adam{Beta1: c.Beta1, Beta2: c.Beta2, Epsilon: c.Epsilon, Decay: c.WeightDecay, MaxNorm: c.MaxGradNorm}
+	o := &optimiser{adam: adam, rateScale: 1, params: params}
 	for _, param := range params {
 		state := engine.NewAdamState(param.Variable)
 		o.states = append(o.states, state)

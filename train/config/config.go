@@ -32,12 +32,15 @@ type Config struct {
 	DiscriminatorWidth  int    `yaml:"discriminator_width" range:"[1, 512]" resume:"fixed" for:"cyclegan,fast"`
 	DiscriminatorLayers int    `yaml:"discriminator_layers" range:"[1, 8]" resume:"fixed" for:"cyclegan,fast"`
 
+	Turbo TurboKeys `yaml:",inline" for:"turbo"`
+
 	DatasetFolder string `yaml:"dataset_folder,omitempty"`
 	FolderA       string `yaml:"folder_a,omitempty"`
 	FolderB       string `yaml:"folder_b,omitempty"`
 	DomainA       string `yaml:"domain_a"`
 	DomainB       string `yaml:"domain_b"`
 	ImagePrep     string `yaml:"train_img_prep"`
+	EvalPrep      string `yaml:"val_img_prep" resume:"free"`
 	LoadSize      int    `yaml:"load_size" range:"[8, 8192]"`
 	CropSize      int    `yaml:"crop_size" range:"[8, 4096]" resume:"fixed"`
 	NoFlip        bool   `yaml:"no_flip"`
@@ -51,6 +54,8 @@ type Config struct {
 	Beta1        float64 `yaml:"adam_beta1" range:"[0, 1)"`
 	Beta2        float64 `yaml:"adam_beta2" range:"[0, 1)"`
 	Epsilon      float64 `yaml:"adam_epsilon" range:"(0, 1]"`
+	WeightDecay  float64 `yaml:"adam_weight_decay" range:"[0, 1]"`
+	MaxGradNorm  float64 `yaml:"max_grad_norm" range:"[0, 1000000]"`
 	Seed         int     `yaml:"seed" range:"[0, 4294967295]"`
 
 	LambdaGAN      float64    `yaml:"lambda_gan" range:"(0, 1000000]"`
@@ -77,7 +82,7 @@ func common(model string) Config {
 
 		DomainA: "A", DomainB: "B",
 		ImagePrep: "resize_and_crop", LoadSize: 286, CropSize: 256,
-		BatchSize: 1,
+		EvalPrep: "auto", BatchSize: 1,
 
 		Schedule: ScheduleConstant, DecayStart: 0.5,
 		Beta1: 0.9, Beta2: 0.999, Epsilon: 1e-8,
@@ -91,7 +96,7 @@ func common(model string) Config {
 }
 
 // Pairs is the number of pictures that an iteration takes from each domain.
-func (c *Config) Pairs() int { return c.BatchSize }
+func (c *Config) Pairs() int { return c.BatchSize * max(c.Turbo.Accumulation, 1) }
 
 // Encode writes the family's settings as YAML that Load reads back unchanged.
 func (c *Config) Encode(w io.Writer) error {

@@ -12,12 +12,13 @@ type family struct {
 	// defaults are what a file's keys override, and forFolders, if it is not
 	// nil, what two folders without a file start from.
 	defaults, forFolders func() Config
-	// check refuses settings that the family's networks cannot take.
+	// check refuses settings that the family's networks cannot take. It may fill in unset ones.
 	check func(c *Config) error
 }
 
 var families = map[string]family{
 	ModelCycleGAN: {defaults: Standard, forFolders: small, check: checkCycleGAN},
+	ModelTurbo:    {defaults: Turbo, check: settleTurbo},
 }
 
 // defaultModel is trained where no model is named.

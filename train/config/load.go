@@ -16,14 +16,6 @@ import (
 // given by mistake from being read whole.
 const maxFileBytes = 1 << 20
 
-// ignoredKeys appear in FROST's files but steer only its launcher or its model.
-var ignoredKeys = []string{
-	"protocol", "dataset", "method", "tmux_session", "report_to", "tracker_project_name",
-	"allow_tf32", "enable_xformers_memory_efficient_attention", "dataloader_num_workers",
-	"val_img_prep", "validation_steps", "validation_num_images", "gradient_accumulation_steps",
-	turboKey, "lora_rank_unet", "lora_rank_vae", "lambda_cycle_lpips", "lambda_idt_lpips",
-}
-
 // assignment gives a key a value; origin says where, for messages.
 type assignment struct{ key, text, origin string }
 
@@ -138,7 +130,7 @@ func parseAssignments(path string, text []byte) ([]assignment, error) {
 		if value.Kind != yaml.ScalarNode {
 			return nil, fmt.Errorf("%s: %s holds a list or a section; every key takes one plain value", a.origin, a.key)
 		}
-		if value.ShortTag() != "!!null" {
+		if value.ShortTag() != "!!null" && a.text != outputPlaceholder {
 			all = append(all, a)
 		}
 	}

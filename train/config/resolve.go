@@ -65,14 +65,14 @@ func (b *builder) resolve() error {
 	if len(b.ignored) > 0 {
 		b.notes = append(b.notes, fmt.Sprintf("these keys have no effect on a %s run here: %s", b.Model, strings.Join(b.ignored, ", ")))
 	}
-	b.Schedule, b.ImagePrep = strings.ToLower(b.Schedule), strings.ToLower(b.ImagePrep)
+	b.Schedule, b.ImagePrep, b.EvalPrep = strings.ToLower(b.Schedule), strings.ToLower(b.ImagePrep), strings.ToLower(b.EvalPrep)
 	if err := b.resolvePrep(); err != nil {
 		return err
 	}
-	if err := b.check(); err != nil {
+	if err := b.makePathsAbsolute(); err != nil {
 		return err
 	}
-	return b.makePathsAbsolute()
+	return b.check()
 }
 
 // resolvePrep lets a train_img_prep that spells out its sizes have the last word.
@@ -120,7 +120,7 @@ func (c *Config) check() error {
 	case c.CropSize%4 != 0:
 		return fmt.Errorf("crop_size is %d; it must be a multiple of 4", c.CropSize)
 	}
-	return cmp.Or(c.MaskParams().Validate(), families[c.Model].check(c))
+	return cmp.Or(c.MaskParams().Validate(), c.checkEvalPrep(), families[c.Model].check(c))
 }
 
 // makePathsAbsolute lets a run's own config.yaml work from any folder.
