@@ -79,6 +79,17 @@ func ParseSize(text string) (Size, error) {
 	return Size(side), nil
 }
 
+// String is what ParseSize reads.
+func (s Size) String() string {
+	switch s {
+	case SizeAuto:
+		return "auto"
+	case SizeNative:
+		return "native"
+	}
+	return strconv.Itoa(int(s))
+}
+
 // of returns the working size of a picture, for a model trained at scale.
 func (s Size) of(picture image.Point, scale int) image.Point {
 	short := min(picture.X, picture.Y)

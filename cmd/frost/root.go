@@ -37,6 +37,7 @@ func newRootCommand() *cobra.Command {
 	root.AddCommand(newTranslateCommand(global))
 	root.AddCommand(newTrainCommand(global))
 	root.AddCommand(newDataCommand(global))
+	root.AddCommand(newEvalCommand(global))
 	root.AddCommand(newServeCommand(global))
 	root.AddCommand(newDoctorCommand(global))
 	return root
