@@ -3,11 +3,13 @@ package model
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
 	"frost/model/cyclegan"
 	"frost/model/nn"
+	"frost/model/turbo"
 	"frost/model/weights"
 )
 
@@ -23,6 +25,8 @@ const (
 	keyDomainB    = "domain_b"
 	keyScale      = "scale"
 	keyDirections = "directions"
+	keyBase       = "base"
+	keyPrompt     = "prompt_" // and a direction
 )
 
 // families build a generator from the JSON of its architecture.
@@ -41,7 +45,7 @@ func (m *Model) Save(path string) error {
 	for _, direction := range m.Info.Directions {
 		directions = append(directions, direction.String())
 	}
-	return weights.File{Tensors: m.params().Tensors(), Metadata: map[string]string{
+	metadata := map[string]string{
 		keyVersion:    strconv.Itoa(formatVersion),
 		keyFamily:     m.Info.Family,
 		keyShape:      string(shape),
@@ -49,7 +53,11 @@ func (m *Model) Save(path string) error {
 		keyDomainB:    m.Info.DomainB,
 		keyScale:      strconv.Itoa(m.Info.Scale),
 		keyDirections: strings.Join(directions, ","),
-	}}.Save(path)
+	}
+	if generator := m.turbo(); generator != nil {
+		return m.saveTurbo(path, generator, metadata)
+	}
+	return weights.File{Tensors: m.params().Tensors(), Metadata: metadata}.Save(path)
 }
 
 // params names each generator's parameters below its direction: a2b.model.1.weight.
@@ -60,31 +68,36 @@ func (m *Model) params() (params nn.Params) {
 	return params
 }
 
-// decode reads one of our model files, or else a PyTorch generator.
-func decode(name string, data []byte) (*Model, error) {
-	file, err := weights.Decode(data)
-	if err != nil {
-		return nil, err
-	}
+// decode reads one of our model files, or else a PyTorch checkpoint. Only a
+// turbo model goes on using the file.
+func decode(name string, file weights.Index) (*Model, error) {
 	if _, ours := file.Metadata[keyVersion]; !ours {
-		generator, err := cyclegan.Import(file.Tensors)
-		if err != nil {
-			return nil, err
-		}
-		return New(Info{Name: name, Family: cyclegan.Family}, Generators{A2B: generator}), nil
+		return fromTorch(name, file)
 	}
-	m, err := fromMetadata(name, file.Metadata)
-	if err != nil {
-		return nil, err
+	m, err := fromMetadata(name, file)
+	if err != nil || m.turbo() != nil {
+		return m, err
 	}
-	if err := m.params().Load(file.Tensors); err != nil {
+	if err := m.params().Load(file.File().Tensors); err != nil {
 		return nil, err
 	}
 	return m, nil
 }
 
+func fromTorch(name string, file weights.Index) (*Model, error) {
+	if turbo.IsCheckpoint(file.Tensors) {
+		return importTurbo(name, file)
+	}
+	generator, err := cyclegan.Import(file.File().Tensors)
+	if err != nil {
+		return nil, err
+	}
+	return New(Info{Name: name, Family: cyclegan.Family}, Generators{A2B: generator}), nil
+}
+
 // fromMetadata returns the model that a file describes, its parameters yet to be loaded.
-func fromMetadata(name string, metadata map[string]string) (*Model, error) {
+func fromMetadata(name string, file weights.Index) (*Model, error) {
+	metadata := file.Metadata
 	invalid := func(key string) error {
 		return fmt.Errorf("has the invalid %s %q in its metadata; copy it again", key, metadata[key])
 	}
@@ -99,17 +112,27 @@ func fromMetadata(name string, metadata map[string]string) (*Model, error) {
 	if info.Scale, err = strconv.Atoi(metadata[keyScale]); err != nil || info.Scale < 1 {
 		return nil, invalid(keyScale)
 	}
-	build := families[info.Family]
-	if build == nil {
+	for text := range strings.SplitSeq(metadata[keyDirections], ",") {
+		direction, err := ParseDirection(text)
+		if err != nil || slices.Contains(info.Directions, direction) {
+			return nil, invalid(keyDirections)
+		}
+		info.Directions = append(info.Directions, direction)
+	}
+	if info.Family == turbo.Family {
+		return openTurbo(info, file)
+	}
+	return build(info, []byte(metadata[keyShape]))
+}
+
+func build(info Info, architecture []byte) (_ *Model, err error) {
+	family := families[info.Family]
+	if family == nil {
 		return nil, fmt.Errorf("is of the family %q, which this frost does not know; update frost", info.Family)
 	}
 	generators := Generators{}
-	for text := range strings.SplitSeq(metadata[keyDirections], ",") {
-		direction, err := ParseDirection(text)
-		if err != nil || generators[direction] != nil {
-			return nil, invalid(keyDirections)
-		}
-		if generators[direction], err = build([]byte(metadata[keyShape])); err != nil {
+	for _, direction := range info.Directions {
+		if generators[direction], err = family(architecture); err != nil {
 			return nil, err
 		}
 	}

@@ -26,6 +26,8 @@ type Info struct {
 	// Prompted says that it takes a prompt and a seed. Prompts has each direction's default.
 	Prompted bool                 `json:"prompted"`
 	Prompts  map[Direction]string `json:"prompts,omitempty"`
+	// Base is the repository or folder of what a turbo model adapts, if that is not SD-Turbo.
+	Base string `json:"base,omitempty"`
 }
 
 // Generators holds the network of each direction. All have one architecture.
@@ -62,5 +64,8 @@ func (m *Model) Check(options Options) error {
 	if !m.Info.Prompted && (options.Prompt != "" || options.Seed != 0) {
 		return fmt.Errorf("%s takes no prompt and no seed; leave them out, or use a turbo model", m.Info.Name)
 	}
-	return m.Supports(options.Direction)
+	if err := m.Supports(options.Direction); err != nil {
+		return err
+	}
+	return m.readyTurbo(options)
 }

@@ -55,7 +55,7 @@ func ReadInfo(path string) (Info, error) {
 	if _, ours := index.Metadata[keyVersion]; !ours {
 		return Info{}, fmt.Errorf("%s is not one of frost's model files; convert it with frost models import", path)
 	}
-	m, err := fromMetadata(nameOf(path), index.Metadata)
+	m, err := fromMetadata(nameOf(path), index)
 	if err != nil {
 		return Info{}, fmt.Errorf("%s: %w", path, err)
 	}

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"frost/model/weights"
 )
 
 const (
@@ -23,7 +25,7 @@ var embedded embed.FS
 // bundle holds the built-in models as bundled/NAME.safetensors.
 type bundle struct{ fs.FS }
 
-// Open loads a .safetensors or .pth file, a run folder's model, or a bundled
+// Open loads a .safetensors, .pth or .pkl file, a run folder's model, or a bundled
 // or named model. A path comes before a model of the same name.
 func Open(nameOrPath string) (*Model, error) { return bundle{embedded}.open(nameOrPath) }
 
@@ -40,10 +42,10 @@ func (b bundle) open(nameOrPath string) (*Model, error) {
 	if isFolder {
 		path = filepath.Join(path, FileName)
 	}
-	data, err := os.ReadFile(path)
+	file, err := weights.Map(path)
 	switch {
 	case err == nil:
-		return decodeFrom(path, nameOf(path), data)
+		return decodeFrom(path, nameOf(path), file)
 	case !errors.Is(err, fs.ErrNotExist):
 		return nil, err
 	case slices.Contains(b.names(), nameOrPath):
@@ -65,8 +67,11 @@ func nameOf(path string) string {
 	return strings.TrimSuffix(name, filepath.Ext(name))
 }
 
-func decodeFrom(source, name string, data []byte) (*Model, error) {
-	m, err := decode(name, data)
+func decodeFrom(source, name string, file weights.Index) (*Model, error) {
+	m, err := decode(name, file)
+	if err != nil || m.turbo() == nil {
+		file.Close()
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", source, err)
 	}
@@ -87,7 +92,11 @@ func (b bundle) load(name string) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return decodeFrom(path, name, data)
+	file, err := weights.Parse(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return decodeFrom(path, name, file)
 }
 
 func (b bundle) first() (*Model, error) {

@@ -13,10 +13,10 @@ import (
 // ToTorch copies values in the engine's layout into PyTorch's.
 func ToTorch(shape engine.Shape, data []float32) weights.Tensor {
 	if len(shape) != 4 {
-		return weights.Tensor{Shape: torchShape(shape), Data: slices.Clone(data)}
+		return weights.Tensor{Shape: TorchShape(shape), Data: slices.Clone(data)}
 	}
 	_, h, w, c := shape.NHWC()
-	return weights.Tensor{Shape: torchShape(shape), Data: transposeEach(data, h*w, c)}
+	return weights.Tensor{Shape: TorchShape(shape), Data: transposeEach(data, h*w, c)}
 }
 
 // FromTorch copies a tensor's values into the engine's layout.
@@ -27,7 +27,8 @@ func FromTorch(tensor weights.Tensor) []float32 {
 	return transposeEach(tensor.Data, tensor.Shape[1], tensor.Shape[2]*tensor.Shape[3])
 }
 
-func torchShape(shape engine.Shape) []int {
+// TorchShape is the shape that ToTorch gives.
+func TorchShape(shape engine.Shape) []int {
 	if len(shape) != 4 {
 		return slices.Clone(shape)
 	}

@@ -33,13 +33,22 @@ func (p Params) Load(tensors map[string]weights.Tensor) error {
 	return nil
 }
 
+// Fit is Load's check of names and shapes, for tensors that stay in their file.
+func (p Params) Fit(stored map[string]weights.Stored) error {
+	shapes := make(map[string]weights.Tensor, len(stored))
+	for name, tensor := range stored {
+		shapes[name] = weights.Tensor{Shape: tensor.Shape}
+	}
+	return p.check(shapes)
+}
+
 func (p Params) check(tensors map[string]weights.Tensor) error {
 	var missing, misshapen, unexpected, nonFinite []string
 	unused := maps.Clone(tensors)
 	for _, param := range p {
 		tensor, found := tensors[param.Name]
 		delete(unused, param.Name)
-		switch name, want := strconv.Quote(param.Name), torchShape(param.Shape); {
+		switch name, want := strconv.Quote(param.Name), TorchShape(param.Shape); {
 		case !found:
 			missing = append(missing, name)
 		case !slices.Equal(tensor.Shape, want):

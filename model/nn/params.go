@@ -2,6 +2,7 @@ package nn
 
 import (
 	"hash/fnv"
+	"iter"
 	"math/rand/v2"
 	"reflect"
 	"strconv"
@@ -23,31 +24,41 @@ type Params []Param
 // ParamsOf finds a network's parameters. A name is the path to the variable,
 // joined by dots: prefix (if any), then `param:"..."` tags and slice indices.
 // Nil variables and untagged fields are passed over.
-func ParamsOf(prefix string, network any) Params {
-	return walk(nil, prefix, reflect.ValueOf(network))
+func ParamsOf(prefix string, network any) (params Params) {
+	for name, variable := range Find[*engine.Variable](prefix, network) {
+		params = append(params, Param{name, variable})
+	}
+	return params
 }
 
-func walk(params Params, name string, v reflect.Value) Params {
+// Find yields the parts of a network that have a pointer type, named as ParamsOf names them.
+func Find[T any](prefix string, network any) iter.Seq2[string, T] {
+	return func(yield func(string, T) bool) { walk(prefix, reflect.ValueOf(network), yield) }
+}
+
+func walk[T any](name string, v reflect.Value, yield func(string, T) bool) (more bool) {
 	below := func(part string) string { return strings.TrimPrefix(name+"."+part, ".") }
 	switch v.Kind() {
 	case reflect.Pointer, reflect.Interface:
-		if variable, ok := v.Interface().(*engine.Variable); ok && variable != nil {
-			return append(params, Param{name, variable})
+		if part, ok := v.Interface().(T); ok && !v.IsNil() {
+			return yield(name, part)
 		}
-		return walk(params, name, v.Elem())
+		return walk(name, v.Elem(), yield)
 	case reflect.Slice:
 		for i := range v.Len() {
-			params = walk(params, below(strconv.Itoa(i)), v.Index(i))
+			if !walk(below(strconv.Itoa(i)), v.Index(i), yield) {
+				return false
+			}
 		}
 	case reflect.Struct:
 		for i := range v.NumField() {
-			if tag, ok := v.Type().Field(i).Tag.Lookup("param"); ok {
-				params = walk(params, below(tag), v.Field(i))
+			if tag, ok := v.Type().Field(i).Tag.Lookup("param"); ok && !walk(below(tag), v.Field(i), yield) {
+				return false
 			}
 		}
 	default:
 	}
-	return params
+	return true
 }
 
 // Variables is the list that an optimiser takes.
@@ -74,10 +85,15 @@ func (p Params) Init(seed uint64) {
 	}
 }
 
-func (p Param) draw(seed uint64) {
+// Random returns a generator that depends only on the seed and the parameter's name.
+func (p Param) Random(seed uint64) *rand.Rand {
 	stream := fnv.New64a()
 	_, _ = stream.Write([]byte(p.Name))
-	random := rand.New(rand.NewPCG(seed, stream.Sum64()))
+	return rand.New(rand.NewPCG(seed, stream.Sum64()))
+}
+
+func (p Param) draw(seed uint64) {
+	random := p.Random(seed)
 	mean := 0.0
 	if len(p.Shape) == 1 {
 		mean = 1
