@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"time"
 
 	"frost/engine"
 	"frost/model/weights"
@@ -18,6 +19,8 @@ const (
 	formatKey        = "checkpoint_format"
 	checkpointFormat = "1"
 	stepKey          = "step"
+	// spentKey is there only under a budget in time, as it differs from run to run.
+	spentKey = "time_spent"
 )
 
 var dataKeys = [2]string{"data_a", "data_b"}
@@ -30,6 +33,9 @@ func (t *trainer) writeCheckpoint() error {
 	file.Metadata[formatKey], file.Metadata[stepKey] = checkpointFormat, strconv.Itoa(t.step)
 	for side, fingerprint := range t.data.Fingerprints() {
 		file.Metadata[dataKeys[side]] = fingerprint
+	}
+	if t.schedule.limit() > 0 {
+		file.Metadata[spentKey] = t.clock.spent().String()
 	}
 	t.recordDevice(file.Metadata)
 	for name, variable := range t.iteration.state {
@@ -51,8 +57,8 @@ func (t *trainer) resume() (err error) {
 		return nil
 	}
 	path := t.folder.CheckpointPath(t.step)
-	if t.step > t.schedule.steps() {
-		return fmt.Errorf("%s is past the budget of %d steps; raise max_train_steps or max_train_epochs", path, t.schedule.steps())
+	if steps := t.schedule.steps(); steps > 0 && t.step > steps {
+		return fmt.Errorf("%s is past the budget of %d steps; raise max_train_steps or max_train_epochs", path, steps)
 	}
 	file, err := t.readCheckpoint(path)
 	if err != nil {
@@ -65,6 +71,7 @@ func (t *trainer) resume() (err error) {
 	if err := restore(t.iteration.state, file.Tensors); err != nil {
 		return damagedCheckpoint(fmt.Errorf("%s: %w", path, err))
 	}
+	t.clock.before, _ = time.ParseDuration(file.Metadata[spentKey]) // 0 if there is none
 	t.Progress.Say(fmt.Sprintf("resuming after step %d", t.step))
 	for _, change := range changes {
 		t.Progress.Say(change)

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"frost/engine"
@@ -18,17 +17,27 @@ import (
 // loop runs a trainer's iterations.
 type loop struct {
 	*trainer
-	program    engine.Program
-	log        *runfolder.Log
-	sampler    *dataset.Sampler
-	translator *model.Translator
-	feeds      [2]*engine.Feed // steps take turns, so that one fills while the other runs
-	saved      int             // the step of the newest checkpoint
+	program              engine.Program
+	log                  *runfolder.Log
+	sampler              *dataset.Sampler
+	translator           *model.Translator
+	feeds                [2]*engine.Feed // steps take turns, so that one fills while the other runs
+	rates                [2]float64      // the learning rate in each feed
+	spent                time.Duration   // when the last step ended
+	first, saved, looked mark            // this sitting's start, the newest checkpoint, and the last look at the previews
+	shown                int             // units of the progress bar
+	health               Health
+}
+
+// mark is a point in a run.
+type mark struct {
+	step  int
+	spent time.Duration
 }
 
 func newLoop(t *trainer, program engine.Program, log *runfolder.Log) *loop {
 	return &loop{
-		trainer: t, program: program, log: log, saved: t.step,
+		trainer: t, program: program, log: log, health: healthy,
 		sampler:    t.data.Sampler(t.config.Seed, t.config.Pairs()),
 		translator: model.NewTranslator(t.model, t.Backend),
 		feeds:      [2]*engine.Feed{engine.NewFeed(t.iteration.Graphs...), engine.NewFeed(t.iteration.Graphs...)},
@@ -44,18 +53,22 @@ type interrupted struct {
 func (e interrupted) Unwrap() error { return e.cause }
 
 func (e interrupted) Error() string {
-	return fmt.Sprintf("stopped and saved after step %d of %d; add --resume to the command to go on", e.step, e.steps)
+	of := ""
+	if e.steps > 0 {
+		of = fmt.Sprint(" of ", e.steps)
+	}
+	return fmt.Sprintf("stopped and saved after step %d%s; add --resume to the command to go on", e.step, of)
 }
 
 func (l *loop) run(ctx context.Context) error {
 	defer l.translator.Close()
-	steps := l.schedule.steps()
-	l.Progress.Say(fmt.Sprintf("training %s for %d steps on %s, into %s", l.config.Name(), steps, l.Backend.Describe(), l.config.OutputDir))
-	l.Progress.Begin("train", steps-l.step)
+	if err := l.begin(ctx); err != nil {
+		return err
+	}
 	// A cancelled iteration could be half applied, so none is ever cancelled.
 	steady := context.WithoutCancel(ctx)
 	loadErr := l.load(l.step)
-	for l.step < steps && loadErr == nil && ctx.Err() == nil {
+	for !l.finished() && loadErr == nil && ctx.Err() == nil {
 		next, loaded := l.step+1, make(chan error, 1)
 		go func() { loaded <- l.load(next) }()
 		err := l.iterate(steady)
@@ -66,15 +79,33 @@ func (l *loop) run(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := errors.Join(loadErr, l.save()); err != nil || l.step == steps {
+	if err := errors.Join(loadErr, l.save()); err != nil || l.finished() {
 		return err
 	}
-	return interrupted{l.step, steps, ctx.Err()}
+	return interrupted{l.step, l.schedule.steps(), ctx.Err()}
+}
+
+func (l *loop) begin(ctx context.Context) error {
+	if err := l.announce(ctx); err != nil {
+		return err
+	}
+	l.spent = l.clock.spent()
+	l.first = mark{l.step, l.spent}
+	l.saved, l.looked = l.first, l.first
+	var total int
+	l.shown, total = l.units()
+	l.Progress.Begin("train", total-l.shown)
+	return nil
+}
+
+// finished reports whether the budget has no room for another step.
+func (l *loop) finished() bool {
+	return l.step > 0 && l.schedule.fraction(l.step, l.spent+l.pace()) == 1
 }
 
 // load fills a step's feed and sends it on its way to the device.
 func (l *loop) load(step int) error {
-	if step == l.schedule.steps() {
+	if step > 0 && step == l.schedule.steps() {
 		return nil
 	}
 	batch, err := l.sampler.Batch(step)
@@ -82,8 +113,9 @@ func (l *loop) load(step int) error {
 		return err
 	}
 	feed := l.feeds[step%2]
+	l.rates[step%2] = l.schedule.rate(step, l.clock.spent())
 	l.iteration.setBatch(feed, batch)
-	l.iteration.SetStep(feed, step, l.schedule.rate(step))
+	l.iteration.SetStep(feed, step, l.rates[step%2])
 	l.program.Preload(feed)
 	return nil
 }
@@ -96,41 +128,28 @@ func (l *loop) iterate(ctx context.Context) error {
 	if !l.iteration.finite(feed) {
 		return l.diverged(l.step + 1)
 	}
-	entry := runfolder.Entry{Step: l.step + 1, Took: time.Since(started), Rate: l.schedule.rate(l.step), Losses: l.iteration.Losses(feed)}
-	l.step++
-	l.Progress.Advance(summarise(entry.Losses))
+	entry := runfolder.Entry{Step: l.step + 1, Took: time.Since(started), Rate: l.rates[l.step%2], Losses: l.iteration.Losses(feed)}
+	l.step, l.spent = l.step+1, l.clock.spent()
+	l.report(entry.Losses)
 	return l.log.Append(entry)
 }
 
 func (l *loop) diverged(step int) error {
 	kept := "nothing had been saved yet: start again with --overwrite"
-	if l.saved > 0 {
-		kept = fmt.Sprintf("the checkpoint and model of step %d are kept: go on with --resume", l.saved)
+	if l.saved.step > 0 {
+		kept = fmt.Sprintf("the checkpoint and model of step %d are kept: go on with --resume", l.saved.step)
 	}
 	return fmt.Errorf("%s: step %d gave NaN or infinite values; %s and a lower learning_rate", l.config.OutputDir, step, kept)
 }
 
-// summarise adds the main losses over both domains. More would not fit beside
-// a progress bar in 80 columns.
-func summarise(losses map[string]float32) string {
-	var parts []string
-	for _, kind := range []string{"gan", "cycle", "disc"} {
-		if loss, ok := losses[lossName(kind, 0)]; ok {
-			parts = append(parts, fmt.Sprintf("%s %.2f", kind, loss+losses[lossName(kind, 1)]))
-		}
-	}
-	return strings.Join(parts, " ")
-}
-
 // publish writes what is due after a step. The last step is saved by run.
 func (l *loop) publish(ctx context.Context) error {
-	last := l.step == l.schedule.steps()
-	if every := l.config.SampleSteps; every > 0 && (l.step%every == 0 || last) {
-		if err := l.writeSamples(ctx); err != nil {
-			return err
-		}
+	if err := l.look(ctx); err != nil {
+		return err
 	}
-	if l.step%l.config.CheckpointSteps == 0 && !last {
+	every := l.config.CheckpointSeconds
+	overdue := every > 0 && (l.spent-l.saved.spent).Seconds() >= every
+	if (overdue || l.step%l.config.CheckpointSteps == 0) && !l.finished() {
 		return l.save()
 	}
 	return nil
@@ -141,16 +160,19 @@ func (l *loop) save() error {
 	if l.step == 0 {
 		return nil
 	}
+	if err := l.guard(); err != nil {
+		return err
+	}
 	if err := errors.Join(l.log.Sync(), l.Backend.Fetch(slices.Collect(maps.Values(l.iteration.state))...)); err != nil {
 		return err
 	}
-	if l.saved < l.step {
+	if l.saved.step < l.step {
 		if err := l.writeCheckpoint(); errors.Is(err, errNotFinite) {
 			return l.diverged(l.step)
 		} else if err != nil {
 			return err
 		}
-		l.saved = l.step
+		l.saved = mark{l.step, l.clock.spent()}
 	}
 	if err := l.model.Save(l.folder.ModelPath()); err != nil {
 		return err

@@ -28,7 +28,7 @@ func TestSchedule(t *testing.T) {
 			t.Errorf("got %d steps, want %d", s.steps(), c.steps)
 		}
 		for step, share := range c.shares {
-			if got := s.rate(step); math.Abs(got-2e-4*share) > 1e-15 {
+			if got := s.rate(step, 0); math.Abs(got-2e-4*share) > 1e-15 {
 				t.Errorf("step %d of %d has rate %v, want %v", step, c.steps, got, 2e-4*share)
 			}
 		}

@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"time"
 
 	"frost/engine"
 	"frost/internal/atomicfile"
@@ -33,6 +34,13 @@ type Options struct {
 	Progress dataset.Progress
 	// AutoDevice says that the user did not name the Backend's device.
 	AutoDevice bool
+	// Guard, if set, is asked before a checkpoint or model is written or removed.
+	// Its error ends the run without saving.
+	Guard func() error
+	// Observe, if set, is told the Status after every step.
+	Observe func(Status)
+
+	now func() time.Time // nil for the real time
 }
 
 // Result describes a finished run.
@@ -49,6 +57,8 @@ type trainer struct {
 	folder    *runfolder.Folder
 	data      *dataset.Set
 	schedule  schedule
+	clock     clock
+	recipe    Recipe
 	iteration *Iteration
 	model     *model.Model // shares the iteration's weights
 	previews  [2][]*image.NRGBA
@@ -63,7 +73,7 @@ func Run(ctx context.Context, c *config.Config, options Options) (result Result,
 	if err != nil {
 		return Result{}, err
 	}
-	t := &trainer{Options: options, config: c}
+	t := &trainer{Options: options, config: c, clock: startClock(options.now)}
 	if t.folder, err = runfolder.Open(c.OutputDir, options.Mode); err != nil {
 		return Result{}, err
 	}
@@ -115,35 +125,32 @@ func (t *trainer) prepare(ctx context.Context) error {
 		return err
 	}
 	c := t.config
-	recipe, err := NewRecipe(ctx, c)
-	if err != nil {
+	if t.recipe, err = NewRecipe(ctx, c); err != nil {
 		return err
 	}
 	t.schedule = schedule{c, t.data.EpochSize()}
-	t.iteration = NewIteration(c, recipe)
-	t.model = recipe.Model(model.Info{DomainA: c.DomainA, DomainB: c.DomainB, Scale: scale})
-	if c.SampleSteps > 0 {
-		t.previews = t.data.Previews(sampleColumns)
-	}
+	t.iteration = NewIteration(c, t.recipe)
+	t.model = t.recipe.Model(model.Info{DomainA: c.DomainA, DomainB: c.DomainB, Scale: scale})
+	t.previews = t.data.Previews(sampleColumns)
 	if t.Mode == runfolder.Resume {
 		// The file's bytes would otherwise still be resident when the arena is made.
 		defer debug.FreeOSMemory()
-		return t.resume()
+		if err := t.resume(); err != nil || t.step > 0 {
+			return err
+		}
 	}
-	return nil
+	return t.startFromModel()
 }
 
 // train touches the run folder only once the program has compiled, so that a
 // run that cannot start destroys nothing.
 func (t *trainer) train(ctx context.Context) (err error) {
-	program, err := t.Backend.Compile(t.iteration.Graphs...)
-	if errors.Is(err, engine.ErrMemory) {
-		return fmt.Errorf("%w; lower train_batch_size, crop_size or generator_width", err)
-	} else if err != nil {
+	program, err := t.compile()
+	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, program.Close()) }()
-	if err := ctx.Err(); err != nil {
+	if err := errors.Join(ctx.Err(), t.guard()); err != nil {
 		return err
 	}
 	log, err := t.folder.Rewind(t.step)
@@ -158,4 +165,11 @@ func (t *trainer) train(ctx context.Context) (err error) {
 		return err
 	}
 	return newLoop(t, program, log).run(ctx)
+}
+
+func (t *trainer) guard() error {
+	if t.Guard == nil {
+		return nil
+	}
+	return t.Guard()
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -13,6 +14,7 @@ import (
 
 type trainFlags struct {
 	overrides         []string
+	time, from        string
 	resume, overwrite bool
 }
 
@@ -23,11 +25,14 @@ func newTrainCommand(global *globalFlags) *cobra.Command {
 		Short: "Train a model from a config file, or on two folders of pictures",
 		Long: "Train a model from a config file, or on two folders of pictures with a small default recipe.\n" +
 			"Ctrl-C finishes the iteration and saves; --resume goes on exactly from there.",
-		Example: "  frost train photos/apples photos/oranges --set max_train_steps=5000\n" +
+		Example: "  frost train photos/apples photos/oranges --time 20m\n" +
+			"  frost train photos/limes photos/lemons --from apple2orange --time 5m\n" +
 			"  frost train configs/horse2zebra_cyclegan.yaml --set granular_mode=fuzzy_rough",
 		RunE: func(cmd *cobra.Command, args []string) error { return flags.run(cmd, global, args) },
 	}
 	cmd.Flags().StringArrayVar(&flags.overrides, "set", nil, "override a setting, as `key=value` (repeatable)")
+	cmd.Flags().StringVar(&flags.time, "time", "", "train for this `long`, such as 90s, 20m or 1h30m")
+	cmd.Flags().StringVar(&flags.from, "from", "", "start from this `MODEL`'s weights")
 	cmd.Flags().BoolVar(&flags.resume, "resume", false, "continue the run in output_dir from its newest checkpoint")
 	cmd.Flags().BoolVar(&flags.overwrite, "overwrite", false, "replace the run in output_dir")
 	return cmd
@@ -73,11 +78,18 @@ func (f *trainFlags) mode() (runfolder.Mode, error) {
 }
 
 func (f *trainFlags) config(args []string) (*config.Config, []string, error) {
+	overrides := slices.Clone(f.overrides)
+	if f.time != "" {
+		overrides = append(overrides, "max_train_time="+f.time)
+	}
+	if f.from != "" {
+		overrides = append(overrides, "from_model="+f.from)
+	}
 	switch len(args) {
 	case 1:
-		return config.Load(args[0], f.overrides)
+		return config.Load(args[0], overrides)
 	case 2:
-		return config.ForFolders(args[0], args[1], f.overrides)
+		return config.ForFolders(args[0], args[1], overrides)
 	}
 	return nil, nil, fmt.Errorf("train takes a config file or two folders of pictures, not %d arguments; see frost train --help", len(args))
 }

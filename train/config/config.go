@@ -46,17 +46,19 @@ type Config struct {
 	NoFlip        bool   `yaml:"no_flip"`
 	BatchSize     int    `yaml:"train_batch_size" range:"[1, 1024]" resume:"fixed"`
 
-	MaxSteps     int     `yaml:"max_train_steps,omitempty" range:"[0, 1000000000]"`
-	MaxEpochs    int     `yaml:"max_train_epochs,omitempty" range:"[0, 1000000]"`
-	LearningRate float64 `yaml:"learning_rate" range:"(0, 1]"`
-	Schedule     string  `yaml:"lr_scheduler"`
-	DecayStart   float64 `yaml:"lr_decay_start" range:"[0, 1]"`
-	Beta1        float64 `yaml:"adam_beta1" range:"[0, 1)"`
-	Beta2        float64 `yaml:"adam_beta2" range:"[0, 1)"`
-	Epsilon      float64 `yaml:"adam_epsilon" range:"(0, 1]"`
-	WeightDecay  float64 `yaml:"adam_weight_decay" range:"[0, 1]"`
-	MaxGradNorm  float64 `yaml:"max_grad_norm" range:"[0, 1000000]"`
-	Seed         int     `yaml:"seed" range:"[0, 4294967295]"`
+	MaxSteps     int      `yaml:"max_train_steps,omitempty" range:"[0, 1000000000]"`
+	MaxEpochs    int      `yaml:"max_train_epochs,omitempty" range:"[0, 1000000]"`
+	MaxTime      Duration `yaml:"max_train_time,omitempty"`
+	FromModel    string   `yaml:"from_model,omitempty"`
+	LearningRate float64  `yaml:"learning_rate" range:"(0, 1]"`
+	Schedule     string   `yaml:"lr_scheduler"`
+	DecayStart   float64  `yaml:"lr_decay_start" range:"[0, 1]"`
+	Beta1        float64  `yaml:"adam_beta1" range:"[0, 1)"`
+	Beta2        float64  `yaml:"adam_beta2" range:"[0, 1)"`
+	Epsilon      float64  `yaml:"adam_epsilon" range:"(0, 1]"`
+	WeightDecay  float64  `yaml:"adam_weight_decay" range:"[0, 1]"`
+	MaxGradNorm  float64  `yaml:"max_grad_norm" range:"[0, 1000000]"`
+	Seed         int      `yaml:"seed" range:"[0, 4294967295]"`
 
 	LambdaGAN      float64    `yaml:"lambda_gan" range:"(0, 1000000]"`
 	LambdaCycle    float64    `yaml:"lambda_cycle" range:"[0, 1000000]"`
@@ -67,12 +69,13 @@ type Config struct {
 	MaskDir        string     `yaml:"granular_mask_dir,omitempty"`
 	Granular       Granular   `yaml:",inline"`
 
-	OutputDir       string  `yaml:"output_dir,omitempty" resume:"free"`
-	CheckpointSteps int     `yaml:"checkpointing_steps" range:"[1, 1000000000]" resume:"free"`
-	KeepCheckpoints int     `yaml:"keep_checkpoints" range:"[1, 1000000]" resume:"free"`
-	SampleSteps     int     `yaml:"viz_freq" range:"[0, 1000000000]" resume:"free"`
-	CacheDir        string  `yaml:"cache_dir,omitempty" resume:"free"`
-	CacheGB         float64 `yaml:"cache_limit_gb" range:"[0, 1000000]" resume:"free"`
+	OutputDir         string  `yaml:"output_dir,omitempty" resume:"free"`
+	CheckpointSteps   int     `yaml:"checkpointing_steps" range:"[1, 1000000000]" resume:"free"`
+	CheckpointSeconds float64 `yaml:"checkpointing_seconds" range:"[0, 1000000000]" resume:"free"`
+	KeepCheckpoints   int     `yaml:"keep_checkpoints" range:"[1, 1000000]" resume:"free"`
+	SampleSteps       int     `yaml:"viz_freq" range:"[0, 1000000000]" resume:"free"`
+	CacheDir          string  `yaml:"cache_dir,omitempty" resume:"free"`
+	CacheGB           float64 `yaml:"cache_limit_gb" range:"[0, 1000000]" resume:"free"`
 }
 
 // common returns the defaults that the families share.
@@ -90,7 +93,7 @@ func common(model string) Config {
 
 		MaskMode: masks.None, LambdaMask: 0.1, Granular: Granular(masks.DefaultParams()),
 
-		CheckpointSteps: 500, KeepCheckpoints: 2, SampleSteps: 500,
+		CheckpointSteps: 500, CheckpointSeconds: 600, KeepCheckpoints: 2, SampleSteps: 500,
 		CacheGB: 10,
 	}
 }

@@ -21,10 +21,10 @@ type builder struct {
 }
 
 // apply lays a file, or the overrides, over what came before. A budget in one
-// unit replaces an earlier one in the other.
+// unit replaces an earlier one in any other.
 func (b *builder) apply(layer []assignment) error {
-	steps, epochs := b.MaxSteps, b.MaxEpochs
-	b.MaxSteps, b.MaxEpochs = 0, 0
+	steps, epochs, limit := b.MaxSteps, b.MaxEpochs, b.MaxTime
+	b.MaxSteps, b.MaxEpochs, b.MaxTime = 0, 0, 0
 	for _, a := range layer {
 		if err := b.assign(a); err != nil {
 			return fmt.Errorf("%s: %w", a.origin, err)
@@ -35,7 +35,7 @@ func (b *builder) apply(layer []assignment) error {
 		b.MaxEpochs = 0
 		b.notes = append(b.notes, "max_train_steps is the budget, so max_train_epochs is ignored")
 	case !slices.ContainsFunc(layer, func(a assignment) bool { return strings.HasPrefix(a.key, "max_train_") }):
-		b.MaxSteps, b.MaxEpochs = steps, epochs
+		b.MaxSteps, b.MaxEpochs, b.MaxTime = steps, epochs, limit
 	}
 	return nil
 }
@@ -109,8 +109,8 @@ func (c *Config) check() error {
 	switch {
 	case c.Schedule != ScheduleLinear && c.Schedule != ScheduleConstant:
 		return fmt.Errorf("lr_scheduler is %q; it must be %s or %s", c.Schedule, ScheduleLinear, ScheduleConstant)
-	case c.MaxSteps == 0 && c.MaxEpochs == 0:
-		return errors.New("the budget is 0; set max_train_steps or max_train_epochs")
+	case c.MaxSteps == 0 && c.MaxEpochs == 0 && c.MaxTime == 0:
+		return errors.New("the budget is 0; set max_train_steps, max_train_epochs or max_train_time")
 	case c.DatasetFolder == "" && (c.FolderA == "" || c.FolderB == ""):
 		return errors.New("no pictures to train on; set dataset_folder, or both folder_a and folder_b")
 	case c.DatasetFolder != "" && c.FolderA+c.FolderB != "":
@@ -125,7 +125,11 @@ func (c *Config) check() error {
 
 // makePathsAbsolute lets a run's own config.yaml work from any folder.
 func (c *Config) makePathsAbsolute() (err error) {
-	for _, path := range []*string{&c.DatasetFolder, &c.FolderA, &c.FolderB, &c.MaskDir, &c.OutputDir, &c.CacheDir} {
+	paths := []*string{&c.DatasetFolder, &c.FolderA, &c.FolderB, &c.MaskDir, &c.OutputDir, &c.CacheDir}
+	if _, err := os.Stat(c.FromModel); err == nil || strings.HasPrefix(c.FromModel, "~/") {
+		paths = append(paths, &c.FromModel) // anything else is a model's name
+	}
+	for _, path := range paths {
 		if *path == "" {
 			continue
 		}

@@ -19,7 +19,11 @@ type Entry struct {
 }
 
 // Log is log.jsonl, open for appending.
-type Log struct{ file *os.File }
+type Log struct {
+	file *os.File
+	// Earlier is the time that the steps took which it held when opened.
+	Earlier time.Duration
+}
 
 // openLog cuts the log back to the end of a step's line.
 func openLog(path string, step int) (*Log, error) {
@@ -27,7 +31,7 @@ func openLog(path string, step int) (*Log, error) {
 	if err != nil {
 		return nil, err
 	}
-	end, err := lengthUpTo(file, step)
+	end, seconds, err := lengthUpTo(file, step)
 	if err == nil {
 		err = file.Truncate(end)
 	}
@@ -37,24 +41,26 @@ func openLog(path string, step int) (*Log, error) {
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
-	return &Log{file}, nil
+	return &Log{file, time.Duration(seconds * float64(time.Second))}, nil
 }
 
-// lengthUpTo measures the whole lines of the steps up to last.
-func lengthUpTo(log io.Reader, last int) (int64, error) {
-	var length int64
+// lengthUpTo measures the whole lines of the steps up to last, and adds up their seconds.
+func lengthUpTo(log io.Reader, last int) (length int64, seconds float64, err error) {
 	for reader := bufio.NewReader(log); ; {
 		line, err := reader.ReadBytes('\n')
 		if errors.Is(err, io.EOF) {
-			return length, nil
+			return length, seconds, nil
 		} else if err != nil {
-			return 0, err
+			return 0, 0, err
 		}
-		var entry struct{ Step int }
+		var entry struct {
+			Step    int
+			Seconds float64
+		}
 		if intact := json.Unmarshal(line, &entry) == nil; !intact || entry.Step < 1 || entry.Step > last {
-			return length, nil
+			return length, seconds, nil
 		}
-		length += int64(len(line))
+		length, seconds = length+int64(len(line)), seconds+entry.Seconds
 	}
 }
 
