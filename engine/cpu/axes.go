@@ -6,9 +6,18 @@ import (
 )
 
 func (c *compiler) reduce(v *engine.Value, op engine.Reduce) {
-	const fewTerms = 64
+	const fewTerms, longRow = 64, 1024
 	x, out := c.tensor(v.Inputs[0]), c.tensor(v)
 	outer, terms, inner := v.Inputs[0].Shape.Around(op.From, op.To)
+	if outer > 1 && inner == 1 && terms >= lineFloats && terms <= longRow {
+		c.spans(outer, terms, func(w *worker, first, end int) {
+			for row := first; row < end; row++ {
+				values := x.data()[row*terms:][:terms]
+				out.data()[row], _ = w.Dot(values, values, 0)
+			}
+		})
+		return
+	}
 	if terms > fewTerms {
 		period := periodOf(inner)
 		c.channelSums(batch{outer, terms, inner}, func(w *worker, run pixelRun, sum, _ kernel.Strided) {
@@ -44,11 +53,19 @@ func (c *compiler) broadcast(v *engine.Value, op engine.Broadcast) {
 }
 
 func (c *compiler) concat(v *engine.Value, op engine.Concat) {
-	rows, offset := v.Shape[:op.Axis].Len(), 0
+	c.join(rowsOf{c.tensor(v), 0, v.Shape[op.Axis:].Len()}, v, op.Axis)
+}
+
+// join copies the parts of v, a Concat, and of those that it has absorbed.
+func (c *compiler) join(dst rowsOf, v *engine.Value, axis int) {
 	for _, input := range v.Inputs {
-		width := input.Shape[op.Axis:].Len()
-		c.moveRows(rowsOf{c.tensor(v), offset, v.Shape[op.Axis:].Len()}, rowsOf{c.tensor(input), 0, width}, rows, width)
-		offset += width
+		width := input.Shape[axis:].Len()
+		if c.plan.Absorbed(input) {
+			c.join(dst, input, axis)
+		} else {
+			c.moveRows(dst, rowsOf{c.tensor(input), 0, width}, v.Shape[:axis].Len(), width)
+		}
+		dst.offset += width
 	}
 }
 
@@ -65,9 +82,9 @@ type rowsOf struct {
 }
 
 func (c *compiler) moveRows(dst, src rowsOf, rows, width int) {
-	c.spans(rows, width, func(w *worker, first, end int) { w.Copy(dst.from(first), src.from(first), end-first, width) })
+	c.spans(rows, width, func(w *worker, first, end int) { w.Copy(dst.at(first, 0), src.at(first, 0), end-first, width) })
 }
 
-func (r rowsOf) from(row int) kernel.Strided {
-	return strided(r.data()[r.offset+row*r.stride:], r.stride)
+func (r rowsOf) at(row, column int) kernel.Strided {
+	return strided(r.data()[r.offset+row*r.stride+column:], r.stride)
 }

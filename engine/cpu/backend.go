@@ -89,11 +89,21 @@ func (b *backend) Close() error {
 }
 
 func (b *backend) Compile(graphs ...*engine.Graph) (engine.Program, error) {
-	plan, err := engine.NewPlan(graphs, absorbs)
+	fusion, err := newFusion(graphs)
 	if err != nil {
 		return nil, err
 	}
-	c := &compiler{program: &program{backend: b, plan: plan}, kept: map[*keptWeights]int{}}
+	plan, err := engine.NewPlan(graphs, fusion.absorbs)
+	if err != nil {
+		return nil, err
+	}
+	c := &compiler{program: &program{backend: b, plan: plan, deferred: map[*engine.Variable]bool{}}, kept: map[*keptWeights]int{}}
+	for variable := range plan.Variables() {
+		c.trains = c.trains || plan.Updates(variable)
+	}
+	for _, v := range plan.Outputs {
+		c.tensor(v) // notes a deferred variable
+	}
 	for step, v := range plan.Steps {
 		c.step = step
 		if err := c.lower(v); err != nil {
@@ -101,7 +111,7 @@ func (b *backend) Compile(graphs ...*engine.Graph) (engine.Program, error) {
 		}
 	}
 	c.arenaBytes = plan.Place()
-	if needed := c.Bytes() + plan.VariableBytes() + c.keptBytes(); needed > b.memoryLimit {
+	if needed := c.Bytes() + c.weightBytes(); needed > b.memoryLimit {
 		const gigabyte = 1e9
 		return nil, fmt.Errorf("%w: this needs %.1f GB and %.1f GB can be used",
 			engine.ErrMemory, float64(needed)/gigabyte, float64(b.memoryLimit)/gigabyte)
@@ -116,6 +126,10 @@ type program struct {
 	passes      []*pass
 	arenaBytes  int
 	localFloats int // the most scratch that a job needs
+
+	deferred     map[*engine.Variable]bool // those that kernels read in place
+	staged       []float32                 // any other, while it is packed
+	stagedFloats int
 }
 
 func (p *program) Preload(*engine.Feed) {}
@@ -133,6 +147,10 @@ func (p *program) Run(ctx context.Context, feed *engine.Feed) error {
 	for _, w := range p.team.workers {
 		grow(&w.scratch, p.localFloats)
 	}
+	for variable := range p.deferred {
+		variable.Values()
+	}
+	defer func() { p.staged = nil }()
 	for _, v := range p.plan.Inputs {
 		copy(p.tensor(v).data(), feed.Of(v))
 	}

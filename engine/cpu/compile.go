@@ -9,35 +9,15 @@ import (
 // compiler lowers the steps of a plan to a program's passes.
 type compiler struct {
 	*program
-	step int
-	kept map[*keptWeights]int // the length of each
-}
-
-// absorbs lets kernels that copy their input anyway pad, normalise and activate
-// it on the way. Training then stores only the convolutions' results.
-func absorbs(consumer *engine.Value, input int) bool {
-	producer := consumer.Inputs[input]
-	switch op := consumer.Op.(type) {
-	case engine.Conv, engine.ConvTranspose:
-		return input == 0 && (isActivation(producer) || isGather(producer))
-	case engine.ConvWeightGrad:
-		return isActivation(producer) || isGather(producer)
-	case engine.Resample:
-		return isGather(consumer) && isActivation(producer)
-	case engine.Pointwise:
-		_, normalized := producer.Op.(engine.Normalize)
-		return op.Func == engine.Add && input == 1 && normalized
-	default:
-		return false
-	}
+	step   int
+	kept   map[*keptWeights]int // the length of each
+	trains bool                 // whether the program updates any variable
 }
 
 func (c *compiler) lower(v *engine.Value) error {
 	switch op := v.Op.(type) {
-	case engine.Conv:
-		c.convolve(v, op.Window, false)
-	case engine.ConvTranspose:
-		c.convolve(v, op.Window, true)
+	case engine.Conv, engine.ConvTranspose:
+		c.convolve(v, v)
 	case engine.ConvWeightGrad:
 		c.weightGrad(v, op.Window)
 	case engine.Moments:
@@ -45,11 +25,19 @@ func (c *compiler) lower(v *engine.Value) error {
 	case engine.Normalize:
 		c.normalize(v, v, nil)
 	case engine.NormSums:
-		c.normSums(v, op)
+		c.normSums(v, engine.Normalize(op))
 	case engine.NormGrad:
-		c.normGrad(v, op)
+		c.normGrad(v, engine.Normalize(op))
+	case engine.LayerNorm:
+		c.layerNorm(v, op)
+	case engine.LayerNormGrad:
+		c.layerNormGrad(v, op)
+	case engine.Attention:
+		c.attention(v, op)
+	case engine.AttentionGrad:
+		c.attentionGrad(v, op)
 	case engine.Pointwise:
-		c.pointwise(v, op)
+		c.pointwise(v)
 	case engine.Reduce:
 		c.reduce(v, op)
 	case engine.Broadcast:
@@ -60,6 +48,14 @@ func (c *compiler) lower(v *engine.Value) error {
 		c.slice(v, op)
 	case engine.Resample:
 		c.resample(v, op)
+	case engine.Shift:
+		c.shift(v)
+	case engine.MaxPool:
+		c.maxPool(v, op)
+	case engine.MaxPoolGrad:
+		c.maxPoolGrad(v, op)
+	case engine.Assign:
+		c.assign(v)
 	case engine.Exchange:
 		c.exchange(v)
 	case engine.Adam:

@@ -24,18 +24,24 @@ type weights struct {
 	origin   blockOrigin
 }
 
-func (c *compiler) convolve(v *engine.Value, window engine.Window, transposed bool) {
-	weight := v.Inputs[1]
-	conv := &convolution{window, transposed, c.source(v.Inputs[0]), c.sink(v), weights{tensor: c.tensor(weight), shape: weight.Shape, variable: weight.Variable()}}
-	if suitsBlocks(window, weight.Shape, v.Shape) {
-		c.winogradConv(c.inBlocks(conv), winograd.Schemes[blockSide])
-	} else if scheme, ok := winogradScheme(window, weight.Shape, v.Shape); ok {
-		c.winogradConv(conv, scheme)
-	} else {
-		c.directConv(conv)
+// convolve computes v, which is the convolution of, or a pointwise function of it.
+func (c *compiler) convolve(v, of *engine.Value) {
+	conv := &convolution{src: c.source(of.Inputs[0]), dst: c.sink(v, of), weights: c.weights(of.Inputs[1])}
+	switch op := of.Op.(type) {
+	case engine.Conv:
+		conv.Window = op.Window
+	case engine.ConvTranspose:
+		conv.Window, conv.transposed = op.Window, true
 	}
-	if len(v.Inputs) == 3 {
-		c.addBias(v, v.Inputs[2])
+	switch scheme, tiled := winogradScheme(conv.Window, conv.weights.shape, v.Shape); {
+	case suitsBlocks(conv.Window, conv.weights.shape, v.Shape):
+		c.winogradConv(c.inBlocks(conv), winograd.Schemes[blockSide])
+	case tiled:
+		c.winogradConv(conv, scheme)
+	case conv.suitsMatrix():
+		c.matrixConv(conv)
+	default:
+		c.directConv(conv)
 	}
 }
 
@@ -78,9 +84,11 @@ func (c *compiler) sumSplits(grad weightGrad, most int, add func(splits int, sum
 }
 
 // winogradScheme returns the scheme for a convolution with enough channels and
-// pixels to repay the transforms.
+// pixels to repay the transforms. Transformed weights are four times as large,
+// so a wide layer needs many pixels to repay reading and keeping them.
 func winogradScheme(window engine.Window, weight, result engine.Shape) (winograd.Scheme, bool) {
-	const fewestChannels, fewestPixels = 16, 64
+	const fewestChannels, weightsPerPixel = 16, 400
+	fewestPixels := max(64, weight[0]*weight[3]/weightsPerPixel)
 	scheme, ok := winograd.Schemes[weight[1]]
 	return scheme, ok && weight[1] == weight[2] && window.Stride == 1 &&
 		min(weight[0], weight[3]) >= fewestChannels && result[:3].Len() >= fewestPixels
@@ -89,13 +97,13 @@ func winogradScheme(window engine.Window, weight, result engine.Shape) (winograd
 // span is a range of a product's rows or columns.
 type span struct{ first, count int }
 
-// copyTap copies some columns of the depth × columns matrix of one kernel position.
-func (conv *convolution) copyTap(w *worker, dst kernel.Strided, row, column int, columns span) {
+// copyTap copies a part of the depth × columns matrix of one kernel position.
+func (conv *convolution) copyTap(w *worker, dst kernel.Strided, row, column int, depth, columns span) {
 	_, height, width, in := conv.weights.shape.NHWC()
 	tap, stride := conv.weights.data()[(row*width+column)*in:], height*width*in
 	if !conv.transposed {
-		w.Transpose(dst, strided(tap[columns.first*stride:], stride), columns.count, conv.src.channels)
+		w.Transpose(dst, strided(tap[columns.first*stride+depth.first:], stride), columns.count, depth.count)
 		return
 	}
-	w.Copy(dst, strided(tap[columns.first:], stride), conv.src.channels, columns.count)
+	w.Copy(dst, strided(tap[depth.first*stride+columns.first:], stride), depth.count, columns.count)
 }

@@ -105,7 +105,7 @@ func (d *direct) copyPanel(w *worker, dst []float32, pair *phasePair, panel int)
 		for _, group := range pair.column.taps {
 			for i, column := range group {
 				if row[0] != noTap && column != noTap {
-					d.copyTap(w, strided(dst[i*d.dst.channels:], d.panels.width), row[0], column, columns)
+					d.copyTap(w, strided(dst[i*d.dst.channels:], d.panels.width), row[0], column, span{0, d.src.channels}, columns)
 				}
 			}
 			dst = dst[tapLength:]
@@ -132,6 +132,9 @@ func (d *direct) run(w *worker, job int) {
 			d.multiply(w, p, tile, &d.phases[i], panel)
 		}
 	}
+	down, across, channels := d.rows.outStep, d.columns.outStep, d.panels.of(first, end)
+	channels.count /= d.columns.group
+	d.dst.finishRegion(w, region{tile.image, tile.top * down, tile.left * across, tile.height * down, tile.width * across}, channels)
 }
 
 // multiply computes one phase and panel of a tile, a few window rows at a time.

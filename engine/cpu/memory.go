@@ -29,9 +29,16 @@ func (t tensor) data() []float32 {
 
 func (p *program) tensor(v *engine.Value) tensor {
 	if variable := v.Variable(); variable != nil {
-		return tensor{home: &variable.Data}
+		return p.variable(variable)
 	}
 	return tensor{&p.arena, p.plan.Buffer(v), v.Shape.Len()}
+}
+
+func (p *program) variable(variable *engine.Variable) tensor {
+	if variable.Fill != nil {
+		p.deferred[variable] = true
+	}
+	return tensor{home: &variable.Data}
 }
 
 // grow makes memory hold at least n elements, dropping its contents if it must move.

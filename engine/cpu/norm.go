@@ -18,6 +18,16 @@ const (
 	normEntries
 )
 
+// normKernels are the maps for one kind of activation.
+type normKernels struct{ normalize, sums, grad kernel.Func }
+
+func kernelsOf(op engine.Normalize) normKernels {
+	if op.SiLU {
+		return normKernels{kernel.NormalizeSiLU, kernel.NormSumsSiLU, kernel.NormGradSiLU}
+	}
+	return normKernels{kernel.Normalize, kernel.NormSums, kernel.NormGrad}
+}
+
 // moments sums deviations from the middle pixel, since squares about zero lose
 // the variance of a channel with a large mean.
 func (c *compiler) moments(v *engine.Value, op engine.Moments) {
@@ -31,11 +41,31 @@ func (c *compiler) moments(v *engine.Value, op engine.Moments) {
 			sum, squares, pivots.pixels(x, run), pivots.operand(run.image, 0))
 	}, func(image, channel int, sum, squares float64) {
 		deviation := sum / float64(b.pixels)
-		variance := max(0, squares/float64(b.pixels)-deviation*deviation)
-		mean, rstd := b.pair(out, image)
+		mean, variance := b.pair(out, image)
 		mean[channel] = float32(float64(pivots.row(image, 0)[channel]) + deviation)
-		rstd[channel] = float32(1 / math.Sqrt(variance+float64(op.Epsilon)))
+		variance[channel] = float32(max(0, squares/float64(b.pixels)-deviation*deviation))
 	})
+	c.parallel(1, func(*worker, int) {
+		for image := range b.images {
+			means, variances := b.pair(out, image)
+			for first := 0; first < b.channels; first += op.Group {
+				joinGroup(means[first:][:op.Group], variances[first:][:op.Group], op.Epsilon)
+			}
+		}
+	})
+}
+
+// joinGroup replaces its channels' means and variances by the group's mean and rstd.
+func joinGroup(means, variances []float32, epsilon float32) {
+	count := float64(len(means))
+	mean, spread := total(means)/count, total(variances)
+	for _, own := range means {
+		spread += (float64(own) - mean) * (float64(own) - mean)
+	}
+	rstd := float32(1 / math.Sqrt(spread/count+float64(epsilon)))
+	for i := range means {
+		means[i], variances[i] = float32(mean), rstd
+	}
 }
 
 // pair returns an image's two rows of an [n, 2, c] tensor.
@@ -46,28 +76,41 @@ func (b batch) pair(t tensor, image int) (first, second []float32) {
 
 // normTable builds the table for Normalize's inputs. The gradient's entries are
 // filled only if its NormSums are given.
-func (c *compiler) normTable(inputs []*engine.Value, sums *engine.Value) channelTable {
+func (c *compiler) normTable(op engine.Normalize, inputs []*engine.Value, sums *engine.Value) channelTable {
 	b := batchOf(inputs[0].Shape)
+	var operands [4]tensor // moments, scale, shift and sums
+	for i, input := range inputs[1:] {
+		operands[i] = c.tensor(input)
+	}
+	if sums != nil {
+		operands[3] = c.tensor(sums)
+	}
 	return c.channelTable(b, normEntries, func(t channelTable, image int) {
-		mean, rstd := b.pair(c.tensor(inputs[1]), image)
+		mean, rstd := b.pair(operands[0], image)
 		gain, offset := t.row(image, gainEntry), t.row(image, offsetEntry)
 		copy(t.row(image, meanEntry), mean)
 		for i := range mean {
 			gain[i], offset[i] = rstd[i], -mean[i]*rstd[i]
 		}
 		if len(inputs) == 4 {
-			shift := c.tensor(inputs[3]).data()
-			for i, scale := range c.tensor(inputs[2]).data() {
+			shift := operands[2].data()
+			for i, scale := range operands[1].data() {
 				gain[i], offset[i] = gain[i]*scale, offset[i]*scale+shift[i]
 			}
 		}
-		if sums != nil {
-			sum, dot := b.pair(c.tensor(sums), image)
-			tilt, lift := t.row(image, tiltEntry), t.row(image, liftEntry)
-			for i := range mean {
-				share := -gain[i] / float32(b.pixels)
-				tilt[i] = share * dot[i] * rstd[i]
-				lift[i] = share*sum[i] - tilt[i]*mean[i]
+		if sums == nil {
+			return
+		}
+		sum, dot := b.pair(operands[3], image)
+		tilt, lift, share := t.row(image, tiltEntry), t.row(image, liftEntry), -1/float32(b.pixels*op.Group)
+		for first := 0; first < b.channels; first += op.Group {
+			var groupSum, groupDot float32
+			for i := first; i < first+op.Group; i++ {
+				groupSum, groupDot = groupSum+share*gain[i]*sum[i], groupDot+share*gain[i]*dot[i]
+			}
+			for i := first; i < first+op.Group; i++ {
+				tilt[i] = groupDot * rstd[i]
+				lift[i] = groupSum - tilt[i]*mean[i]
 			}
 		}
 	})
@@ -75,9 +118,9 @@ func (c *compiler) normTable(inputs []*engine.Value, sums *engine.Value) channel
 
 // normalize writes the value of norm to v, plus residual if there is one.
 func (c *compiler) normalize(v, norm, residual *engine.Value) {
-	t, x, out := c.normTable(norm.Inputs, nil), c.tensor(norm.Inputs[0]), c.tensor(v)
-	slope := kernel.Constants{norm.Op.(engine.Normalize).Slope}
-	fn, addend := kernel.Normalize, x
+	op := norm.Op.(engine.Normalize)
+	t, x, out := c.normTable(op, norm.Inputs, nil), c.tensor(norm.Inputs[0]), c.tensor(v)
+	fn, slope, addend := kernelsOf(op).normalize, kernel.Constants{op.Slope}, x
 	if residual != nil {
 		fn, addend = kernel.NormalizeAdd, c.tensor(residual)
 	}
@@ -87,11 +130,11 @@ func (c *compiler) normalize(v, norm, residual *engine.Value) {
 	})
 }
 
-func (c *compiler) normSums(v *engine.Value, op engine.NormSums) {
+func (c *compiler) normSums(v *engine.Value, op engine.Normalize) {
 	dy, x, moments, out := c.tensor(v.Inputs[0]), c.tensor(v.Inputs[1]), c.tensor(v.Inputs[2]), c.tensor(v)
-	b, t := batchOf(v.Inputs[0].Shape), c.normTable(v.Inputs[1:], nil)
+	b, t := batchOf(v.Inputs[0].Shape), c.normTable(op, v.Inputs[1:], nil)
 	c.channelSums(b, func(w *worker, run pixelRun, sum, dot kernel.Strided) {
-		w.mapPixels(kernel.NormSums, kernel.Constants{op.Slope}, run.length, t.period, sum, dot, t.pixels(dy, run), t.pixels(x, run),
+		w.mapPixels(kernelsOf(op).sums, kernel.Constants{op.Slope}, run.length, t.period, sum, dot, t.pixels(dy, run), t.pixels(x, run),
 			t.operand(run.image, gainEntry), t.operand(run.image, offsetEntry), t.operand(run.image, meanEntry))
 	}, func(image, channel int, sum, dot float64) {
 		_, rstd := b.pair(moments, image)
@@ -100,11 +143,11 @@ func (c *compiler) normSums(v *engine.Value, op engine.NormSums) {
 	})
 }
 
-func (c *compiler) normGrad(v *engine.Value, op engine.NormGrad) {
+func (c *compiler) normGrad(v *engine.Value, op engine.Normalize) {
 	dy, x, out := c.tensor(v.Inputs[1]), c.tensor(v.Inputs[2]), c.tensor(v)
-	t := c.normTable(v.Inputs[2:], v.Inputs[0])
+	t := c.normTable(op, v.Inputs[2:], v.Inputs[0])
 	c.overPixels(batchOf(v.Shape), func(w *worker, run pixelRun) {
-		w.mapPixels(kernel.NormGrad, kernel.Constants{op.Slope}, run.length, t.period, t.pixels(out, run), t.pixels(dy, run), t.pixels(x, run),
+		w.mapPixels(kernelsOf(op).grad, kernel.Constants{op.Slope}, run.length, t.period, t.pixels(out, run), t.pixels(dy, run), t.pixels(x, run),
 			t.operand(run.image, gainEntry), t.operand(run.image, offsetEntry), t.operand(run.image, tiltEntry), t.operand(run.image, liftEntry))
 	})
 }

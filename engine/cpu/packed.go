@@ -12,6 +12,7 @@ const (
 	directLayout layout = iota
 	winogradLayout
 	blockLayout
+	matrixLayout
 )
 
 // packKey tells apart the copies that are kept of one variable.
@@ -39,6 +40,14 @@ func (c *compiler) packed(conv *convolution, layout layout, length, jobs int, pa
 	const largestKeptInTraining = 1 << 20
 	variable := conv.weights.variable
 	var dst tensor
+	var filling *pass
+	if variable != nil && variable.Fill != nil && !conv.weights.origin.spread {
+		c.stagedFloats = max(c.stagedFloats, variable.Shape.Len())
+		filling = c.parallel(1, func(*worker, int) {
+			grow(&c.staged, c.stagedFloats)
+			variable.Fill(c.staged[:variable.Shape.Len()])
+		})
+	}
 	packing := c.parallel(jobs, func(w *worker, job int) { pack(w, job, dst.data()) })
 	if variable == nil || c.plan.Updates(variable) && length > largestKeptInTraining {
 		dst = c.scratch(length)
@@ -47,20 +56,49 @@ func (c *compiler) packed(conv *convolution, layout layout, length, jobs int, pa
 	key := packKey{c.set, c.int16, [4]int(conv.weights.shape), layout, conv.Window, conv.transposed, conv.weights.origin}
 	kept := variable.Attached(key, func() any { return &keptWeights{} }).(*keptWeights)
 	dst, c.kept[kept] = tensor{home: &kept.data}, length
+	stale := func() bool { return kept.data == nil || kept.version != variable.Version() }
 	packing.needed = func() bool {
-		stale := kept.data == nil || kept.version != variable.Version()
+		if !stale() {
+			return false
+		}
 		grow(&kept.data, length)
 		kept.version = variable.Version()
-		return stale
+		return true
+	}
+	if filling != nil {
+		filling.needed = stale
 	}
 	return dst
 }
 
-func (c *compiler) keptBytes() (bytes int) {
-	for _, length := range c.kept {
-		bytes += length * floatBytes
+// weights stages a deferred variable, so that only its packed copy stays in memory.
+func (c *compiler) weights(v *engine.Value) weights {
+	w := weights{tensor: tensor{home: &c.staged}, shape: v.Shape, variable: v.Variable()}
+	if w.variable == nil || w.variable.Fill == nil {
+		w.tensor = c.tensor(v)
 	}
-	return bytes
+	return w
+}
+
+// resident makes a convolution's weights readable at any time, not only while they are packed.
+func (c *compiler) resident(conv *convolution) {
+	if variable := conv.weights.variable; variable != nil {
+		conv.weights.tensor = c.variable(variable)
+	}
+}
+
+// weightBytes is what the program's variables and their copies take.
+func (c *compiler) weightBytes() int {
+	floats := c.stagedFloats
+	for _, length := range c.kept {
+		floats += length
+	}
+	for variable := range c.plan.Variables() {
+		if variable.Fill == nil || c.deferred[variable] {
+			floats += variable.Shape.Len()
+		}
+	}
+	return floats * floatBytes
 }
 
 // panelRows is the height of a packed panel of that depth: as pairs it is half,

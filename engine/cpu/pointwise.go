@@ -7,31 +7,71 @@ import (
 
 var pointwiseKernels = [engine.FuncCount]kernel.Func{
 	engine.Affine: kernel.Affine, engine.Leaky: kernel.Leaky, engine.Tanh: kernel.Tanh,
-	engine.Abs: kernel.Abs, engine.Sqrt: kernel.Sqrt,
+	engine.Abs: kernel.Abs, engine.Sqrt: kernel.Sqrt, engine.Exp: kernel.Exp,
+	engine.Sigmoid: kernel.Sigmoid, engine.Softplus: kernel.Softplus,
+	engine.SiLU: kernel.SiLU, engine.GELU: kernel.GELU, engine.Clamp: kernel.Clamp,
 	engine.Add: kernel.Add, engine.Sub: kernel.Sub, engine.Mul: kernel.Mul, engine.Div: kernel.Div,
 	engine.LeakyGrad: kernel.LeakyGrad, engine.TanhGrad: kernel.TanhGrad, engine.AbsGrad: kernel.AbsGrad,
+	engine.SiLUGrad: kernel.SiLUGrad, engine.GELUGrad: kernel.GELUGrad, engine.ClampGrad: kernel.ClampGrad,
 }
 
-func (c *compiler) pointwise(v *engine.Value, op engine.Pointwise) {
-	first, last := v.Inputs[0], v.Inputs[len(v.Inputs)-1]
-	if c.plan.Absorbed(last) {
-		c.normalize(v, last, first)
+// function is a Pointwise with its operands' memory.
+type function struct {
+	fn        kernel.Func
+	constants kernel.Constants
+	out, x, y rowsOf
+}
+
+// function reads an absorbed convolution from v's own memory, where it is computed.
+func (c *compiler) function(v *engine.Value) *function {
+	op, width := v.Op.(engine.Pointwise), v.Shape[len(v.Shape)-1]
+	out := rowsOf{c.tensor(v), 0, width}
+	operand := func(input *engine.Value) rowsOf {
+		if !c.plan.Absorbed(input) {
+			return rowsOf{c.tensor(input), 0, width}
+		}
+		switch view := input.Op.(type) {
+		case engine.Slice:
+			return rowsOf{c.tensor(input.Inputs[0]), view.From, input.Inputs[0].Shape[view.Axis]}
+		case engine.Broadcast:
+			return rowsOf{c.tensor(input.Inputs[0]), 0, 0}
+		default:
+			return out
+		}
+	}
+	return &function{pointwiseKernels[op.Func], kernel.Constants{op.A, op.B}, out, operand(v.Inputs[0]), operand(v.Inputs[len(v.Inputs)-1])}
+}
+
+// dense reports whether the function's rows follow each other in all operands.
+func (f *function) dense() bool { return f.x.stride == f.out.stride && f.y.stride == f.out.stride }
+
+// applyFlat covers a range of elements of a dense function.
+func (f *function) applyFlat(w *worker, first, length int) {
+	w.Map(f.fn, f.constants, 1, length, flat(f.out.data()[first:]), flat(f.x.data()[first:]), flat(f.y.data()[first:]))
+}
+
+func (f *function) apply(w *worker, rows, columns span) {
+	w.Map(f.fn, f.constants, rows.count, columns.count,
+		f.out.at(rows.first, columns.first), f.x.at(rows.first, columns.first), f.y.at(rows.first, columns.first))
+}
+
+func (c *compiler) pointwise(v *engine.Value) {
+	for _, input := range v.Inputs {
+		if _, normalized := input.Op.(engine.Normalize); normalized && c.plan.Absorbed(input) {
+			c.normalize(v, input, v.Inputs[0])
+			return
+		}
+		if isConvolution(input) && c.plan.Absorbed(input) {
+			c.convolve(v, input)
+			return
+		}
+	}
+	f, length := c.function(v), v.Shape.Len()
+	if width := f.out.stride; !f.dense() {
+		c.spans(length/width, width, func(w *worker, first, end int) { f.apply(w, span{first, end - first}, span{0, width}) })
 		return
 	}
-	out, x, y, length := c.tensor(v), c.tensor(first), c.tensor(last), v.Shape.Len()
 	c.spans(ceilDiv(length, lineFloats), lineFloats, func(w *worker, first, end int) {
-		first, end = first*lineFloats, min(end*lineFloats, length)
-		w.Map(pointwiseKernels[op.Func], kernel.Constants{op.A, op.B}, 1, end-first,
-			flat(out.data()[first:]), flat(x.data()[first:]), flat(y.data()[first:]))
-	})
-}
-
-// addBias adds a bias to each pixel of v, in place.
-func (c *compiler) addBias(v, bias *engine.Value) {
-	out, values := c.tensor(v), c.tensor(bias)
-	b := batch{1, v.Shape[:3].Len(), v.Shape[3]}
-	t := c.channelTable(b, 1, func(t channelTable, _ int) { copy(t.row(0, 0), values.data()) })
-	c.overPixels(b, func(w *worker, run pixelRun) {
-		w.mapPixels(kernel.Accumulate, kernel.Constants{1}, run.length, t.period, t.pixels(out, run), t.operand(0, 0))
+		f.applyFlat(w, first*lineFloats, min(end*lineFloats, length)-first*lineFloats)
 	})
 }

@@ -40,19 +40,34 @@ type tapRun struct {
 	weight           float32
 }
 
-// tapRuns groups an axis's taps, so that one kernel call applies many.
-func tapRuns(taps engine.Taps) []tapRun {
-	const lookBack = 8
-	var runs []tapRun
-	for at, terms := range taps {
-	nextTap:
-		for _, tap := range terms {
-			for i := max(0, len(runs)-lookBack); i < len(runs); i++ {
-				if runs[i].extend(at, tap) {
-					continue nextTap
-				}
+// tapRuns groups an axis's taps, so that one kernel call applies many. The taps
+// of an enlargement repeat only every few positions, so it tries each step.
+func tapRuns(taps engine.Taps) (fewest []tapRun) {
+	const longestStep = 4
+	for step := 1; step <= longestStep; step++ {
+		var runs []tapRun
+		for phase := range step {
+			runs = append(runs, runsFrom(taps, phase, step)...)
+		}
+		if step == 1 || len(runs) < len(fewest) {
+			fewest = runs
+		}
+	}
+	return fewest
+}
+
+// runsFrom joins the first taps of every step-th position, the second, and so on.
+func runsFrom(taps engine.Taps, first, step int) (runs []tapRun) {
+	var open []int // the latest run of each place in a position's list
+	for at := first; at < len(taps); at += step {
+		for place, tap := range taps[at] {
+			if place == len(open) {
+				open = append(open, noTap)
 			}
-			runs = append(runs, tapRun{at: at, source: tap.Source, count: 1, weight: tap.Weight})
+			if open[place] == noTap || !runs[open[place]].extend(at, tap) {
+				open[place] = len(runs)
+				runs = append(runs, tapRun{at: at, source: tap.Source, step: step, sourceStep: 1, count: 1, weight: tap.Weight})
+			}
 		}
 	}
 	return runs
@@ -60,17 +75,27 @@ func tapRuns(taps engine.Taps) []tapRun {
 
 // extend adds a tap to the run if it continues the pattern.
 func (r *tapRun) extend(at int, tap engine.Tap) bool {
-	if tap.Weight != r.weight || at == r.at || tap.Source < r.source {
+	if tap.Weight != r.weight || at != r.at+r.count*r.step || tap.Source <= r.source {
 		return false
 	}
 	if r.count == 1 {
-		r.step, r.sourceStep = at-r.at, tap.Source-r.source
+		r.sourceStep = tap.Source - r.source
 	}
-	if at != r.at+r.count*r.step || tap.Source != r.source+r.count*r.sourceStep {
+	if tap.Source != r.source+r.count*r.sourceStep {
 		return false
 	}
 	r.count++
 	return true
+}
+
+// within returns the part of the run at positions from first up to end.
+func (r tapRun) within(first, end int) tapRun {
+	before, upTo := max(0, first-r.at), max(0, end-r.at)
+	if r.step > 1 {
+		before, upTo = ceilDiv(before, r.step), ceilDiv(upTo, r.step)
+	}
+	r.at, r.source, r.count = r.at+before*r.step, r.source+before*r.sourceStep, min(r.count, upTo)-before
+	return r
 }
 
 func (r tapRun) accumulate(w *worker, dst, src []float32, weight float32, channels int) {
@@ -80,4 +105,15 @@ func (r tapRun) accumulate(w *worker, dst, src []float32, weight float32, channe
 	}
 	w.Map(kernel.Accumulate, kernel.Constants{weight * r.weight}, rows, width,
 		strided(dst[r.at*channels:], r.step*channels), strided(src[r.source*channels:], r.sourceStep*channels))
+}
+
+func (c *compiler) shift(v *engine.Value) {
+	images, height, width, channels := v.Shape.NHWC()
+	src, offsets, out := c.source(v.Inputs[0]), c.tensor(v.Inputs[1]), c.tensor(v)
+	c.spans(images*height, width*channels, func(w *worker, first, end int) {
+		for row := first; row < end; row++ {
+			offset := offsets.data()[row/height*2:]
+			src.read(w, out.data()[row*width*channels:], region{row / height, row%height + int(offset[0]), int(offset[1]), 1, width})
+		}
+	})
 }

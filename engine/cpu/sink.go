@@ -1,21 +1,38 @@
 package cpu
 
-import "frost/engine"
+import (
+	"frost/engine"
+	"frost/engine/cpu/kernel"
+)
 
-// sink is where a convolution's results go.
+// sink is where a convolution's results go, and what is then done to them.
 type sink struct {
 	tensor
 	height, width, channels int
 	// stored, if set, is the image whose blocks this sink's pixels are.
 	stored *sink
+
+	bias *channelTable
+	then *function
 }
 
-func (c *compiler) sink(v *engine.Value) sink {
-	return sink{tensor: c.tensor(v), height: v.Shape[1], width: v.Shape[2], channels: v.Shape[3]}
+// sink puts conv's results in v, which is conv itself or a function of it.
+func (c *compiler) sink(v, conv *engine.Value) sink {
+	s := sink{tensor: c.tensor(v), height: v.Shape[1], width: v.Shape[2], channels: v.Shape[3]}
+	if len(conv.Inputs) == 3 {
+		bias := c.tensor(conv.Inputs[2])
+		s.bias = new(c.channelTable(batch{1, 1, s.channels}, 1, func(t channelTable, _ int) { copy(t.row(0, 0), bias.data()) }))
+	}
+	if v != conv {
+		s.then = c.function(v)
+	}
+	return s
 }
+
+func (s *sink) pixel(image, row, column int) int { return (image*s.height+row)*s.width + column }
 
 func (s *sink) from(image, row, column int) []float32 {
-	return s.data()[((image*s.height+row)*s.width+column)*s.channels:]
+	return s.data()[s.pixel(image, row, column)*s.channels:]
 }
 
 // write stores some channels of a region, held without gaps in src, less what is
@@ -28,5 +45,37 @@ func (s *sink) write(w *worker, src []float32, r region, channels span) {
 	for row := range min(r.height, s.height-r.top) {
 		w.Copy(strided(s.from(r.image, r.top+row, r.left)[channels.first:], s.channels),
 			strided(src[row*r.width*channels.count:], channels.count), min(r.width, s.width-r.left), channels.count)
+	}
+}
+
+// finishRegion finishes what of a region is inside the image.
+func (s *sink) finishRegion(w *worker, r region, channels span) {
+	if s.stored != nil {
+		s.stored.finishRegion(w, region{r.image, r.top * blockSide, r.left * blockSide, r.height * blockSide, r.width * blockSide}, span{0, s.stored.channels})
+	}
+	for row := r.top; row < min(r.top+r.height, s.height) && (s.bias != nil || s.then != nil); row++ {
+		s.finish(w, span{s.pixel(r.image, row, r.left), min(r.width, s.width-r.left)}, channels)
+	}
+}
+
+// finish adds the bias to some stored results, and applies the function.
+func (s *sink) finish(w *worker, pixels, channels span) {
+	first, length := pixels.first*s.channels, pixels.count*s.channels
+	// An element must meet the same kernel however the threads cut the channels.
+	whole := channels.count == s.channels && (s.channels%lineFloats == 0 || s.channels < lineFloats)
+	switch {
+	case s.bias == nil:
+	case whole:
+		w.mapPixels(kernel.Accumulate, kernel.Constants{1}, length, s.bias.period, strided(s.data()[first:], s.bias.period), s.bias.operand(0, 0))
+	default:
+		w.Map(kernel.Accumulate, kernel.Constants{1}, pixels.count, channels.count,
+			strided(s.data()[first+channels.first:], s.channels), flat(s.bias.row(0, 0)[channels.first:]))
+	}
+	switch {
+	case s.then == nil:
+	case whole:
+		s.then.applyFlat(w, first, length)
+	default:
+		s.then.apply(w, pixels, channels)
 	}
 }

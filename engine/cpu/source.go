@@ -1,8 +1,6 @@
 package cpu
 
 import (
-	"slices"
-
 	"frost/engine"
 	"frost/engine/cpu/kernel"
 )
@@ -16,33 +14,18 @@ type source struct {
 	stored                       tensor
 	storedHeight, storedWidth    int
 	storedChannels, firstChannel int
-	rows                         []int // the stored row of each row
-	columns                      []columnRun
+	rows                         []int // the stored row of each row, or noTap
+	columns                      []tapRun
 
-	activated bool
-	slope     kernel.Constants
-	norm      *channelTable
+	activated  bool
+	activation kernel.Func
+	slope      kernel.Constants
+	norm       *channelTable
 
 	// pixels, if set, is the source whose blocks are this one's pixels, after pad
 	// zeros are put around it.
 	pixels *source
 	pad    int
-}
-
-// columnRun says that count columns from at on are the stored ones from stored on.
-type columnRun struct{ at, stored, count int }
-
-func isActivation(v *engine.Value) bool {
-	_, normalized := v.Op.(engine.Normalize)
-	pointwise, ok := v.Op.(engine.Pointwise)
-	return normalized || ok && pointwise.Func == engine.Leaky
-}
-
-// isGather reports whether v only rearranges pixels, as reflect padding does.
-func isGather(v *engine.Value) bool {
-	op, ok := v.Op.(engine.Resample)
-	mixes := func(taps []engine.Tap) bool { return len(taps) != 1 || taps[0].Weight != 1 }
-	return ok && !slices.ContainsFunc(op.Rows, mixes) && !slices.ContainsFunc(op.Columns, mixes)
 }
 
 func (c *compiler) source(v *engine.Value) *source {
@@ -51,18 +34,17 @@ func (c *compiler) source(v *engine.Value) *source {
 	}
 	s := &source{}
 	s.images, s.height, s.width, s.channels = v.Shape.NHWC()
-	s.storedHeight, s.storedWidth, s.columns = s.height, s.width, []columnRun{{count: s.width}}
-	s.storedChannels = s.channels
+	s.storedHeight, s.storedWidth, s.storedChannels = s.height, s.width, s.channels
+	s.columns = []tapRun{{step: 1, sourceStep: 1, count: s.width, weight: 1}}
 	for row := range s.height {
 		s.rows = append(s.rows, row)
 	}
-	if c.plan.Absorbed(v) {
-		s.activated = true
+	if s.activated = c.plan.Absorbed(v); s.activated {
 		switch op := v.Op.(type) {
 		case engine.Normalize:
-			s.slope[0], s.norm = op.Slope, new(c.normTable(v.Inputs, nil))
+			s.activation, s.slope[0], s.norm = kernelsOf(op).normalize, op.Slope, new(c.normTable(op, v.Inputs, nil))
 		case engine.Pointwise:
-			s.slope[0] = op.A
+			s.activation, s.slope[0] = kernel.Leaky, op.A
 		}
 		v = v.Inputs[0]
 	}
@@ -73,15 +55,16 @@ func (c *compiler) source(v *engine.Value) *source {
 // gathered returns the source that computes v, a gather.
 func (c *compiler) gathered(v *engine.Value) *source {
 	op, s := v.Op.(engine.Resample), c.source(v.Inputs[0])
-	s.height, s.width, s.rows, s.columns = len(op.Rows), len(op.Columns), nil, nil
+	s.height, s.width, s.rows, s.columns = len(op.Rows), len(op.Columns), nil, tapRuns(op.Columns)
 	for _, taps := range op.Rows {
-		s.rows = append(s.rows, taps[0].Source)
+		s.rows = append(s.rows, noTap)
+		if len(taps) > 0 {
+			s.rows[len(s.rows)-1] = taps[0].Source
+		}
 	}
 	for at, taps := range op.Columns {
-		if at > 0 && taps[0].Source == op.Columns[at-1][0].Source+1 {
-			s.columns[len(s.columns)-1].count++
-		} else {
-			s.columns = append(s.columns, columnRun{at, taps[0].Source, 1})
+		if len(taps) == 0 {
+			s.columns = append(s.columns, tapRun{at: at, step: 1, count: 1})
 		}
 	}
 	return s
@@ -114,38 +97,42 @@ func (s *source) read(w *worker, dst []float32, r region) {
 	outside := max(min(r.width, s.width-r.left), inside)
 	for i := range r.height {
 		line, row := dst[i*rowLength:][:rowLength], r.top+i
-		if row < 0 || row >= s.height {
+		if row < 0 || row >= s.height || s.rows[row] == noTap {
 			clear(line)
 			continue
 		}
 		clear(line[:inside*s.channels])
 		clear(line[outside*s.channels:])
 		for _, run := range s.columns {
-			if first, end := max(run.at, r.left), min(run.at+run.count, r.left+r.width); first < end {
-				s.copyPixels(w, line[(first-r.left)*s.channels:(end-r.left)*s.channels], s.storedFrom(r.image, s.rows[row], run.stored+first-run.at), r.image)
+			switch run = run.within(r.left, r.left+r.width); {
+			case run.count <= 0:
+			case run.weight == 0:
+				clear(line[(run.at-r.left)*s.channels:][:s.channels])
+			default:
+				s.copyPixels(w, line[(run.at-r.left)*s.channels:], s.storedFrom(r.image, s.rows[row], run.source), r.image, &run)
 			}
 		}
 	}
 }
 
-func (s *source) copyPixels(w *worker, dst, src []float32, image int) {
-	// A kernel's row is one pixel if channels are left out, and else many.
-	width, stride := s.channels, s.storedChannels
-	if width == stride {
-		width = len(dst)
+func (s *source) copyPixels(w *worker, dst, src []float32, image int, run *tapRun) {
+	// A kernel's row is many pixels if they follow each other on both sides, and else one.
+	length, width := run.count*s.channels, s.channels
+	to, from := strided(dst, run.step*width), strided(src, run.sourceStep*s.storedChannels)
+	if to.Stride == width && from.Stride == width {
+		width = length
 		if s.norm != nil {
 			width = s.norm.period
 		}
-		stride = width
+		to.Stride, from.Stride = width, width
 	}
-	to, from := strided(dst, width), strided(src, stride)
 	switch {
 	case s.norm != nil:
 		gain, offset := s.norm.row(image, gainEntry)[s.firstChannel:], s.norm.row(image, offsetEntry)[s.firstChannel:]
-		w.mapPixels(kernel.Normalize, s.slope, len(dst), width, to, from, flat(gain), flat(offset))
+		w.mapPixels(s.activation, s.slope, length, width, to, from, flat(gain), flat(offset))
 	case s.activated:
-		w.mapPixels(kernel.Leaky, s.slope, len(dst), width, to, from)
+		w.mapPixels(s.activation, s.slope, length, width, to, from)
 	default:
-		w.Copy(to, from, len(dst)/width, width)
+		w.Copy(to, from, length/width, width)
 	}
 }

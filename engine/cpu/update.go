@@ -26,6 +26,12 @@ func (c *compiler) exchange(v *engine.Value) {
 	})
 }
 
+func (c *compiler) assign(v *engine.Value) {
+	variable, src := v.Inputs[0].Variable(), c.tensor(v.Inputs[1])
+	c.spans(variable.Shape.Len(), 1, func(_ *worker, first, end int) { copy(variable.Data[first:end], src.data()[first:]) })
+	c.parallel(1, func(*worker, int) { variable.Touch() })
+}
+
 // adamPiece is one job's part of one weight.
 type adamPiece struct {
 	weight, gradient, first, second tensor
@@ -48,8 +54,11 @@ func (c *compiler) adam(v *engine.Value, op engine.Adam) {
 	rates, norm := c.tensor(v.Inputs[0]), c.tensor(v)
 	c.gradientNorm(norm, pieces)
 	c.parallel(len(pieces), func(w *worker, job int) {
-		p, rates := pieces[job], rates.data()
-		k := kernel.Constants{float32(op.Beta1), float32(1 - op.Beta1), float32(op.Beta2), float32(1 - op.Beta2), rates[0], rates[1], float32(op.Epsilon)}
+		p, rates, clip := pieces[job], rates.data(), op.Clip(float64(norm.data()[0]))
+		k := kernel.Constants{
+			float32(op.Beta1), float32((1 - op.Beta1) * clip), float32(op.Beta2), float32((1 - op.Beta2) * clip * clip),
+			rates[0], rates[1], float32(op.Epsilon), rates[2],
+		}
 		w.Map(kernel.Adam, k, 1, p.length, flat(p.of(p.weight)), flat(p.of(p.gradient)), flat(p.of(p.first)), flat(p.of(p.second)))
 	}).needed = func() bool { return norm.data()[0] <= math.MaxFloat32 } // false for NaN too
 	c.parallel(1, func(*worker, int) {

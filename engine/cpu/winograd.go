@@ -94,7 +94,7 @@ func (c *compiler) packTiled(t *tiled) {
 			if t.transposed {
 				from = side*side - 1 - tap
 			}
-			t.copyTap(w, strided(stripPlanes.plane(taps.of(w), tap), width), from/side, from%side, columns)
+			t.copyTap(w, strided(stripPlanes.plane(taps.of(w), tap), width), from/side, from%side, span{0, depth}, columns)
 		}
 		src := kernel.Tiles{Data: taps.of(w), Step: width, Row: side * stripPlanes.planeStride, Column: stripPlanes.planeStride}
 		packed = packed[job/strips*t.panelLength+job%strips*width:]
@@ -165,4 +165,5 @@ func (t *tiled) store(w *worker, run tileRun, products kernel.Tiles, columns spa
 		w.Transform(t.scheme.Output, t.grid.pixels(t.patch.of(w), cut*side, columns.count), products, cut, columns.count)
 		t.dst.write(w, t.patch.of(w), region{run.image, run.top, run.left + whole*side, side, cut * side}, columns)
 	}
+	t.dst.finishRegion(w, region{run.image, run.top, run.left, side, run.count * side}, columns)
 }

@@ -8,34 +8,51 @@ var avx2 = &Set{
 		{avx2Product1x1, avx2Product2x1, avx2Product3x1, avx2Product4x1, avx2Product5x1, avx2Product6x1, avx2Product7x1, avx2Product8x1, avx2Product9x1, avx2Product10x1, avx2Product11x1, avx2Product12x1},
 		{avx2Product1x2, avx2Product2x2, avx2Product3x2, avx2Product4x2, avx2Product5x2, avx2Product6x2},
 	},
+	dot: avx2Dot,
 	pairProducts: [][]func(*productArgs){
 		{avx2PairProduct1x1, avx2PairProduct2x1, avx2PairProduct3x1, avx2PairProduct4x1, avx2PairProduct5x1, avx2PairProduct6x1, avx2PairProduct7x1, avx2PairProduct8x1, avx2PairProduct9x1, avx2PairProduct10x1, avx2PairProduct11x1, avx2PairProduct12x1},
 		{avx2PairProduct1x2, avx2PairProduct2x2, avx2PairProduct3x2, avx2PairProduct4x2, avx2PairProduct5x2, avx2PairProduct6x2},
 	},
 	quantize: avx2Quantize,
 	maps: [funcCount]func(*mapArgs){
-		Magnitudes:   avx2Magnitudes,
-		Scales:       avx2Scales,
-		Pair:         avx2Pair,
-		Affine:       avx2Affine,
-		Accumulate:   avx2Accumulate,
-		Leaky:        avx2Leaky,
-		Tanh:         avx2Tanh,
-		Abs:          avx2Abs,
-		Sqrt:         avx2Sqrt,
-		Add:          avx2Add,
-		Sub:          avx2Sub,
-		Mul:          avx2Mul,
-		Div:          avx2Div,
-		LeakyGrad:    avx2LeakyGrad,
-		TanhGrad:     avx2TanhGrad,
-		AbsGrad:      avx2AbsGrad,
-		Normalize:    avx2Normalize,
-		NormalizeAdd: avx2NormalizeAdd,
-		Deviations:   avx2Deviations,
-		NormSums:     avx2NormSums,
-		NormGrad:     avx2NormGrad,
-		Adam:         avx2Adam,
+		Magnitudes:    avx2Magnitudes,
+		Scales:        avx2Scales,
+		Pair:          avx2Pair,
+		Affine:        avx2Affine,
+		Accumulate:    avx2Accumulate,
+		Leaky:         avx2Leaky,
+		Abs:           avx2Abs,
+		Sqrt:          avx2Sqrt,
+		Add:           avx2Add,
+		Sub:           avx2Sub,
+		Mul:           avx2Mul,
+		Div:           avx2Div,
+		Max:           avx2Max,
+		Clamp:         avx2Clamp,
+		ClampGrad:     avx2ClampGrad,
+		Claim:         avx2Claim,
+		AddProduct:    avx2AddProduct,
+		ScaleRow:      avx2ScaleRow,
+		LeakyGrad:     avx2LeakyGrad,
+		TanhGrad:      avx2TanhGrad,
+		AbsGrad:       avx2AbsGrad,
+		Normalize:     avx2Normalize,
+		NormalizeAdd:  avx2NormalizeAdd,
+		Deviations:    avx2Deviations,
+		NormSums:      avx2NormSums,
+		NormGrad:      avx2NormGrad,
+		Adam:          avx2Adam,
+		Tanh:          avx2Tanh,
+		Exp:           avx2Exp,
+		ExpSum:        avx2ExpSum,
+		Sigmoid:       avx2Sigmoid,
+		SiLU:          avx2SiLU,
+		SiLUGrad:      avx2SiLUGrad,
+		GELU:          avx2GELU,
+		GELUGrad:      avx2GELUGrad,
+		NormalizeSiLU: avx2NormalizeSiLU,
+		NormSumsSiLU:  avx2NormSumsSiLU,
+		NormGradSiLU:  avx2NormGradSiLU,
 	},
 	transforms: []func(*transformArgs){
 		avx2Transform0,
@@ -104,6 +121,9 @@ func avx2Product5x2(args *productArgs)
 
 //go:noescape
 func avx2Product6x2(args *productArgs)
+
+//go:noescape
+func avx2Dot(args *dotArgs)
 
 //go:noescape
 func avx2PairProduct1x1(args *productArgs)
@@ -181,9 +201,6 @@ func avx2Accumulate(args *mapArgs)
 func avx2Leaky(args *mapArgs)
 
 //go:noescape
-func avx2Tanh(args *mapArgs)
-
-//go:noescape
 func avx2Abs(args *mapArgs)
 
 //go:noescape
@@ -200,6 +217,24 @@ func avx2Mul(args *mapArgs)
 
 //go:noescape
 func avx2Div(args *mapArgs)
+
+//go:noescape
+func avx2Max(args *mapArgs)
+
+//go:noescape
+func avx2Clamp(args *mapArgs)
+
+//go:noescape
+func avx2ClampGrad(args *mapArgs)
+
+//go:noescape
+func avx2Claim(args *mapArgs)
+
+//go:noescape
+func avx2AddProduct(args *mapArgs)
+
+//go:noescape
+func avx2ScaleRow(args *mapArgs)
 
 //go:noescape
 func avx2LeakyGrad(args *mapArgs)
@@ -227,6 +262,39 @@ func avx2NormGrad(args *mapArgs)
 
 //go:noescape
 func avx2Adam(args *mapArgs)
+
+//go:noescape
+func avx2Tanh(args *mapArgs)
+
+//go:noescape
+func avx2Exp(args *mapArgs)
+
+//go:noescape
+func avx2ExpSum(args *mapArgs)
+
+//go:noescape
+func avx2Sigmoid(args *mapArgs)
+
+//go:noescape
+func avx2SiLU(args *mapArgs)
+
+//go:noescape
+func avx2SiLUGrad(args *mapArgs)
+
+//go:noescape
+func avx2GELU(args *mapArgs)
+
+//go:noescape
+func avx2GELUGrad(args *mapArgs)
+
+//go:noescape
+func avx2NormalizeSiLU(args *mapArgs)
+
+//go:noescape
+func avx2NormSumsSiLU(args *mapArgs)
+
+//go:noescape
+func avx2NormGradSiLU(args *mapArgs)
 
 //go:noescape
 func avx2Transform0(args *transformArgs)

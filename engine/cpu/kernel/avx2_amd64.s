@@ -40,28 +40,44 @@ DATA constants<>+132(SB)/4, $0x3a4deaa3
 DATA constants<>+136(SB)/4, $0x3d0a3435
 DATA constants<>+140(SB)/4, $0x3ef7bdef
 DATA constants<>+144(SB)/4, $0xbf800000
-DATA constants<>+148(SB)/4, $0xc0200000
-DATA constants<>+152(SB)/4, $0xbfb504f3
-DATA constants<>+156(SB)/4, $0xc0000000
-DATA constants<>+160(SB)/4, $0x3f3504f3
-DATA constants<>+164(SB)/4, $0x3fb504f3
-DATA constants<>+168(SB)/4, $0xbf3504f3
-DATA constants<>+172(SB)/4, $0xbf000000
-DATA constants<>+176(SB)/4, $0xbf2aaaab
-DATA constants<>+180(SB)/4, $0xbef15bef
-DATA constants<>+184(SB)/4, $0xbeaaaaab
-DATA constants<>+188(SB)/4, $0x3ef15bef
-DATA constants<>+192(SB)/4, $0x3e2aaaab
-DATA constants<>+196(SB)/4, $0x3e715bef
-DATA constants<>+200(SB)/4, $0x3eaaaaab
-DATA constants<>+204(SB)/4, $0x3f000000
-DATA constants<>+208(SB)/4, $0x40000000
-DATA constants<>+212(SB)/4, $0x3eb504f3
-DATA constants<>+216(SB)/4, $0xbeb504f3
-DATA constants<>+220(SB)/4, $0x403504f3
-DATA constants<>+224(SB)/4, $0xc03504f3
-DATA constants<>+228(SB)/4, $0xbe715bef
-GLOBL constants<>(SB), RODATA|NOPTR, $232
+DATA constants<>+148(SB)/4, $0x42b1999a
+DATA constants<>+152(SB)/4, $0xc2b00000
+DATA constants<>+156(SB)/4, $0x4b40007f
+DATA constants<>+160(SB)/4, $0x3fb8aa3b
+DATA constants<>+164(SB)/4, $0xbf318000
+DATA constants<>+168(SB)/4, $0x395e8083
+DATA constants<>+172(SB)/4, $0x3ab60b61
+DATA constants<>+176(SB)/4, $0x3c088889
+DATA constants<>+180(SB)/4, $0x3d2aaaab
+DATA constants<>+184(SB)/4, $0x3e2aaaab
+DATA constants<>+188(SB)/4, $0x3f000000
+DATA constants<>+192(SB)/4, $0xbf000000
+DATA constants<>+196(SB)/4, $0x3e6d3389
+DATA constants<>+200(SB)/4, $0x3f07dc22
+DATA constants<>+204(SB)/4, $0xbf3a00e3
+DATA constants<>+208(SB)/4, $0x3f35f0e3
+DATA constants<>+212(SB)/4, $0xbe11a98e
+DATA constants<>+216(SB)/4, $0x3e027906
+DATA constants<>+220(SB)/4, $0x3ecc422a
+DATA constants<>+224(SB)/4, $0xc0200000
+DATA constants<>+228(SB)/4, $0xbfb504f3
+DATA constants<>+232(SB)/4, $0xc0000000
+DATA constants<>+236(SB)/4, $0x3f3504f3
+DATA constants<>+240(SB)/4, $0x3fb504f3
+DATA constants<>+244(SB)/4, $0xbf3504f3
+DATA constants<>+248(SB)/4, $0xbf2aaaab
+DATA constants<>+252(SB)/4, $0xbef15bef
+DATA constants<>+256(SB)/4, $0xbeaaaaab
+DATA constants<>+260(SB)/4, $0x3ef15bef
+DATA constants<>+264(SB)/4, $0x3e715bef
+DATA constants<>+268(SB)/4, $0x3eaaaaab
+DATA constants<>+272(SB)/4, $0x40000000
+DATA constants<>+276(SB)/4, $0x3eb504f3
+DATA constants<>+280(SB)/4, $0xbeb504f3
+DATA constants<>+284(SB)/4, $0x403504f3
+DATA constants<>+288(SB)/4, $0xc03504f3
+DATA constants<>+292(SB)/4, $0xbe715bef
+GLOBL constants<>(SB), RODATA|NOPTR, $296
 
 TEXT ·avx2Product1x1(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
@@ -2904,6 +2920,31 @@ done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx2Dot(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VBROADCASTSS dotArgs_pivot(DI), Y4
+	MOVQ dotArgs_x(DI), AX
+	MOVQ dotArgs_y(DI), BX
+	MOVQ dotArgs_vectors(DI), DX
+vector1:
+	VMOVUPS (AX), Y2
+	VSUBPS Y4, Y2, Y2
+	ADDQ $32, AX
+	VMOVUPS (BX), Y3
+	VSUBPS Y4, Y3, Y3
+	ADDQ $32, BX
+	VADDPS Y2, Y0, Y0
+	VFMADD231PS Y3, Y2, Y1
+	DECQ DX
+	JNZ vector1
+	MOVQ dotArgs_lanes(DI), CX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
 	VZEROUPPER
 	RET
 
@@ -6657,7 +6698,7 @@ step2:
 
 TEXT ·avx2Magnitudes(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VXORPS Y5, Y5, Y5
+	VXORPS Y7, Y7, Y7
 	MOVQ (mapArgs_data+0)(DI), AX
 	MOVQ (mapArgs_data+8)(DI), BX
 	MOVQ (mapArgs_data+16)(DI), CX
@@ -6666,7 +6707,7 @@ row1:
 	MOVQ mapArgs_vectors(DI), DX
 vector2:
 	VMOVUPS (CX), Y0
-	VSUBPS Y0, Y5, Y1
+	VSUBPS Y0, Y7, Y1
 	VMAXPS Y0, Y1, Y0
 	VMOVUPS (AX), Y1
 	VMAXPS Y0, Y1, Y1
@@ -6689,10 +6730,10 @@ vector2:
 
 TEXT ·avx2Scales(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VXORPS Y5, Y5, Y5
-	VBROADCASTSS (mapArgs_constants+0)(DI), Y6
-	VBROADCASTSS (mapArgs_constants+4)(DI), Y7
-	VBROADCASTSS (mapArgs_constants+8)(DI), Y8
+	VXORPS Y7, Y7, Y7
+	VBROADCASTSS (mapArgs_constants+0)(DI), Y8
+	VBROADCASTSS (mapArgs_constants+4)(DI), Y9
+	VBROADCASTSS (mapArgs_constants+8)(DI), Y10
 	MOVQ (mapArgs_data+0)(DI), AX
 	MOVQ (mapArgs_data+8)(DI), BX
 	MOVQ (mapArgs_data+16)(DI), CX
@@ -6701,10 +6742,10 @@ row1:
 	MOVQ mapArgs_vectors(DI), DX
 vector2:
 	VMOVUPS (AX), Y0
-	VMULPS Y6, Y0, Y0
-	VMAXPS Y8, Y0, Y0
+	VMULPS Y8, Y0, Y0
+	VMAXPS Y10, Y0, Y0
 	VMOVUPS (CX), Y1
-	VMULPS Y7, Y1, Y1
+	VMULPS Y9, Y1, Y1
 	VMAXPS Y1, Y0, Y0
 	VMOVUPS Y0, (BX)
 	VBROADCASTSS constants<>+72(SB), Y1
@@ -6725,7 +6766,7 @@ vector2:
 
 TEXT ·avx2Pair(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VXORPS Y5, Y5, Y5
+	VXORPS Y7, Y7, Y7
 	MOVQ (mapArgs_data+0)(DI), AX
 	MOVQ (mapArgs_data+8)(DI), BX
 	MOVQ (mapArgs_data+16)(DI), CX
@@ -6763,18 +6804,18 @@ vector2:
 
 TEXT ·avx2Affine(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VXORPS Y5, Y5, Y5
-	VBROADCASTSS (mapArgs_constants+0)(DI), Y6
-	VBROADCASTSS (mapArgs_constants+4)(DI), Y7
+	VXORPS Y7, Y7, Y7
+	VBROADCASTSS (mapArgs_constants+0)(DI), Y8
+	VBROADCASTSS (mapArgs_constants+4)(DI), Y9
 	MOVQ (mapArgs_data+0)(DI), AX
 	MOVQ (mapArgs_data+8)(DI), BX
 	MOVQ mapArgs_rows(DI), DX
 row1:
 	MOVQ mapArgs_vectors(DI), CX
 vector2:
-	VMOVAPS Y7, Y1
+	VMOVAPS Y9, Y1
 	VMOVUPS (BX), Y0
-	VFMADD231PS Y6, Y0, Y1
+	VFMADD231PS Y8, Y0, Y1
 	VMOVUPS Y1, (AX)
 	ADDQ $32, AX
 	ADDQ $32, BX
@@ -6789,8 +6830,8 @@ vector2:
 
 TEXT ·avx2Accumulate(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VXORPS Y5, Y5, Y5
-	VBROADCASTSS (mapArgs_constants+0)(DI), Y6
+	VXORPS Y7, Y7, Y7
+	VBROADCASTSS (mapArgs_constants+0)(DI), Y8
 	MOVQ (mapArgs_data+0)(DI), AX
 	MOVQ (mapArgs_data+8)(DI), BX
 	MOVQ mapArgs_rows(DI), DX
@@ -6799,7 +6840,7 @@ row1:
 vector2:
 	VMOVUPS (AX), Y1
 	VMOVUPS (BX), Y0
-	VFMADD231PS Y6, Y0, Y1
+	VFMADD231PS Y8, Y0, Y1
 	VMOVUPS Y1, (AX)
 	ADDQ $32, AX
 	ADDQ $32, BX
@@ -6814,8 +6855,8 @@ vector2:
 
 TEXT ·avx2Leaky(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VXORPS Y5, Y5, Y5
-	VBROADCASTSS (mapArgs_constants+0)(DI), Y6
+	VXORPS Y7, Y7, Y7
+	VBROADCASTSS (mapArgs_constants+0)(DI), Y8
 	MOVQ (mapArgs_data+0)(DI), AX
 	MOVQ (mapArgs_data+8)(DI), BX
 	MOVQ mapArgs_rows(DI), DX
@@ -6823,7 +6864,7 @@ row1:
 	MOVQ mapArgs_vectors(DI), CX
 vector2:
 	VMOVUPS (BX), Y0
-	VMULPS Y6, Y0, Y1
+	VMULPS Y8, Y0, Y1
 	VMAXPS Y0, Y1, Y1
 	VMOVUPS Y1, (AX)
 	ADDQ $32, AX
@@ -6837,80 +6878,9 @@ vector2:
 	VZEROUPPER
 	RET
 
-TEXT ·avx2Tanh(SB), NOSPLIT, $0-8
-	MOVQ args+0(FP), DI
-	VXORPS Y5, Y5, Y5
-	MOVQ (mapArgs_data+0)(DI), AX
-	MOVQ (mapArgs_data+8)(DI), BX
-	MOVQ mapArgs_rows(DI), DX
-row1:
-	MOVQ mapArgs_vectors(DI), CX
-vector2:
-	VMOVUPS (BX), Y0
-	VBROADCASTSS constants<>+76(SB), Y1
-	VMINPS Y0, Y1, Y0
-	VBROADCASTSS constants<>+80(SB), Y1
-	VMAXPS Y0, Y1, Y0
-	VMULPS Y0, Y0, Y2
-	VXORPS Y3, Y3, Y3
-	VBROADCASTSS constants<>+32(SB), Y4
-	VFMADD231PS Y2, Y3, Y4
-	VBROADCASTSS constants<>+84(SB), Y3
-	VFMADD231PS Y2, Y4, Y3
-	VBROADCASTSS constants<>+88(SB), Y4
-	VFMADD231PS Y2, Y3, Y4
-	VBROADCASTSS constants<>+92(SB), Y3
-	VFMADD231PS Y2, Y4, Y3
-	VBROADCASTSS constants<>+96(SB), Y4
-	VFMADD231PS Y2, Y3, Y4
-	VBROADCASTSS constants<>+100(SB), Y3
-	VFMADD231PS Y2, Y4, Y3
-	VBROADCASTSS constants<>+104(SB), Y4
-	VFMADD231PS Y2, Y3, Y4
-	VBROADCASTSS constants<>+108(SB), Y3
-	VFMADD231PS Y2, Y4, Y3
-	VBROADCASTSS constants<>+72(SB), Y4
-	VFMADD231PS Y2, Y3, Y4
-	VMULPS Y4, Y0, Y0
-	VXORPS Y3, Y3, Y3
-	VBROADCASTSS constants<>+112(SB), Y4
-	VFMADD231PS Y2, Y3, Y4
-	VBROADCASTSS constants<>+116(SB), Y3
-	VFMADD231PS Y2, Y4, Y3
-	VBROADCASTSS constants<>+120(SB), Y4
-	VFMADD231PS Y2, Y3, Y4
-	VBROADCASTSS constants<>+124(SB), Y3
-	VFMADD231PS Y2, Y4, Y3
-	VBROADCASTSS constants<>+128(SB), Y4
-	VFMADD231PS Y2, Y3, Y4
-	VBROADCASTSS constants<>+132(SB), Y3
-	VFMADD231PS Y2, Y4, Y3
-	VBROADCASTSS constants<>+136(SB), Y4
-	VFMADD231PS Y2, Y3, Y4
-	VBROADCASTSS constants<>+140(SB), Y3
-	VFMADD231PS Y2, Y4, Y3
-	VBROADCASTSS constants<>+72(SB), Y4
-	VFMADD231PS Y2, Y3, Y4
-	VDIVPS Y4, Y0, Y0
-	VBROADCASTSS constants<>+72(SB), Y1
-	VMINPS Y0, Y1, Y0
-	VBROADCASTSS constants<>+144(SB), Y1
-	VMAXPS Y0, Y1, Y0
-	VMOVUPS Y0, (AX)
-	ADDQ $32, AX
-	ADDQ $32, BX
-	DECQ CX
-	JNZ vector2
-	ADDQ (mapArgs_skips+0)(DI), AX
-	ADDQ (mapArgs_skips+8)(DI), BX
-	DECQ DX
-	JNZ row1
-	VZEROUPPER
-	RET
-
 TEXT ·avx2Abs(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VXORPS Y5, Y5, Y5
+	VXORPS Y7, Y7, Y7
 	MOVQ (mapArgs_data+0)(DI), AX
 	MOVQ (mapArgs_data+8)(DI), BX
 	MOVQ mapArgs_rows(DI), DX
@@ -6918,7 +6888,7 @@ row1:
 	MOVQ mapArgs_vectors(DI), CX
 vector2:
 	VMOVUPS (BX), Y0
-	VSUBPS Y0, Y5, Y1
+	VSUBPS Y0, Y7, Y1
 	VMAXPS Y0, Y1, Y1
 	VMOVUPS Y1, (AX)
 	ADDQ $32, AX
@@ -6934,7 +6904,7 @@ vector2:
 
 TEXT ·avx2Sqrt(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VXORPS Y5, Y5, Y5
+	VXORPS Y7, Y7, Y7
 	MOVQ (mapArgs_data+0)(DI), AX
 	MOVQ (mapArgs_data+8)(DI), BX
 	MOVQ mapArgs_rows(DI), DX
@@ -6957,7 +6927,7 @@ vector2:
 
 TEXT ·avx2Add(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VXORPS Y5, Y5, Y5
+	VXORPS Y7, Y7, Y7
 	MOVQ (mapArgs_data+0)(DI), AX
 	MOVQ (mapArgs_data+8)(DI), BX
 	MOVQ (mapArgs_data+16)(DI), CX
@@ -6984,7 +6954,7 @@ vector2:
 
 TEXT ·avx2Sub(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VXORPS Y5, Y5, Y5
+	VXORPS Y7, Y7, Y7
 	MOVQ (mapArgs_data+0)(DI), AX
 	MOVQ (mapArgs_data+8)(DI), BX
 	MOVQ (mapArgs_data+16)(DI), CX
@@ -7011,7 +6981,7 @@ vector2:
 
 TEXT ·avx2Mul(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VXORPS Y5, Y5, Y5
+	VXORPS Y7, Y7, Y7
 	MOVQ (mapArgs_data+0)(DI), AX
 	MOVQ (mapArgs_data+8)(DI), BX
 	MOVQ (mapArgs_data+16)(DI), CX
@@ -7038,7 +7008,7 @@ vector2:
 
 TEXT ·avx2Div(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VXORPS Y5, Y5, Y5
+	VXORPS Y7, Y7, Y7
 	MOVQ (mapArgs_data+0)(DI), AX
 	MOVQ (mapArgs_data+8)(DI), BX
 	MOVQ (mapArgs_data+16)(DI), CX
@@ -7063,10 +7033,9 @@ vector2:
 	VZEROUPPER
 	RET
 
-TEXT ·avx2LeakyGrad(SB), NOSPLIT, $0-8
+TEXT ·avx2Max(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VXORPS Y5, Y5, Y5
-	VBROADCASTSS (mapArgs_constants+0)(DI), Y6
+	VXORPS Y7, Y7, Y7
 	MOVQ (mapArgs_data+0)(DI), AX
 	MOVQ (mapArgs_data+8)(DI), BX
 	MOVQ (mapArgs_data+16)(DI), CX
@@ -7076,8 +7045,195 @@ row1:
 vector2:
 	VMOVUPS (BX), Y0
 	VMOVUPS (CX), Y1
-	VMULPS Y6, Y0, Y2
-	VCMPPS $30, Y5, Y1, Y1
+	VMAXPS Y1, Y0, Y0
+	VMOVUPS Y0, (AX)
+	ADDQ $32, AX
+	ADDQ $32, BX
+	ADDQ $32, CX
+	DECQ DX
+	JNZ vector2
+	ADDQ (mapArgs_skips+0)(DI), AX
+	ADDQ (mapArgs_skips+8)(DI), BX
+	ADDQ (mapArgs_skips+16)(DI), CX
+	DECQ SI
+	JNZ row1
+	VZEROUPPER
+	RET
+
+TEXT ·avx2Clamp(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	VXORPS Y7, Y7, Y7
+	VBROADCASTSS (mapArgs_constants+0)(DI), Y8
+	VBROADCASTSS (mapArgs_constants+4)(DI), Y9
+	MOVQ (mapArgs_data+0)(DI), AX
+	MOVQ (mapArgs_data+8)(DI), BX
+	MOVQ mapArgs_rows(DI), DX
+row1:
+	MOVQ mapArgs_vectors(DI), CX
+vector2:
+	VMOVUPS (BX), Y0
+	VMAXPS Y0, Y8, Y0
+	VMINPS Y0, Y9, Y0
+	VMOVUPS Y0, (AX)
+	ADDQ $32, AX
+	ADDQ $32, BX
+	DECQ CX
+	JNZ vector2
+	ADDQ (mapArgs_skips+0)(DI), AX
+	ADDQ (mapArgs_skips+8)(DI), BX
+	DECQ DX
+	JNZ row1
+	VZEROUPPER
+	RET
+
+TEXT ·avx2ClampGrad(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	VXORPS Y7, Y7, Y7
+	VBROADCASTSS (mapArgs_constants+0)(DI), Y8
+	VBROADCASTSS (mapArgs_constants+4)(DI), Y9
+	MOVQ (mapArgs_data+0)(DI), AX
+	MOVQ (mapArgs_data+8)(DI), BX
+	MOVQ (mapArgs_data+16)(DI), CX
+	MOVQ mapArgs_rows(DI), SI
+row1:
+	MOVQ mapArgs_vectors(DI), DX
+vector2:
+	VMOVAPS Y8, Y2
+	VMOVUPS (BX), Y0
+	VMOVUPS (CX), Y1
+	VCMPPS $30, Y1, Y2, Y2
+	VBLENDVPS Y2, Y7, Y0, Y0
+	VCMPPS $30, Y9, Y1, Y1
+	VBLENDVPS Y1, Y7, Y0, Y0
+	VMOVUPS Y0, (AX)
+	ADDQ $32, AX
+	ADDQ $32, BX
+	ADDQ $32, CX
+	DECQ DX
+	JNZ vector2
+	ADDQ (mapArgs_skips+0)(DI), AX
+	ADDQ (mapArgs_skips+8)(DI), BX
+	ADDQ (mapArgs_skips+16)(DI), CX
+	DECQ SI
+	JNZ row1
+	VZEROUPPER
+	RET
+
+TEXT ·avx2Claim(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	VXORPS Y7, Y7, Y7
+	MOVQ (mapArgs_data+0)(DI), AX
+	MOVQ (mapArgs_data+8)(DI), BX
+	MOVQ (mapArgs_data+16)(DI), CX
+	MOVQ (mapArgs_data+24)(DI), DX
+	MOVQ mapArgs_rows(DI), R8
+row1:
+	MOVQ mapArgs_vectors(DI), SI
+vector2:
+	VMOVUPS (BX), Y0
+	VMOVAPS Y0, Y1
+	VMOVUPS (DX), Y2
+	VMOVUPS (CX), Y3
+	VCMPPS $30, Y3, Y2, Y2
+	VBLENDVPS Y2, Y7, Y1, Y1
+	VSUBPS Y1, Y0, Y0
+	VMOVUPS Y0, (BX)
+	VMOVUPS (AX), Y2
+	VADDPS Y1, Y2, Y2
+	VMOVUPS Y2, (AX)
+	ADDQ $32, AX
+	ADDQ $32, BX
+	ADDQ $32, CX
+	ADDQ $32, DX
+	DECQ SI
+	JNZ vector2
+	ADDQ (mapArgs_skips+0)(DI), AX
+	ADDQ (mapArgs_skips+8)(DI), BX
+	ADDQ (mapArgs_skips+16)(DI), CX
+	ADDQ (mapArgs_skips+24)(DI), DX
+	DECQ R8
+	JNZ row1
+	VZEROUPPER
+	RET
+
+TEXT ·avx2AddProduct(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	VXORPS Y7, Y7, Y7
+	MOVQ (mapArgs_data+0)(DI), AX
+	MOVQ (mapArgs_data+8)(DI), BX
+	MOVQ (mapArgs_data+16)(DI), CX
+	MOVQ mapArgs_rows(DI), SI
+row1:
+	MOVQ mapArgs_vectors(DI), DX
+vector2:
+	VMOVUPS (AX), Y2
+	VMOVUPS (BX), Y0
+	VMOVUPS (CX), Y1
+	VFMADD231PS Y1, Y0, Y2
+	VMOVUPS Y2, (AX)
+	ADDQ $32, AX
+	ADDQ $32, BX
+	ADDQ $32, CX
+	DECQ DX
+	JNZ vector2
+	ADDQ (mapArgs_skips+0)(DI), AX
+	ADDQ (mapArgs_skips+8)(DI), BX
+	ADDQ (mapArgs_skips+16)(DI), CX
+	DECQ SI
+	JNZ row1
+	VZEROUPPER
+	RET
+
+TEXT ·avx2ScaleRow(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	VXORPS Y7, Y7, Y7
+	VBROADCASTSS (mapArgs_constants+0)(DI), Y8
+	VBROADCASTSS (mapArgs_constants+4)(DI), Y9
+	MOVQ (mapArgs_data+0)(DI), AX
+	MOVQ (mapArgs_data+8)(DI), BX
+	MOVQ (mapArgs_data+16)(DI), CX
+	MOVQ (mapArgs_data+24)(DI), DX
+	MOVQ mapArgs_rows(DI), R8
+row1:
+	MOVQ mapArgs_vectors(DI), SI
+vector2:
+	VMOVAPS Y9, Y1
+	VMOVUPS (BX), Y0
+	VFMADD231PS Y8, Y0, Y1
+	VMOVUPS (DX), Y2
+	VMOVUPS (CX), Y0
+	VFMADD231PS Y0, Y1, Y2
+	VMOVUPS Y2, (AX)
+	ADDQ $32, AX
+	ADDQ $32, BX
+	ADDQ $32, CX
+	ADDQ $32, DX
+	DECQ SI
+	JNZ vector2
+	ADDQ (mapArgs_skips+0)(DI), AX
+	ADDQ (mapArgs_skips+8)(DI), BX
+	ADDQ (mapArgs_skips+16)(DI), CX
+	ADDQ (mapArgs_skips+24)(DI), DX
+	DECQ R8
+	JNZ row1
+	VZEROUPPER
+	RET
+
+TEXT ·avx2LeakyGrad(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	VXORPS Y7, Y7, Y7
+	VBROADCASTSS (mapArgs_constants+0)(DI), Y8
+	MOVQ (mapArgs_data+0)(DI), AX
+	MOVQ (mapArgs_data+8)(DI), BX
+	MOVQ (mapArgs_data+16)(DI), CX
+	MOVQ mapArgs_rows(DI), SI
+row1:
+	MOVQ mapArgs_vectors(DI), DX
+vector2:
+	VMOVUPS (BX), Y0
+	VMOVUPS (CX), Y1
+	VMULPS Y8, Y0, Y2
+	VCMPPS $30, Y7, Y1, Y1
 	VBLENDVPS Y1, Y0, Y2, Y2
 	VMOVUPS Y2, (AX)
 	ADDQ $32, AX
@@ -7095,7 +7251,7 @@ vector2:
 
 TEXT ·avx2TanhGrad(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VXORPS Y5, Y5, Y5
+	VXORPS Y7, Y7, Y7
 	MOVQ (mapArgs_data+0)(DI), AX
 	MOVQ (mapArgs_data+8)(DI), BX
 	MOVQ (mapArgs_data+16)(DI), CX
@@ -7105,7 +7261,7 @@ row1:
 vector2:
 	VBROADCASTSS constants<>+72(SB), Y2
 	VMOVUPS (CX), Y1
-	VSUBPS Y1, Y5, Y3
+	VSUBPS Y1, Y7, Y3
 	VFMADD231PS Y3, Y1, Y2
 	VMOVUPS (BX), Y0
 	VMULPS Y0, Y2, Y2
@@ -7125,7 +7281,7 @@ vector2:
 
 TEXT ·avx2AbsGrad(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VXORPS Y5, Y5, Y5
+	VXORPS Y7, Y7, Y7
 	MOVQ (mapArgs_data+0)(DI), AX
 	MOVQ (mapArgs_data+8)(DI), BX
 	MOVQ (mapArgs_data+16)(DI), CX
@@ -7134,13 +7290,13 @@ row1:
 	MOVQ mapArgs_vectors(DI), DX
 vector2:
 	VMOVUPS (BX), Y0
-	VSUBPS Y0, Y5, Y2
+	VSUBPS Y0, Y7, Y2
 	VMOVUPS (CX), Y1
-	VSUBPS Y1, Y5, Y3
+	VSUBPS Y1, Y7, Y3
 	VXORPS Y4, Y4, Y4
-	VCMPPS $30, Y5, Y1, Y1
+	VCMPPS $30, Y7, Y1, Y1
 	VBLENDVPS Y1, Y0, Y4, Y4
-	VCMPPS $30, Y5, Y3, Y3
+	VCMPPS $30, Y7, Y3, Y3
 	VBLENDVPS Y3, Y2, Y4, Y4
 	VMOVUPS Y4, (AX)
 	ADDQ $32, AX
@@ -7158,8 +7314,8 @@ vector2:
 
 TEXT ·avx2Normalize(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VXORPS Y5, Y5, Y5
-	VBROADCASTSS (mapArgs_constants+0)(DI), Y6
+	VXORPS Y7, Y7, Y7
+	VBROADCASTSS (mapArgs_constants+0)(DI), Y8
 	MOVQ (mapArgs_data+0)(DI), AX
 	MOVQ (mapArgs_data+8)(DI), BX
 	MOVQ (mapArgs_data+16)(DI), CX
@@ -7172,7 +7328,7 @@ vector2:
 	VMOVUPS (BX), Y0
 	VMOVUPS (CX), Y1
 	VFMADD231PS Y1, Y0, Y2
-	VMULPS Y6, Y2, Y3
+	VMULPS Y8, Y2, Y3
 	VMAXPS Y2, Y3, Y3
 	VMOVUPS Y3, (AX)
 	ADDQ $32, AX
@@ -7192,8 +7348,8 @@ vector2:
 
 TEXT ·avx2NormalizeAdd(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VXORPS Y5, Y5, Y5
-	VBROADCASTSS (mapArgs_constants+0)(DI), Y6
+	VXORPS Y7, Y7, Y7
+	VBROADCASTSS (mapArgs_constants+0)(DI), Y8
 	MOVQ (mapArgs_data+0)(DI), AX
 	MOVQ (mapArgs_data+8)(DI), BX
 	MOVQ (mapArgs_data+16)(DI), CX
@@ -7207,7 +7363,7 @@ vector2:
 	VMOVUPS (BX), Y0
 	VMOVUPS (CX), Y1
 	VFMADD231PS Y1, Y0, Y2
-	VMULPS Y6, Y2, Y3
+	VMULPS Y8, Y2, Y3
 	VMAXPS Y2, Y3, Y3
 	VMOVUPS (SI), Y0
 	VADDPS Y0, Y3, Y3
@@ -7231,7 +7387,7 @@ vector2:
 
 TEXT ·avx2Deviations(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VXORPS Y5, Y5, Y5
+	VXORPS Y7, Y7, Y7
 	MOVQ (mapArgs_data+0)(DI), AX
 	MOVQ (mapArgs_data+8)(DI), BX
 	MOVQ (mapArgs_data+16)(DI), CX
@@ -7266,8 +7422,8 @@ vector2:
 
 TEXT ·avx2NormSums(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VXORPS Y5, Y5, Y5
-	VBROADCASTSS (mapArgs_constants+0)(DI), Y6
+	VXORPS Y7, Y7, Y7
+	VBROADCASTSS (mapArgs_constants+0)(DI), Y8
 	MOVQ (mapArgs_data+0)(DI), AX
 	MOVQ (mapArgs_data+8)(DI), BX
 	MOVQ (mapArgs_data+16)(DI), CX
@@ -7284,8 +7440,8 @@ vector2:
 	VMOVUPS (DX), Y0
 	VMOVUPS (SI), Y1
 	VFMADD231PS Y1, Y0, Y2
-	VMULPS Y6, Y3, Y4
-	VCMPPS $30, Y5, Y2, Y2
+	VMULPS Y8, Y3, Y4
+	VCMPPS $30, Y7, Y2, Y2
 	VBLENDVPS Y2, Y3, Y4, Y4
 	VMOVUPS (AX), Y1
 	VADDPS Y4, Y1, Y1
@@ -7318,8 +7474,8 @@ vector2:
 
 TEXT ·avx2NormGrad(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VXORPS Y5, Y5, Y5
-	VBROADCASTSS (mapArgs_constants+0)(DI), Y6
+	VXORPS Y7, Y7, Y7
+	VBROADCASTSS (mapArgs_constants+0)(DI), Y8
 	MOVQ (mapArgs_data+0)(DI), AX
 	MOVQ (mapArgs_data+8)(DI), BX
 	MOVQ (mapArgs_data+16)(DI), CX
@@ -7336,8 +7492,8 @@ vector2:
 	VMOVUPS (CX), Y0
 	VMOVUPS (DX), Y1
 	VFMADD231PS Y1, Y0, Y2
-	VMULPS Y6, Y3, Y4
-	VCMPPS $30, Y5, Y2, Y2
+	VMULPS Y8, Y3, Y4
+	VCMPPS $30, Y7, Y2, Y2
 	VBLENDVPS Y2, Y3, Y4, Y4
 	VMOVUPS (R9), Y2
 	VMOVUPS (R8), Y3
@@ -7367,14 +7523,15 @@ vector2:
 
 TEXT ·avx2Adam(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VXORPS Y5, Y5, Y5
-	VBROADCASTSS (mapArgs_constants+0)(DI), Y6
-	VBROADCASTSS (mapArgs_constants+4)(DI), Y7
-	VBROADCASTSS (mapArgs_constants+8)(DI), Y8
-	VBROADCASTSS (mapArgs_constants+12)(DI), Y9
-	VBROADCASTSS (mapArgs_constants+16)(DI), Y10
-	VBROADCASTSS (mapArgs_constants+20)(DI), Y11
-	VBROADCASTSS (mapArgs_constants+24)(DI), Y12
+	VXORPS Y7, Y7, Y7
+	VBROADCASTSS (mapArgs_constants+0)(DI), Y8
+	VBROADCASTSS (mapArgs_constants+4)(DI), Y9
+	VBROADCASTSS (mapArgs_constants+8)(DI), Y10
+	VBROADCASTSS (mapArgs_constants+12)(DI), Y11
+	VBROADCASTSS (mapArgs_constants+16)(DI), Y12
+	VBROADCASTSS (mapArgs_constants+20)(DI), Y13
+	VBROADCASTSS (mapArgs_constants+24)(DI), Y14
+	VBROADCASTSS (mapArgs_constants+28)(DI), Y15
 	MOVQ (mapArgs_data+0)(DI), AX
 	MOVQ (mapArgs_data+8)(DI), BX
 	MOVQ (mapArgs_data+16)(DI), CX
@@ -7385,20 +7542,21 @@ row1:
 vector2:
 	VMOVUPS (BX), Y0
 	VMOVUPS (CX), Y1
-	VMULPS Y6, Y1, Y1
-	VFMADD231PS Y7, Y0, Y1
+	VMULPS Y8, Y1, Y1
+	VFMADD231PS Y9, Y0, Y1
 	VMOVUPS Y1, (CX)
 	VMOVUPS (DX), Y2
-	VMULPS Y8, Y2, Y2
-	VMULPS Y9, Y0, Y3
+	VMULPS Y10, Y2, Y2
+	VMULPS Y11, Y0, Y3
 	VFMADD231PS Y0, Y3, Y2
 	VMOVUPS Y2, (DX)
 	VSQRTPS Y2, Y2
-	VMOVAPS Y12, Y3
-	VFMADD231PS Y11, Y2, Y3
-	VMULPS Y10, Y1, Y1
+	VMOVAPS Y14, Y3
+	VFMADD231PS Y13, Y2, Y3
+	VMULPS Y12, Y1, Y1
 	VDIVPS Y3, Y1, Y1
 	VMOVUPS (AX), Y0
+	VMULPS Y15, Y0, Y0
 	VSUBPS Y1, Y0, Y0
 	VMOVUPS Y0, (AX)
 	ADDQ $32, AX
@@ -7416,15 +7574,755 @@ vector2:
 	VZEROUPPER
 	RET
 
+TEXT ·avx2Tanh(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	VXORPS Y7, Y7, Y7
+	MOVQ (mapArgs_data+0)(DI), AX
+	MOVQ (mapArgs_data+8)(DI), BX
+	MOVQ mapArgs_rows(DI), DX
+row1:
+	MOVQ mapArgs_vectors(DI), CX
+vector2:
+	VMOVUPS (BX), Y0
+	VBROADCASTSS constants<>+76(SB), Y1
+	VMINPS Y0, Y1, Y0
+	VBROADCASTSS constants<>+80(SB), Y1
+	VMAXPS Y0, Y1, Y0
+	VMULPS Y0, Y0, Y2
+	VBROADCASTSS constants<>+32(SB), Y3
+	VBROADCASTSS constants<>+84(SB), Y4
+	VFMADD231PS Y2, Y3, Y4
+	VBROADCASTSS constants<>+88(SB), Y3
+	VFMADD231PS Y2, Y4, Y3
+	VBROADCASTSS constants<>+92(SB), Y4
+	VFMADD231PS Y2, Y3, Y4
+	VBROADCASTSS constants<>+96(SB), Y3
+	VFMADD231PS Y2, Y4, Y3
+	VBROADCASTSS constants<>+100(SB), Y4
+	VFMADD231PS Y2, Y3, Y4
+	VBROADCASTSS constants<>+104(SB), Y3
+	VFMADD231PS Y2, Y4, Y3
+	VBROADCASTSS constants<>+108(SB), Y4
+	VFMADD231PS Y2, Y3, Y4
+	VBROADCASTSS constants<>+72(SB), Y3
+	VFMADD231PS Y2, Y4, Y3
+	VMULPS Y3, Y0, Y0
+	VBROADCASTSS constants<>+112(SB), Y3
+	VBROADCASTSS constants<>+116(SB), Y4
+	VFMADD231PS Y2, Y3, Y4
+	VBROADCASTSS constants<>+120(SB), Y3
+	VFMADD231PS Y2, Y4, Y3
+	VBROADCASTSS constants<>+124(SB), Y4
+	VFMADD231PS Y2, Y3, Y4
+	VBROADCASTSS constants<>+128(SB), Y3
+	VFMADD231PS Y2, Y4, Y3
+	VBROADCASTSS constants<>+132(SB), Y4
+	VFMADD231PS Y2, Y3, Y4
+	VBROADCASTSS constants<>+136(SB), Y3
+	VFMADD231PS Y2, Y4, Y3
+	VBROADCASTSS constants<>+140(SB), Y4
+	VFMADD231PS Y2, Y3, Y4
+	VBROADCASTSS constants<>+72(SB), Y3
+	VFMADD231PS Y2, Y4, Y3
+	VDIVPS Y3, Y0, Y0
+	VBROADCASTSS constants<>+72(SB), Y1
+	VMINPS Y0, Y1, Y0
+	VBROADCASTSS constants<>+144(SB), Y1
+	VMAXPS Y0, Y1, Y0
+	VMOVUPS Y0, (AX)
+	ADDQ $32, AX
+	ADDQ $32, BX
+	DECQ CX
+	JNZ vector2
+	ADDQ (mapArgs_skips+0)(DI), AX
+	ADDQ (mapArgs_skips+8)(DI), BX
+	DECQ DX
+	JNZ row1
+	VZEROUPPER
+	RET
+
+TEXT ·avx2Exp(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	VXORPS Y7, Y7, Y7
+	MOVQ (mapArgs_data+0)(DI), AX
+	MOVQ (mapArgs_data+8)(DI), BX
+	MOVQ mapArgs_rows(DI), DX
+row1:
+	MOVQ mapArgs_vectors(DI), CX
+vector2:
+	VMOVUPS (BX), Y0
+	VBROADCASTSS constants<>+148(SB), Y2
+	VMINPS Y0, Y2, Y0
+	VBROADCASTSS constants<>+152(SB), Y2
+	VMAXPS Y0, Y2, Y0
+	VBROADCASTSS constants<>+156(SB), Y3
+	VMOVAPS Y3, Y1
+	VBROADCASTSS constants<>+160(SB), Y2
+	VFMADD231PS Y2, Y0, Y1
+	VSUBPS Y3, Y1, Y3
+	VBROADCASTSS constants<>+164(SB), Y2
+	VFMADD231PS Y2, Y3, Y0
+	VBROADCASTSS constants<>+168(SB), Y2
+	VFMADD231PS Y2, Y3, Y0
+	VPSLLD $23, Y1, Y1
+	VBROADCASTSS constants<>+172(SB), Y2
+	VBROADCASTSS constants<>+176(SB), Y3
+	VFMADD231PS Y0, Y2, Y3
+	VBROADCASTSS constants<>+180(SB), Y2
+	VFMADD231PS Y0, Y3, Y2
+	VBROADCASTSS constants<>+184(SB), Y3
+	VFMADD231PS Y0, Y2, Y3
+	VBROADCASTSS constants<>+188(SB), Y2
+	VFMADD231PS Y0, Y3, Y2
+	VBROADCASTSS constants<>+72(SB), Y3
+	VFMADD231PS Y0, Y2, Y3
+	VBROADCASTSS constants<>+72(SB), Y2
+	VFMADD231PS Y0, Y3, Y2
+	VMULPS Y1, Y2, Y0
+	VMOVUPS Y0, (AX)
+	ADDQ $32, AX
+	ADDQ $32, BX
+	DECQ CX
+	JNZ vector2
+	ADDQ (mapArgs_skips+0)(DI), AX
+	ADDQ (mapArgs_skips+8)(DI), BX
+	DECQ DX
+	JNZ row1
+	VZEROUPPER
+	RET
+
+TEXT ·avx2ExpSum(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	VXORPS Y7, Y7, Y7
+	MOVQ (mapArgs_data+0)(DI), AX
+	MOVQ (mapArgs_data+8)(DI), BX
+	MOVQ (mapArgs_data+16)(DI), CX
+	MOVQ mapArgs_rows(DI), SI
+row1:
+	MOVQ mapArgs_vectors(DI), DX
+vector2:
+	VMOVUPS (AX), Y0
+	VMOVUPS (CX), Y1
+	VSUBPS Y1, Y0, Y0
+	VBROADCASTSS constants<>+148(SB), Y2
+	VMINPS Y0, Y2, Y0
+	VBROADCASTSS constants<>+152(SB), Y2
+	VMAXPS Y0, Y2, Y0
+	VBROADCASTSS constants<>+156(SB), Y3
+	VMOVAPS Y3, Y1
+	VBROADCASTSS constants<>+160(SB), Y2
+	VFMADD231PS Y2, Y0, Y1
+	VSUBPS Y3, Y1, Y3
+	VBROADCASTSS constants<>+164(SB), Y2
+	VFMADD231PS Y2, Y3, Y0
+	VBROADCASTSS constants<>+168(SB), Y2
+	VFMADD231PS Y2, Y3, Y0
+	VPSLLD $23, Y1, Y1
+	VBROADCASTSS constants<>+172(SB), Y2
+	VBROADCASTSS constants<>+176(SB), Y3
+	VFMADD231PS Y0, Y2, Y3
+	VBROADCASTSS constants<>+180(SB), Y2
+	VFMADD231PS Y0, Y3, Y2
+	VBROADCASTSS constants<>+184(SB), Y3
+	VFMADD231PS Y0, Y2, Y3
+	VBROADCASTSS constants<>+188(SB), Y2
+	VFMADD231PS Y0, Y3, Y2
+	VBROADCASTSS constants<>+72(SB), Y3
+	VFMADD231PS Y0, Y2, Y3
+	VBROADCASTSS constants<>+72(SB), Y2
+	VFMADD231PS Y0, Y3, Y2
+	VMULPS Y1, Y2, Y0
+	VMOVUPS Y0, (AX)
+	VMOVUPS (BX), Y1
+	VADDPS Y0, Y1, Y1
+	VMOVUPS Y1, (BX)
+	ADDQ $32, AX
+	ADDQ $32, BX
+	ADDQ $32, CX
+	DECQ DX
+	JNZ vector2
+	ADDQ (mapArgs_skips+0)(DI), AX
+	ADDQ (mapArgs_skips+8)(DI), BX
+	ADDQ (mapArgs_skips+16)(DI), CX
+	DECQ SI
+	JNZ row1
+	VZEROUPPER
+	RET
+
+TEXT ·avx2Sigmoid(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	VXORPS Y7, Y7, Y7
+	MOVQ (mapArgs_data+0)(DI), AX
+	MOVQ (mapArgs_data+8)(DI), BX
+	MOVQ mapArgs_rows(DI), DX
+row1:
+	MOVQ mapArgs_vectors(DI), CX
+vector2:
+	VBROADCASTSS constants<>+72(SB), Y2
+	VMOVUPS (BX), Y0
+	VSUBPS Y0, Y7, Y1
+	VBROADCASTSS constants<>+148(SB), Y5
+	VMINPS Y1, Y5, Y1
+	VBROADCASTSS constants<>+152(SB), Y5
+	VMAXPS Y1, Y5, Y1
+	VBROADCASTSS constants<>+156(SB), Y6
+	VMOVAPS Y6, Y3
+	VBROADCASTSS constants<>+160(SB), Y5
+	VFMADD231PS Y5, Y1, Y3
+	VSUBPS Y6, Y3, Y6
+	VBROADCASTSS constants<>+164(SB), Y5
+	VFMADD231PS Y5, Y6, Y1
+	VBROADCASTSS constants<>+168(SB), Y5
+	VFMADD231PS Y5, Y6, Y1
+	VPSLLD $23, Y3, Y3
+	VBROADCASTSS constants<>+172(SB), Y5
+	VBROADCASTSS constants<>+176(SB), Y6
+	VFMADD231PS Y1, Y5, Y6
+	VBROADCASTSS constants<>+180(SB), Y5
+	VFMADD231PS Y1, Y6, Y5
+	VBROADCASTSS constants<>+184(SB), Y6
+	VFMADD231PS Y1, Y5, Y6
+	VBROADCASTSS constants<>+188(SB), Y5
+	VFMADD231PS Y1, Y6, Y5
+	VBROADCASTSS constants<>+72(SB), Y6
+	VFMADD231PS Y1, Y5, Y6
+	VBROADCASTSS constants<>+72(SB), Y5
+	VFMADD231PS Y1, Y6, Y5
+	VMULPS Y3, Y5, Y1
+	VBROADCASTSS constants<>+72(SB), Y5
+	VADDPS Y5, Y1, Y1
+	VDIVPS Y1, Y2, Y2
+	VMOVUPS Y2, (AX)
+	ADDQ $32, AX
+	ADDQ $32, BX
+	DECQ CX
+	JNZ vector2
+	ADDQ (mapArgs_skips+0)(DI), AX
+	ADDQ (mapArgs_skips+8)(DI), BX
+	DECQ DX
+	JNZ row1
+	VZEROUPPER
+	RET
+
+TEXT ·avx2SiLU(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	VXORPS Y7, Y7, Y7
+	VBROADCASTSS (mapArgs_constants+0)(DI), Y8
+	MOVQ (mapArgs_data+0)(DI), AX
+	MOVQ (mapArgs_data+8)(DI), BX
+	MOVQ mapArgs_rows(DI), DX
+row1:
+	MOVQ mapArgs_vectors(DI), CX
+vector2:
+	VMOVUPS (BX), Y0
+	VMULPS Y8, Y0, Y2
+	VSUBPS Y2, Y7, Y1
+	VBROADCASTSS constants<>+148(SB), Y5
+	VMINPS Y1, Y5, Y1
+	VBROADCASTSS constants<>+152(SB), Y5
+	VMAXPS Y1, Y5, Y1
+	VBROADCASTSS constants<>+156(SB), Y6
+	VMOVAPS Y6, Y3
+	VBROADCASTSS constants<>+160(SB), Y5
+	VFMADD231PS Y5, Y1, Y3
+	VSUBPS Y6, Y3, Y6
+	VBROADCASTSS constants<>+164(SB), Y5
+	VFMADD231PS Y5, Y6, Y1
+	VBROADCASTSS constants<>+168(SB), Y5
+	VFMADD231PS Y5, Y6, Y1
+	VPSLLD $23, Y3, Y3
+	VBROADCASTSS constants<>+172(SB), Y5
+	VBROADCASTSS constants<>+176(SB), Y6
+	VFMADD231PS Y1, Y5, Y6
+	VBROADCASTSS constants<>+180(SB), Y5
+	VFMADD231PS Y1, Y6, Y5
+	VBROADCASTSS constants<>+184(SB), Y6
+	VFMADD231PS Y1, Y5, Y6
+	VBROADCASTSS constants<>+188(SB), Y5
+	VFMADD231PS Y1, Y6, Y5
+	VBROADCASTSS constants<>+72(SB), Y6
+	VFMADD231PS Y1, Y5, Y6
+	VBROADCASTSS constants<>+72(SB), Y5
+	VFMADD231PS Y1, Y6, Y5
+	VMULPS Y3, Y5, Y1
+	VBROADCASTSS constants<>+72(SB), Y5
+	VADDPS Y5, Y1, Y1
+	VDIVPS Y1, Y0, Y0
+	VMOVUPS Y0, (AX)
+	ADDQ $32, AX
+	ADDQ $32, BX
+	DECQ CX
+	JNZ vector2
+	ADDQ (mapArgs_skips+0)(DI), AX
+	ADDQ (mapArgs_skips+8)(DI), BX
+	DECQ DX
+	JNZ row1
+	VZEROUPPER
+	RET
+
+TEXT ·avx2SiLUGrad(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	VXORPS Y7, Y7, Y7
+	VBROADCASTSS (mapArgs_constants+0)(DI), Y8
+	MOVQ (mapArgs_data+0)(DI), AX
+	MOVQ (mapArgs_data+8)(DI), BX
+	MOVQ (mapArgs_data+16)(DI), CX
+	MOVQ mapArgs_rows(DI), SI
+row1:
+	MOVQ mapArgs_vectors(DI), DX
+vector2:
+	VMOVUPS (CX), Y2
+	VMULPS Y8, Y2, Y2
+	VMOVUPS (BX), Y3
+	VSUBPS Y2, Y7, Y4
+	VBROADCASTSS constants<>+148(SB), Y5
+	VMINPS Y4, Y5, Y4
+	VBROADCASTSS constants<>+152(SB), Y5
+	VMAXPS Y4, Y5, Y4
+	VBROADCASTSS constants<>+156(SB), Y6
+	VMOVAPS Y6, Y9
+	VBROADCASTSS constants<>+160(SB), Y5
+	VFMADD231PS Y5, Y4, Y9
+	VSUBPS Y6, Y9, Y6
+	VBROADCASTSS constants<>+164(SB), Y5
+	VFMADD231PS Y5, Y6, Y4
+	VBROADCASTSS constants<>+168(SB), Y5
+	VFMADD231PS Y5, Y6, Y4
+	VPSLLD $23, Y9, Y9
+	VBROADCASTSS constants<>+172(SB), Y5
+	VBROADCASTSS constants<>+176(SB), Y6
+	VFMADD231PS Y4, Y5, Y6
+	VBROADCASTSS constants<>+180(SB), Y5
+	VFMADD231PS Y4, Y6, Y5
+	VBROADCASTSS constants<>+184(SB), Y6
+	VFMADD231PS Y4, Y5, Y6
+	VBROADCASTSS constants<>+188(SB), Y5
+	VFMADD231PS Y4, Y6, Y5
+	VBROADCASTSS constants<>+72(SB), Y6
+	VFMADD231PS Y4, Y5, Y6
+	VBROADCASTSS constants<>+72(SB), Y5
+	VFMADD231PS Y4, Y6, Y5
+	VMULPS Y9, Y5, Y4
+	VBROADCASTSS constants<>+72(SB), Y5
+	VADDPS Y5, Y4, Y4
+	VDIVPS Y4, Y5, Y4
+	VSUBPS Y4, Y5, Y6
+	VFMADD231PS Y2, Y6, Y5
+	VMULPS Y5, Y4, Y4
+	VMULPS Y3, Y4, Y4
+	VMOVUPS Y4, (AX)
+	ADDQ $32, AX
+	ADDQ $32, BX
+	ADDQ $32, CX
+	DECQ DX
+	JNZ vector2
+	ADDQ (mapArgs_skips+0)(DI), AX
+	ADDQ (mapArgs_skips+8)(DI), BX
+	ADDQ (mapArgs_skips+16)(DI), CX
+	DECQ SI
+	JNZ row1
+	VZEROUPPER
+	RET
+
+TEXT ·avx2GELU(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	VXORPS Y7, Y7, Y7
+	MOVQ (mapArgs_data+0)(DI), AX
+	MOVQ (mapArgs_data+8)(DI), BX
+	MOVQ mapArgs_rows(DI), DX
+row1:
+	MOVQ mapArgs_vectors(DI), CX
+vector2:
+	VMOVUPS (BX), Y0
+	VSUBPS Y0, Y7, Y1
+	VMAXPS Y0, Y1, Y1
+	VBROADCASTSS constants<>+192(SB), Y2
+	VMULPS Y0, Y2, Y2
+	VMULPS Y0, Y2, Y2
+	VBROADCASTSS constants<>+148(SB), Y5
+	VMINPS Y2, Y5, Y2
+	VBROADCASTSS constants<>+152(SB), Y5
+	VMAXPS Y2, Y5, Y2
+	VBROADCASTSS constants<>+156(SB), Y6
+	VMOVAPS Y6, Y3
+	VBROADCASTSS constants<>+160(SB), Y5
+	VFMADD231PS Y5, Y2, Y3
+	VSUBPS Y6, Y3, Y6
+	VBROADCASTSS constants<>+164(SB), Y5
+	VFMADD231PS Y5, Y6, Y2
+	VBROADCASTSS constants<>+168(SB), Y5
+	VFMADD231PS Y5, Y6, Y2
+	VPSLLD $23, Y3, Y3
+	VBROADCASTSS constants<>+172(SB), Y5
+	VBROADCASTSS constants<>+176(SB), Y6
+	VFMADD231PS Y2, Y5, Y6
+	VBROADCASTSS constants<>+180(SB), Y5
+	VFMADD231PS Y2, Y6, Y5
+	VBROADCASTSS constants<>+184(SB), Y6
+	VFMADD231PS Y2, Y5, Y6
+	VBROADCASTSS constants<>+188(SB), Y5
+	VFMADD231PS Y2, Y6, Y5
+	VBROADCASTSS constants<>+72(SB), Y6
+	VFMADD231PS Y2, Y5, Y6
+	VBROADCASTSS constants<>+72(SB), Y5
+	VFMADD231PS Y2, Y6, Y5
+	VMULPS Y3, Y5, Y2
+	VBROADCASTSS constants<>+72(SB), Y5
+	VMOVAPS Y5, Y3
+	VBROADCASTSS constants<>+196(SB), Y6
+	VFMADD231PS Y6, Y1, Y3
+	VDIVPS Y3, Y5, Y3
+	VBROADCASTSS constants<>+200(SB), Y5
+	VBROADCASTSS constants<>+204(SB), Y6
+	VFMADD231PS Y3, Y5, Y6
+	VBROADCASTSS constants<>+208(SB), Y5
+	VFMADD231PS Y3, Y6, Y5
+	VBROADCASTSS constants<>+212(SB), Y6
+	VFMADD231PS Y3, Y5, Y6
+	VBROADCASTSS constants<>+216(SB), Y5
+	VFMADD231PS Y3, Y6, Y5
+	VBROADCASTSS constants<>+32(SB), Y6
+	VFMADD231PS Y3, Y5, Y6
+	VMULPS Y2, Y6, Y6
+	VMULPS Y1, Y6, Y6
+	VMAXPS Y0, Y7, Y0
+	VSUBPS Y6, Y0, Y0
+	VMOVUPS Y0, (AX)
+	ADDQ $32, AX
+	ADDQ $32, BX
+	DECQ CX
+	JNZ vector2
+	ADDQ (mapArgs_skips+0)(DI), AX
+	ADDQ (mapArgs_skips+8)(DI), BX
+	DECQ DX
+	JNZ row1
+	VZEROUPPER
+	RET
+
+TEXT ·avx2GELUGrad(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	VXORPS Y7, Y7, Y7
+	MOVQ (mapArgs_data+0)(DI), AX
+	MOVQ (mapArgs_data+8)(DI), BX
+	MOVQ (mapArgs_data+16)(DI), CX
+	MOVQ mapArgs_rows(DI), SI
+row1:
+	MOVQ mapArgs_vectors(DI), DX
+vector2:
+	VMOVUPS (CX), Y0
+	VSUBPS Y0, Y7, Y1
+	VMAXPS Y0, Y1, Y1
+	VBROADCASTSS constants<>+192(SB), Y2
+	VMULPS Y0, Y2, Y2
+	VMULPS Y0, Y2, Y2
+	VBROADCASTSS constants<>+148(SB), Y5
+	VMINPS Y2, Y5, Y2
+	VBROADCASTSS constants<>+152(SB), Y5
+	VMAXPS Y2, Y5, Y2
+	VBROADCASTSS constants<>+156(SB), Y6
+	VMOVAPS Y6, Y3
+	VBROADCASTSS constants<>+160(SB), Y5
+	VFMADD231PS Y5, Y2, Y3
+	VSUBPS Y6, Y3, Y6
+	VBROADCASTSS constants<>+164(SB), Y5
+	VFMADD231PS Y5, Y6, Y2
+	VBROADCASTSS constants<>+168(SB), Y5
+	VFMADD231PS Y5, Y6, Y2
+	VPSLLD $23, Y3, Y3
+	VBROADCASTSS constants<>+172(SB), Y5
+	VBROADCASTSS constants<>+176(SB), Y6
+	VFMADD231PS Y2, Y5, Y6
+	VBROADCASTSS constants<>+180(SB), Y5
+	VFMADD231PS Y2, Y6, Y5
+	VBROADCASTSS constants<>+184(SB), Y6
+	VFMADD231PS Y2, Y5, Y6
+	VBROADCASTSS constants<>+188(SB), Y5
+	VFMADD231PS Y2, Y6, Y5
+	VBROADCASTSS constants<>+72(SB), Y6
+	VFMADD231PS Y2, Y5, Y6
+	VBROADCASTSS constants<>+72(SB), Y5
+	VFMADD231PS Y2, Y6, Y5
+	VMULPS Y3, Y5, Y2
+	VBROADCASTSS constants<>+72(SB), Y5
+	VMOVAPS Y5, Y3
+	VBROADCASTSS constants<>+196(SB), Y6
+	VFMADD231PS Y6, Y1, Y3
+	VDIVPS Y3, Y5, Y3
+	VBROADCASTSS constants<>+200(SB), Y5
+	VBROADCASTSS constants<>+204(SB), Y6
+	VFMADD231PS Y3, Y5, Y6
+	VBROADCASTSS constants<>+208(SB), Y5
+	VFMADD231PS Y3, Y6, Y5
+	VBROADCASTSS constants<>+212(SB), Y6
+	VFMADD231PS Y3, Y5, Y6
+	VBROADCASTSS constants<>+216(SB), Y5
+	VFMADD231PS Y3, Y6, Y5
+	VBROADCASTSS constants<>+32(SB), Y6
+	VFMADD231PS Y3, Y5, Y6
+	VMULPS Y2, Y6, Y6
+	VBROADCASTSS constants<>+220(SB), Y1
+	VMULPS Y1, Y2, Y2
+	VMULPS Y0, Y2, Y2
+	VBROADCASTSS constants<>+72(SB), Y1
+	VSUBPS Y6, Y1, Y1
+	VCMPPS $30, Y7, Y0, Y0
+	VBLENDVPS Y0, Y1, Y6, Y6
+	VADDPS Y2, Y6, Y6
+	VMOVUPS (BX), Y0
+	VMULPS Y0, Y6, Y6
+	VMOVUPS Y6, (AX)
+	ADDQ $32, AX
+	ADDQ $32, BX
+	ADDQ $32, CX
+	DECQ DX
+	JNZ vector2
+	ADDQ (mapArgs_skips+0)(DI), AX
+	ADDQ (mapArgs_skips+8)(DI), BX
+	ADDQ (mapArgs_skips+16)(DI), CX
+	DECQ SI
+	JNZ row1
+	VZEROUPPER
+	RET
+
+TEXT ·avx2NormalizeSiLU(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	VXORPS Y7, Y7, Y7
+	MOVQ (mapArgs_data+0)(DI), AX
+	MOVQ (mapArgs_data+8)(DI), BX
+	MOVQ (mapArgs_data+16)(DI), CX
+	MOVQ (mapArgs_data+24)(DI), DX
+	MOVQ mapArgs_rows(DI), R8
+row1:
+	MOVQ mapArgs_vectors(DI), SI
+vector2:
+	VMOVUPS (DX), Y2
+	VMOVUPS (BX), Y0
+	VMOVUPS (CX), Y1
+	VFMADD231PS Y1, Y0, Y2
+	VSUBPS Y2, Y7, Y1
+	VBROADCASTSS constants<>+148(SB), Y5
+	VMINPS Y1, Y5, Y1
+	VBROADCASTSS constants<>+152(SB), Y5
+	VMAXPS Y1, Y5, Y1
+	VBROADCASTSS constants<>+156(SB), Y6
+	VMOVAPS Y6, Y3
+	VBROADCASTSS constants<>+160(SB), Y5
+	VFMADD231PS Y5, Y1, Y3
+	VSUBPS Y6, Y3, Y6
+	VBROADCASTSS constants<>+164(SB), Y5
+	VFMADD231PS Y5, Y6, Y1
+	VBROADCASTSS constants<>+168(SB), Y5
+	VFMADD231PS Y5, Y6, Y1
+	VPSLLD $23, Y3, Y3
+	VBROADCASTSS constants<>+172(SB), Y5
+	VBROADCASTSS constants<>+176(SB), Y6
+	VFMADD231PS Y1, Y5, Y6
+	VBROADCASTSS constants<>+180(SB), Y5
+	VFMADD231PS Y1, Y6, Y5
+	VBROADCASTSS constants<>+184(SB), Y6
+	VFMADD231PS Y1, Y5, Y6
+	VBROADCASTSS constants<>+188(SB), Y5
+	VFMADD231PS Y1, Y6, Y5
+	VBROADCASTSS constants<>+72(SB), Y6
+	VFMADD231PS Y1, Y5, Y6
+	VBROADCASTSS constants<>+72(SB), Y5
+	VFMADD231PS Y1, Y6, Y5
+	VMULPS Y3, Y5, Y1
+	VBROADCASTSS constants<>+72(SB), Y5
+	VADDPS Y5, Y1, Y1
+	VDIVPS Y1, Y2, Y2
+	VMOVUPS Y2, (AX)
+	ADDQ $32, AX
+	ADDQ $32, BX
+	ADDQ $32, CX
+	ADDQ $32, DX
+	DECQ SI
+	JNZ vector2
+	ADDQ (mapArgs_skips+0)(DI), AX
+	ADDQ (mapArgs_skips+8)(DI), BX
+	ADDQ (mapArgs_skips+16)(DI), CX
+	ADDQ (mapArgs_skips+24)(DI), DX
+	DECQ R8
+	JNZ row1
+	VZEROUPPER
+	RET
+
+TEXT ·avx2NormSumsSiLU(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	VXORPS Y7, Y7, Y7
+	VBROADCASTSS (mapArgs_constants+0)(DI), Y8
+	MOVQ (mapArgs_data+0)(DI), AX
+	MOVQ (mapArgs_data+8)(DI), BX
+	MOVQ (mapArgs_data+16)(DI), CX
+	MOVQ (mapArgs_data+24)(DI), DX
+	MOVQ (mapArgs_data+32)(DI), SI
+	MOVQ (mapArgs_data+40)(DI), R8
+	MOVQ (mapArgs_data+48)(DI), R9
+	MOVQ mapArgs_rows(DI), R11
+row1:
+	MOVQ mapArgs_vectors(DI), R10
+vector2:
+	VMOVUPS (CX), Y3
+	VMOVUPS (R8), Y2
+	VMOVUPS (DX), Y0
+	VMOVUPS (SI), Y1
+	VFMADD231PS Y1, Y0, Y2
+	VSUBPS Y2, Y7, Y4
+	VBROADCASTSS constants<>+148(SB), Y5
+	VMINPS Y4, Y5, Y4
+	VBROADCASTSS constants<>+152(SB), Y5
+	VMAXPS Y4, Y5, Y4
+	VBROADCASTSS constants<>+156(SB), Y6
+	VMOVAPS Y6, Y9
+	VBROADCASTSS constants<>+160(SB), Y5
+	VFMADD231PS Y5, Y4, Y9
+	VSUBPS Y6, Y9, Y6
+	VBROADCASTSS constants<>+164(SB), Y5
+	VFMADD231PS Y5, Y6, Y4
+	VBROADCASTSS constants<>+168(SB), Y5
+	VFMADD231PS Y5, Y6, Y4
+	VPSLLD $23, Y9, Y9
+	VBROADCASTSS constants<>+172(SB), Y5
+	VBROADCASTSS constants<>+176(SB), Y6
+	VFMADD231PS Y4, Y5, Y6
+	VBROADCASTSS constants<>+180(SB), Y5
+	VFMADD231PS Y4, Y6, Y5
+	VBROADCASTSS constants<>+184(SB), Y6
+	VFMADD231PS Y4, Y5, Y6
+	VBROADCASTSS constants<>+188(SB), Y5
+	VFMADD231PS Y4, Y6, Y5
+	VBROADCASTSS constants<>+72(SB), Y6
+	VFMADD231PS Y4, Y5, Y6
+	VBROADCASTSS constants<>+72(SB), Y5
+	VFMADD231PS Y4, Y6, Y5
+	VMULPS Y9, Y5, Y4
+	VBROADCASTSS constants<>+72(SB), Y5
+	VADDPS Y5, Y4, Y4
+	VDIVPS Y4, Y5, Y4
+	VSUBPS Y4, Y5, Y6
+	VFMADD231PS Y2, Y6, Y5
+	VMULPS Y5, Y4, Y4
+	VMULPS Y3, Y4, Y4
+	VMOVUPS (AX), Y1
+	VADDPS Y4, Y1, Y1
+	VMOVUPS Y1, (AX)
+	VMOVUPS (R9), Y1
+	VSUBPS Y1, Y0, Y0
+	VMOVUPS (BX), Y2
+	VFMADD231PS Y0, Y4, Y2
+	VMOVUPS Y2, (BX)
+	ADDQ $32, AX
+	ADDQ $32, BX
+	ADDQ $32, CX
+	ADDQ $32, DX
+	ADDQ $32, SI
+	ADDQ $32, R8
+	ADDQ $32, R9
+	DECQ R10
+	JNZ vector2
+	ADDQ (mapArgs_skips+0)(DI), AX
+	ADDQ (mapArgs_skips+8)(DI), BX
+	ADDQ (mapArgs_skips+16)(DI), CX
+	ADDQ (mapArgs_skips+24)(DI), DX
+	ADDQ (mapArgs_skips+32)(DI), SI
+	ADDQ (mapArgs_skips+40)(DI), R8
+	ADDQ (mapArgs_skips+48)(DI), R9
+	DECQ R11
+	JNZ row1
+	VZEROUPPER
+	RET
+
+TEXT ·avx2NormGradSiLU(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	VXORPS Y7, Y7, Y7
+	VBROADCASTSS (mapArgs_constants+0)(DI), Y8
+	MOVQ (mapArgs_data+0)(DI), AX
+	MOVQ (mapArgs_data+8)(DI), BX
+	MOVQ (mapArgs_data+16)(DI), CX
+	MOVQ (mapArgs_data+24)(DI), DX
+	MOVQ (mapArgs_data+32)(DI), SI
+	MOVQ (mapArgs_data+40)(DI), R8
+	MOVQ (mapArgs_data+48)(DI), R9
+	MOVQ mapArgs_rows(DI), R11
+row1:
+	MOVQ mapArgs_vectors(DI), R10
+vector2:
+	VMOVUPS (BX), Y3
+	VMOVUPS (SI), Y2
+	VMOVUPS (CX), Y0
+	VMOVUPS (DX), Y1
+	VFMADD231PS Y1, Y0, Y2
+	VSUBPS Y2, Y7, Y4
+	VBROADCASTSS constants<>+148(SB), Y5
+	VMINPS Y4, Y5, Y4
+	VBROADCASTSS constants<>+152(SB), Y5
+	VMAXPS Y4, Y5, Y4
+	VBROADCASTSS constants<>+156(SB), Y6
+	VMOVAPS Y6, Y9
+	VBROADCASTSS constants<>+160(SB), Y5
+	VFMADD231PS Y5, Y4, Y9
+	VSUBPS Y6, Y9, Y6
+	VBROADCASTSS constants<>+164(SB), Y5
+	VFMADD231PS Y5, Y6, Y4
+	VBROADCASTSS constants<>+168(SB), Y5
+	VFMADD231PS Y5, Y6, Y4
+	VPSLLD $23, Y9, Y9
+	VBROADCASTSS constants<>+172(SB), Y5
+	VBROADCASTSS constants<>+176(SB), Y6
+	VFMADD231PS Y4, Y5, Y6
+	VBROADCASTSS constants<>+180(SB), Y5
+	VFMADD231PS Y4, Y6, Y5
+	VBROADCASTSS constants<>+184(SB), Y6
+	VFMADD231PS Y4, Y5, Y6
+	VBROADCASTSS constants<>+188(SB), Y5
+	VFMADD231PS Y4, Y6, Y5
+	VBROADCASTSS constants<>+72(SB), Y6
+	VFMADD231PS Y4, Y5, Y6
+	VBROADCASTSS constants<>+72(SB), Y5
+	VFMADD231PS Y4, Y6, Y5
+	VMULPS Y9, Y5, Y4
+	VBROADCASTSS constants<>+72(SB), Y5
+	VADDPS Y5, Y4, Y4
+	VDIVPS Y4, Y5, Y4
+	VSUBPS Y4, Y5, Y6
+	VFMADD231PS Y2, Y6, Y5
+	VMULPS Y5, Y4, Y4
+	VMULPS Y3, Y4, Y4
+	VMOVUPS (R9), Y2
+	VMOVUPS (R8), Y3
+	VFMADD231PS Y3, Y0, Y2
+	VFMADD231PS Y1, Y4, Y2
+	VMOVUPS Y2, (AX)
+	ADDQ $32, AX
+	ADDQ $32, BX
+	ADDQ $32, CX
+	ADDQ $32, DX
+	ADDQ $32, SI
+	ADDQ $32, R8
+	ADDQ $32, R9
+	DECQ R10
+	JNZ vector2
+	ADDQ (mapArgs_skips+0)(DI), AX
+	ADDQ (mapArgs_skips+8)(DI), BX
+	ADDQ (mapArgs_skips+16)(DI), CX
+	ADDQ (mapArgs_skips+24)(DI), DX
+	ADDQ (mapArgs_skips+32)(DI), SI
+	ADDQ (mapArgs_skips+40)(DI), R8
+	ADDQ (mapArgs_skips+48)(DI), R9
+	DECQ R11
+	JNZ row1
+	VZEROUPPER
+	RET
+
 TEXT ·avx2Transform0(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VBROADCASTSS constants<>+148(SB), Y9
-	VBROADCASTSS constants<>+152(SB), Y10
-	VBROADCASTSS constants<>+156(SB), Y11
-	VBROADCASTSS constants<>+160(SB), Y12
-	VBROADCASTSS constants<>+164(SB), Y13
-	VBROADCASTSS constants<>+168(SB), Y14
-	VBROADCASTSS constants<>+172(SB), Y15
+	VBROADCASTSS constants<>+224(SB), Y9
+	VBROADCASTSS constants<>+228(SB), Y10
+	VBROADCASTSS constants<>+232(SB), Y11
+	VBROADCASTSS constants<>+236(SB), Y12
+	VBROADCASTSS constants<>+240(SB), Y13
+	VBROADCASTSS constants<>+244(SB), Y14
+	VBROADCASTSS constants<>+192(SB), Y15
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
 	MOVQ transformArgs_srcRow(DI), R9
@@ -7906,13 +8804,13 @@ channel2:
 
 TEXT ·avx2Transform1(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VBROADCASTSS constants<>+176(SB), Y9
-	VBROADCASTSS constants<>+180(SB), Y10
-	VBROADCASTSS constants<>+184(SB), Y11
-	VBROADCASTSS constants<>+188(SB), Y12
-	VBROADCASTSS constants<>+192(SB), Y13
-	VBROADCASTSS constants<>+196(SB), Y14
-	VBROADCASTSS constants<>+200(SB), Y15
+	VBROADCASTSS constants<>+248(SB), Y9
+	VBROADCASTSS constants<>+252(SB), Y10
+	VBROADCASTSS constants<>+256(SB), Y11
+	VBROADCASTSS constants<>+260(SB), Y12
+	VBROADCASTSS constants<>+184(SB), Y13
+	VBROADCASTSS constants<>+264(SB), Y14
+	VBROADCASTSS constants<>+268(SB), Y15
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
 	MOVQ transformArgs_srcRow(DI), R9
@@ -8172,13 +9070,13 @@ channel2:
 
 TEXT ·avx2Transform2(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VBROADCASTSS constants<>+160(SB), Y9
-	VBROADCASTSS constants<>+168(SB), Y10
-	VBROADCASTSS constants<>+164(SB), Y11
-	VBROADCASTSS constants<>+152(SB), Y12
-	VBROADCASTSS constants<>+204(SB), Y13
-	VBROADCASTSS constants<>+208(SB), Y14
-	VBROADCASTSS constants<>+212(SB), Y15
+	VBROADCASTSS constants<>+236(SB), Y9
+	VBROADCASTSS constants<>+244(SB), Y10
+	VBROADCASTSS constants<>+240(SB), Y11
+	VBROADCASTSS constants<>+228(SB), Y12
+	VBROADCASTSS constants<>+188(SB), Y13
+	VBROADCASTSS constants<>+272(SB), Y14
+	VBROADCASTSS constants<>+276(SB), Y15
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
 	MOVQ transformArgs_srcRow(DI), R9
@@ -8220,11 +9118,11 @@ channel2:
 	VMOVUPS Y6, 384(R11)
 	VMOVAPS Y5, Y6
 	VFMADD231PS Y15, Y1, Y6
-	VBROADCASTSS constants<>+216(SB), Y8
+	VBROADCASTSS constants<>+280(SB), Y8
 	VFMADD231PS Y8, Y2, Y6
-	VBROADCASTSS constants<>+220(SB), Y8
+	VBROADCASTSS constants<>+284(SB), Y8
 	VFMADD231PS Y8, Y3, Y6
-	VBROADCASTSS constants<>+224(SB), Y8
+	VBROADCASTSS constants<>+288(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, 576(R11)
 	ADDQ transformArgs_srcColumn(DI), SI
@@ -8258,11 +9156,11 @@ channel2:
 	VMOVUPS Y6, 416(R11)
 	VMOVAPS Y5, Y6
 	VFMADD231PS Y15, Y1, Y6
-	VBROADCASTSS constants<>+216(SB), Y8
+	VBROADCASTSS constants<>+280(SB), Y8
 	VFMADD231PS Y8, Y2, Y6
-	VBROADCASTSS constants<>+220(SB), Y8
+	VBROADCASTSS constants<>+284(SB), Y8
 	VFMADD231PS Y8, Y3, Y6
-	VBROADCASTSS constants<>+224(SB), Y8
+	VBROADCASTSS constants<>+288(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, 608(R11)
 	ADDQ transformArgs_srcColumn(DI), SI
@@ -8296,11 +9194,11 @@ channel2:
 	VMOVUPS Y6, 448(R11)
 	VMOVAPS Y5, Y6
 	VFMADD231PS Y15, Y1, Y6
-	VBROADCASTSS constants<>+216(SB), Y8
+	VBROADCASTSS constants<>+280(SB), Y8
 	VFMADD231PS Y8, Y2, Y6
-	VBROADCASTSS constants<>+220(SB), Y8
+	VBROADCASTSS constants<>+284(SB), Y8
 	VFMADD231PS Y8, Y3, Y6
-	VBROADCASTSS constants<>+224(SB), Y8
+	VBROADCASTSS constants<>+288(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, 640(R11)
 	ADDQ transformArgs_srcColumn(DI), SI
@@ -8334,11 +9232,11 @@ channel2:
 	VMOVUPS Y6, 480(R11)
 	VMOVAPS Y5, Y6
 	VFMADD231PS Y15, Y1, Y6
-	VBROADCASTSS constants<>+216(SB), Y8
+	VBROADCASTSS constants<>+280(SB), Y8
 	VFMADD231PS Y8, Y2, Y6
-	VBROADCASTSS constants<>+220(SB), Y8
+	VBROADCASTSS constants<>+284(SB), Y8
 	VFMADD231PS Y8, Y3, Y6
-	VBROADCASTSS constants<>+224(SB), Y8
+	VBROADCASTSS constants<>+288(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, 672(R11)
 	ADDQ transformArgs_srcColumn(DI), SI
@@ -8372,11 +9270,11 @@ channel2:
 	VMOVUPS Y6, 512(R11)
 	VMOVAPS Y5, Y6
 	VFMADD231PS Y15, Y1, Y6
-	VBROADCASTSS constants<>+216(SB), Y8
+	VBROADCASTSS constants<>+280(SB), Y8
 	VFMADD231PS Y8, Y2, Y6
-	VBROADCASTSS constants<>+220(SB), Y8
+	VBROADCASTSS constants<>+284(SB), Y8
 	VFMADD231PS Y8, Y3, Y6
-	VBROADCASTSS constants<>+224(SB), Y8
+	VBROADCASTSS constants<>+288(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, 704(R11)
 	ADDQ transformArgs_srcColumn(DI), SI
@@ -8410,11 +9308,11 @@ channel2:
 	VMOVUPS Y6, 544(R11)
 	VMOVAPS Y5, Y6
 	VFMADD231PS Y15, Y1, Y6
-	VBROADCASTSS constants<>+216(SB), Y8
+	VBROADCASTSS constants<>+280(SB), Y8
 	VFMADD231PS Y8, Y2, Y6
-	VBROADCASTSS constants<>+220(SB), Y8
+	VBROADCASTSS constants<>+284(SB), Y8
 	VFMADD231PS Y8, Y3, Y6
-	VBROADCASTSS constants<>+224(SB), Y8
+	VBROADCASTSS constants<>+288(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, 736(R11)
 	ADDQ transformArgs_srcColumn(DI), SI
@@ -8446,11 +9344,11 @@ channel2:
 	ADDQ R10, R8
 	VMOVAPS Y5, Y6
 	VFMADD231PS Y15, Y1, Y6
-	VBROADCASTSS constants<>+216(SB), Y8
+	VBROADCASTSS constants<>+280(SB), Y8
 	VFMADD231PS Y8, Y2, Y6
-	VBROADCASTSS constants<>+220(SB), Y8
+	VBROADCASTSS constants<>+284(SB), Y8
 	VFMADD231PS Y8, Y3, Y6
-	VBROADCASTSS constants<>+224(SB), Y8
+	VBROADCASTSS constants<>+288(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, (R8)
 	ADDQ R10, R8
@@ -8482,11 +9380,11 @@ channel2:
 	ADDQ R10, R8
 	VMOVAPS Y5, Y6
 	VFMADD231PS Y15, Y1, Y6
-	VBROADCASTSS constants<>+216(SB), Y8
+	VBROADCASTSS constants<>+280(SB), Y8
 	VFMADD231PS Y8, Y2, Y6
-	VBROADCASTSS constants<>+220(SB), Y8
+	VBROADCASTSS constants<>+284(SB), Y8
 	VFMADD231PS Y8, Y3, Y6
-	VBROADCASTSS constants<>+224(SB), Y8
+	VBROADCASTSS constants<>+288(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, (R8)
 	ADDQ R10, R8
@@ -8518,11 +9416,11 @@ channel2:
 	ADDQ R10, R8
 	VMOVAPS Y5, Y6
 	VFMADD231PS Y15, Y1, Y6
-	VBROADCASTSS constants<>+216(SB), Y8
+	VBROADCASTSS constants<>+280(SB), Y8
 	VFMADD231PS Y8, Y2, Y6
-	VBROADCASTSS constants<>+220(SB), Y8
+	VBROADCASTSS constants<>+284(SB), Y8
 	VFMADD231PS Y8, Y3, Y6
-	VBROADCASTSS constants<>+224(SB), Y8
+	VBROADCASTSS constants<>+288(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, (R8)
 	ADDQ R10, R8
@@ -8554,11 +9452,11 @@ channel2:
 	ADDQ R10, R8
 	VMOVAPS Y5, Y6
 	VFMADD231PS Y15, Y1, Y6
-	VBROADCASTSS constants<>+216(SB), Y8
+	VBROADCASTSS constants<>+280(SB), Y8
 	VFMADD231PS Y8, Y2, Y6
-	VBROADCASTSS constants<>+220(SB), Y8
+	VBROADCASTSS constants<>+284(SB), Y8
 	VFMADD231PS Y8, Y3, Y6
-	VBROADCASTSS constants<>+224(SB), Y8
+	VBROADCASTSS constants<>+288(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, (R8)
 	ADDQ R10, R8
@@ -8576,13 +9474,13 @@ channel2:
 
 TEXT ·avx2Transform3(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VBROADCASTSS constants<>+160(SB), Y9
-	VBROADCASTSS constants<>+204(SB), Y10
-	VBROADCASTSS constants<>+212(SB), Y11
-	VBROADCASTSS constants<>+168(SB), Y12
-	VBROADCASTSS constants<>+216(SB), Y13
-	VBROADCASTSS constants<>+164(SB), Y14
-	VBROADCASTSS constants<>+208(SB), Y15
+	VBROADCASTSS constants<>+236(SB), Y9
+	VBROADCASTSS constants<>+188(SB), Y10
+	VBROADCASTSS constants<>+276(SB), Y11
+	VBROADCASTSS constants<>+244(SB), Y12
+	VBROADCASTSS constants<>+280(SB), Y13
+	VBROADCASTSS constants<>+240(SB), Y14
+	VBROADCASTSS constants<>+272(SB), Y15
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
 	MOVQ transformArgs_srcRow(DI), R9
@@ -8615,7 +9513,7 @@ channel2:
 	VMOVAPS Y0, Y6
 	VFMADD231PS Y15, Y2, Y6
 	VMULPS Y14, Y1, Y7
-	VBROADCASTSS constants<>+220(SB), Y8
+	VBROADCASTSS constants<>+284(SB), Y8
 	VFMADD231PS Y8, Y3, Y7
 	VADDPS Y7, Y6, Y8
 	VMOVUPS Y8, 576(R11)
@@ -8644,7 +9542,7 @@ channel2:
 	VMOVAPS Y0, Y6
 	VFMADD231PS Y15, Y2, Y6
 	VMULPS Y14, Y1, Y7
-	VBROADCASTSS constants<>+220(SB), Y8
+	VBROADCASTSS constants<>+284(SB), Y8
 	VFMADD231PS Y8, Y3, Y7
 	VADDPS Y7, Y6, Y8
 	VMOVUPS Y8, 608(R11)
@@ -8673,7 +9571,7 @@ channel2:
 	VMOVAPS Y0, Y6
 	VFMADD231PS Y15, Y2, Y6
 	VMULPS Y14, Y1, Y7
-	VBROADCASTSS constants<>+220(SB), Y8
+	VBROADCASTSS constants<>+284(SB), Y8
 	VFMADD231PS Y8, Y3, Y7
 	VADDPS Y7, Y6, Y8
 	VMOVUPS Y8, 640(R11)
@@ -8702,7 +9600,7 @@ channel2:
 	VMOVAPS Y0, Y6
 	VFMADD231PS Y15, Y2, Y6
 	VMULPS Y14, Y1, Y7
-	VBROADCASTSS constants<>+220(SB), Y8
+	VBROADCASTSS constants<>+284(SB), Y8
 	VFMADD231PS Y8, Y3, Y7
 	VADDPS Y7, Y6, Y8
 	VMOVUPS Y8, 672(R11)
@@ -8731,7 +9629,7 @@ channel2:
 	VMOVAPS Y0, Y6
 	VFMADD231PS Y15, Y2, Y6
 	VMULPS Y14, Y1, Y7
-	VBROADCASTSS constants<>+220(SB), Y8
+	VBROADCASTSS constants<>+284(SB), Y8
 	VFMADD231PS Y8, Y3, Y7
 	VADDPS Y7, Y6, Y8
 	VMOVUPS Y8, (R8)
@@ -8762,7 +9660,7 @@ channel2:
 	VMOVAPS Y0, Y6
 	VFMADD231PS Y15, Y2, Y6
 	VMULPS Y14, Y1, Y7
-	VBROADCASTSS constants<>+220(SB), Y8
+	VBROADCASTSS constants<>+284(SB), Y8
 	VFMADD231PS Y8, Y3, Y7
 	VADDPS Y7, Y6, Y8
 	VMOVUPS Y8, (R8)
@@ -8793,7 +9691,7 @@ channel2:
 	VMOVAPS Y0, Y6
 	VFMADD231PS Y15, Y2, Y6
 	VMULPS Y14, Y1, Y7
-	VBROADCASTSS constants<>+220(SB), Y8
+	VBROADCASTSS constants<>+284(SB), Y8
 	VFMADD231PS Y8, Y3, Y7
 	VADDPS Y7, Y6, Y8
 	VMOVUPS Y8, (R8)
@@ -8824,7 +9722,7 @@ channel2:
 	VMOVAPS Y0, Y6
 	VFMADD231PS Y15, Y2, Y6
 	VMULPS Y14, Y1, Y7
-	VBROADCASTSS constants<>+220(SB), Y8
+	VBROADCASTSS constants<>+284(SB), Y8
 	VFMADD231PS Y8, Y3, Y7
 	VADDPS Y7, Y6, Y8
 	VMOVUPS Y8, (R8)
@@ -8855,7 +9753,7 @@ channel2:
 	VMOVAPS Y0, Y6
 	VFMADD231PS Y15, Y2, Y6
 	VMULPS Y14, Y1, Y7
-	VBROADCASTSS constants<>+220(SB), Y8
+	VBROADCASTSS constants<>+284(SB), Y8
 	VFMADD231PS Y8, Y3, Y7
 	VADDPS Y7, Y6, Y8
 	VMOVUPS Y8, (R8)
@@ -8886,7 +9784,7 @@ channel2:
 	VMOVAPS Y0, Y6
 	VFMADD231PS Y15, Y2, Y6
 	VMULPS Y14, Y1, Y7
-	VBROADCASTSS constants<>+220(SB), Y8
+	VBROADCASTSS constants<>+284(SB), Y8
 	VFMADD231PS Y8, Y3, Y7
 	VADDPS Y7, Y6, Y8
 	VMOVUPS Y8, (R8)
@@ -8910,13 +9808,13 @@ channel2:
 
 TEXT ·avx2Transform4(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VBROADCASTSS constants<>+176(SB), Y9
-	VBROADCASTSS constants<>+192(SB), Y10
-	VBROADCASTSS constants<>+180(SB), Y11
-	VBROADCASTSS constants<>+188(SB), Y12
-	VBROADCASTSS constants<>+196(SB), Y13
-	VBROADCASTSS constants<>+228(SB), Y14
-	VBROADCASTSS constants<>+184(SB), Y15
+	VBROADCASTSS constants<>+248(SB), Y9
+	VBROADCASTSS constants<>+184(SB), Y10
+	VBROADCASTSS constants<>+252(SB), Y11
+	VBROADCASTSS constants<>+260(SB), Y12
+	VBROADCASTSS constants<>+264(SB), Y13
+	VBROADCASTSS constants<>+292(SB), Y14
+	VBROADCASTSS constants<>+256(SB), Y15
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
 	MOVQ transformArgs_srcRow(DI), R9
@@ -8955,9 +9853,9 @@ channel2:
 	VMOVAPS Y5, Y6
 	VFMADD231PS Y15, Y1, Y6
 	VFMADD231PS Y15, Y2, Y6
-	VBROADCASTSS constants<>+200(SB), Y8
+	VBROADCASTSS constants<>+268(SB), Y8
 	VFMADD231PS Y8, Y3, Y6
-	VBROADCASTSS constants<>+200(SB), Y8
+	VBROADCASTSS constants<>+268(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, 384(R11)
 	ADDQ transformArgs_srcColumn(DI), SI
@@ -8988,9 +9886,9 @@ channel2:
 	VMOVAPS Y5, Y6
 	VFMADD231PS Y15, Y1, Y6
 	VFMADD231PS Y15, Y2, Y6
-	VBROADCASTSS constants<>+200(SB), Y8
+	VBROADCASTSS constants<>+268(SB), Y8
 	VFMADD231PS Y8, Y3, Y6
-	VBROADCASTSS constants<>+200(SB), Y8
+	VBROADCASTSS constants<>+268(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, 416(R11)
 	ADDQ transformArgs_srcColumn(DI), SI
@@ -9021,9 +9919,9 @@ channel2:
 	VMOVAPS Y5, Y6
 	VFMADD231PS Y15, Y1, Y6
 	VFMADD231PS Y15, Y2, Y6
-	VBROADCASTSS constants<>+200(SB), Y8
+	VBROADCASTSS constants<>+268(SB), Y8
 	VFMADD231PS Y8, Y3, Y6
-	VBROADCASTSS constants<>+200(SB), Y8
+	VBROADCASTSS constants<>+268(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, 448(R11)
 	ADDQ transformArgs_srcColumn(DI), SI
@@ -9054,9 +9952,9 @@ channel2:
 	VMOVAPS Y5, Y6
 	VFMADD231PS Y15, Y1, Y6
 	VFMADD231PS Y15, Y2, Y6
-	VBROADCASTSS constants<>+200(SB), Y8
+	VBROADCASTSS constants<>+268(SB), Y8
 	VFMADD231PS Y8, Y3, Y6
-	VBROADCASTSS constants<>+200(SB), Y8
+	VBROADCASTSS constants<>+268(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, 480(R11)
 	ADDQ transformArgs_srcColumn(DI), SI
@@ -9087,9 +9985,9 @@ channel2:
 	VMOVAPS Y5, Y6
 	VFMADD231PS Y15, Y1, Y6
 	VFMADD231PS Y15, Y2, Y6
-	VBROADCASTSS constants<>+200(SB), Y8
+	VBROADCASTSS constants<>+268(SB), Y8
 	VFMADD231PS Y8, Y3, Y6
-	VBROADCASTSS constants<>+200(SB), Y8
+	VBROADCASTSS constants<>+268(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, 512(R11)
 	ADDQ transformArgs_srcColumn(DI), SI
@@ -9120,9 +10018,9 @@ channel2:
 	VMOVAPS Y5, Y6
 	VFMADD231PS Y15, Y1, Y6
 	VFMADD231PS Y15, Y2, Y6
-	VBROADCASTSS constants<>+200(SB), Y8
+	VBROADCASTSS constants<>+268(SB), Y8
 	VFMADD231PS Y8, Y3, Y6
-	VBROADCASTSS constants<>+200(SB), Y8
+	VBROADCASTSS constants<>+268(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, 544(R11)
 	ADDQ transformArgs_srcColumn(DI), SI
@@ -9150,9 +10048,9 @@ channel2:
 	VMOVAPS Y5, Y6
 	VFMADD231PS Y15, Y1, Y6
 	VFMADD231PS Y15, Y2, Y6
-	VBROADCASTSS constants<>+200(SB), Y8
+	VBROADCASTSS constants<>+268(SB), Y8
 	VFMADD231PS Y8, Y3, Y6
-	VBROADCASTSS constants<>+200(SB), Y8
+	VBROADCASTSS constants<>+268(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, (R8)
 	ADDQ R10, R8
@@ -9180,9 +10078,9 @@ channel2:
 	VMOVAPS Y5, Y6
 	VFMADD231PS Y15, Y1, Y6
 	VFMADD231PS Y15, Y2, Y6
-	VBROADCASTSS constants<>+200(SB), Y8
+	VBROADCASTSS constants<>+268(SB), Y8
 	VFMADD231PS Y8, Y3, Y6
-	VBROADCASTSS constants<>+200(SB), Y8
+	VBROADCASTSS constants<>+268(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, (R8)
 	ADDQ R10, R8
@@ -9210,9 +10108,9 @@ channel2:
 	VMOVAPS Y5, Y6
 	VFMADD231PS Y15, Y1, Y6
 	VFMADD231PS Y15, Y2, Y6
-	VBROADCASTSS constants<>+200(SB), Y8
+	VBROADCASTSS constants<>+268(SB), Y8
 	VFMADD231PS Y8, Y3, Y6
-	VBROADCASTSS constants<>+200(SB), Y8
+	VBROADCASTSS constants<>+268(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, (R8)
 	ADDQ R10, R8
@@ -9230,13 +10128,13 @@ channel2:
 
 TEXT ·avx2Transform5(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VBROADCASTSS constants<>+176(SB), Y9
-	VBROADCASTSS constants<>+180(SB), Y10
-	VBROADCASTSS constants<>+184(SB), Y11
-	VBROADCASTSS constants<>+228(SB), Y12
-	VBROADCASTSS constants<>+188(SB), Y13
-	VBROADCASTSS constants<>+196(SB), Y14
-	VBROADCASTSS constants<>+192(SB), Y15
+	VBROADCASTSS constants<>+248(SB), Y9
+	VBROADCASTSS constants<>+252(SB), Y10
+	VBROADCASTSS constants<>+256(SB), Y11
+	VBROADCASTSS constants<>+292(SB), Y12
+	VBROADCASTSS constants<>+260(SB), Y13
+	VBROADCASTSS constants<>+264(SB), Y14
+	VBROADCASTSS constants<>+184(SB), Y15
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
 	MOVQ transformArgs_srcRow(DI), R9
@@ -9267,7 +10165,7 @@ channel2:
 	VSUBPS Y7, Y6, Y8
 	VMOVUPS Y8, 384(R11)
 	VMULPS Y15, Y0, Y6
-	VBROADCASTSS constants<>+200(SB), Y8
+	VBROADCASTSS constants<>+268(SB), Y8
 	VFMADD231PS Y8, Y2, Y6
 	VMULPS Y14, Y1, Y7
 	VFMADD231PS Y13, Y3, Y7
@@ -9296,7 +10194,7 @@ channel2:
 	VSUBPS Y7, Y6, Y8
 	VMOVUPS Y8, 416(R11)
 	VMULPS Y15, Y0, Y6
-	VBROADCASTSS constants<>+200(SB), Y8
+	VBROADCASTSS constants<>+268(SB), Y8
 	VFMADD231PS Y8, Y2, Y6
 	VMULPS Y14, Y1, Y7
 	VFMADD231PS Y13, Y3, Y7
@@ -9325,7 +10223,7 @@ channel2:
 	VSUBPS Y7, Y6, Y8
 	VMOVUPS Y8, 448(R11)
 	VMULPS Y15, Y0, Y6
-	VBROADCASTSS constants<>+200(SB), Y8
+	VBROADCASTSS constants<>+268(SB), Y8
 	VFMADD231PS Y8, Y2, Y6
 	VMULPS Y14, Y1, Y7
 	VFMADD231PS Y13, Y3, Y7
@@ -9354,7 +10252,7 @@ channel2:
 	VSUBPS Y7, Y6, Y8
 	VMOVUPS Y8, 480(R11)
 	VMULPS Y15, Y0, Y6
-	VBROADCASTSS constants<>+200(SB), Y8
+	VBROADCASTSS constants<>+268(SB), Y8
 	VFMADD231PS Y8, Y2, Y6
 	VMULPS Y14, Y1, Y7
 	VFMADD231PS Y13, Y3, Y7
@@ -9383,7 +10281,7 @@ channel2:
 	VMOVUPS Y8, (R8)
 	ADDQ R10, R8
 	VMULPS Y15, Y0, Y6
-	VBROADCASTSS constants<>+200(SB), Y8
+	VBROADCASTSS constants<>+268(SB), Y8
 	VFMADD231PS Y8, Y2, Y6
 	VMULPS Y14, Y1, Y7
 	VFMADD231PS Y13, Y3, Y7
@@ -9414,7 +10312,7 @@ channel2:
 	VMOVUPS Y8, (R8)
 	ADDQ R10, R8
 	VMULPS Y15, Y0, Y6
-	VBROADCASTSS constants<>+200(SB), Y8
+	VBROADCASTSS constants<>+268(SB), Y8
 	VFMADD231PS Y8, Y2, Y6
 	VMULPS Y14, Y1, Y7
 	VFMADD231PS Y13, Y3, Y7
@@ -9445,7 +10343,7 @@ channel2:
 	VMOVUPS Y8, (R8)
 	ADDQ R10, R8
 	VMULPS Y15, Y0, Y6
-	VBROADCASTSS constants<>+200(SB), Y8
+	VBROADCASTSS constants<>+268(SB), Y8
 	VFMADD231PS Y8, Y2, Y6
 	VMULPS Y14, Y1, Y7
 	VFMADD231PS Y13, Y3, Y7
@@ -9476,7 +10374,7 @@ channel2:
 	VMOVUPS Y8, (R8)
 	ADDQ R10, R8
 	VMULPS Y15, Y0, Y6
-	VBROADCASTSS constants<>+200(SB), Y8
+	VBROADCASTSS constants<>+268(SB), Y8
 	VFMADD231PS Y8, Y2, Y6
 	VMULPS Y14, Y1, Y7
 	VFMADD231PS Y13, Y3, Y7
@@ -9507,7 +10405,7 @@ channel2:
 	VMOVUPS Y8, (R8)
 	ADDQ R10, R8
 	VMULPS Y15, Y0, Y6
-	VBROADCASTSS constants<>+200(SB), Y8
+	VBROADCASTSS constants<>+268(SB), Y8
 	VFMADD231PS Y8, Y2, Y6
 	VMULPS Y14, Y1, Y7
 	VFMADD231PS Y13, Y3, Y7
@@ -9538,7 +10436,7 @@ channel2:
 	VMOVUPS Y8, (R8)
 	ADDQ R10, R8
 	VMULPS Y15, Y0, Y6
-	VBROADCASTSS constants<>+200(SB), Y8
+	VBROADCASTSS constants<>+268(SB), Y8
 	VFMADD231PS Y8, Y2, Y6
 	VMULPS Y14, Y1, Y7
 	VFMADD231PS Y13, Y3, Y7
@@ -9564,12 +10462,12 @@ channel2:
 
 TEXT ·avx2Transform6(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VBROADCASTSS constants<>+160(SB), Y9
-	VBROADCASTSS constants<>+168(SB), Y10
-	VBROADCASTSS constants<>+164(SB), Y11
-	VBROADCASTSS constants<>+152(SB), Y12
-	VBROADCASTSS constants<>+204(SB), Y13
-	VBROADCASTSS constants<>+208(SB), Y14
+	VBROADCASTSS constants<>+236(SB), Y9
+	VBROADCASTSS constants<>+244(SB), Y10
+	VBROADCASTSS constants<>+240(SB), Y11
+	VBROADCASTSS constants<>+228(SB), Y12
+	VBROADCASTSS constants<>+188(SB), Y13
+	VBROADCASTSS constants<>+272(SB), Y14
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
 	MOVQ transformArgs_srcRow(DI), R9
@@ -9856,12 +10754,12 @@ channel2:
 
 TEXT ·avx2Transform7(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VBROADCASTSS constants<>+160(SB), Y9
-	VBROADCASTSS constants<>+204(SB), Y10
-	VBROADCASTSS constants<>+168(SB), Y11
-	VBROADCASTSS constants<>+164(SB), Y12
-	VBROADCASTSS constants<>+208(SB), Y13
-	VBROADCASTSS constants<>+152(SB), Y14
+	VBROADCASTSS constants<>+236(SB), Y9
+	VBROADCASTSS constants<>+188(SB), Y10
+	VBROADCASTSS constants<>+244(SB), Y11
+	VBROADCASTSS constants<>+240(SB), Y12
+	VBROADCASTSS constants<>+272(SB), Y13
+	VBROADCASTSS constants<>+228(SB), Y14
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
 	MOVQ transformArgs_srcRow(DI), R9
@@ -10121,13 +11019,13 @@ channel2:
 
 TEXT ·avx2Transform8(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VBROADCASTSS constants<>+176(SB), Y9
-	VBROADCASTSS constants<>+192(SB), Y10
-	VBROADCASTSS constants<>+180(SB), Y11
-	VBROADCASTSS constants<>+188(SB), Y12
-	VBROADCASTSS constants<>+196(SB), Y13
-	VBROADCASTSS constants<>+228(SB), Y14
-	VBROADCASTSS constants<>+184(SB), Y15
+	VBROADCASTSS constants<>+248(SB), Y9
+	VBROADCASTSS constants<>+184(SB), Y10
+	VBROADCASTSS constants<>+252(SB), Y11
+	VBROADCASTSS constants<>+260(SB), Y12
+	VBROADCASTSS constants<>+264(SB), Y13
+	VBROADCASTSS constants<>+292(SB), Y14
+	VBROADCASTSS constants<>+256(SB), Y15
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
 	MOVQ transformArgs_srcRow(DI), R9
@@ -10165,9 +11063,9 @@ channel2:
 	VMOVUPS Y6, 192(R11)
 	VMULPS Y15, Y1, Y6
 	VFMADD231PS Y15, Y2, Y6
-	VBROADCASTSS constants<>+200(SB), Y8
+	VBROADCASTSS constants<>+268(SB), Y8
 	VFMADD231PS Y8, Y3, Y6
-	VBROADCASTSS constants<>+200(SB), Y8
+	VBROADCASTSS constants<>+268(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, 384(R11)
 	VMOVAPS Y5, Y6
@@ -10203,9 +11101,9 @@ channel2:
 	VMOVUPS Y6, 224(R11)
 	VMULPS Y15, Y1, Y6
 	VFMADD231PS Y15, Y2, Y6
-	VBROADCASTSS constants<>+200(SB), Y8
+	VBROADCASTSS constants<>+268(SB), Y8
 	VFMADD231PS Y8, Y3, Y6
-	VBROADCASTSS constants<>+200(SB), Y8
+	VBROADCASTSS constants<>+268(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, 416(R11)
 	VMOVAPS Y5, Y6
@@ -10241,9 +11139,9 @@ channel2:
 	VMOVUPS Y6, 256(R11)
 	VMULPS Y15, Y1, Y6
 	VFMADD231PS Y15, Y2, Y6
-	VBROADCASTSS constants<>+200(SB), Y8
+	VBROADCASTSS constants<>+268(SB), Y8
 	VFMADD231PS Y8, Y3, Y6
-	VBROADCASTSS constants<>+200(SB), Y8
+	VBROADCASTSS constants<>+268(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, 448(R11)
 	VMOVAPS Y5, Y6
@@ -10279,9 +11177,9 @@ channel2:
 	VMOVUPS Y6, 288(R11)
 	VMULPS Y15, Y1, Y6
 	VFMADD231PS Y15, Y2, Y6
-	VBROADCASTSS constants<>+200(SB), Y8
+	VBROADCASTSS constants<>+268(SB), Y8
 	VFMADD231PS Y8, Y3, Y6
-	VBROADCASTSS constants<>+200(SB), Y8
+	VBROADCASTSS constants<>+268(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, 480(R11)
 	VMOVAPS Y5, Y6
@@ -10317,9 +11215,9 @@ channel2:
 	VMOVUPS Y6, 320(R11)
 	VMULPS Y15, Y1, Y6
 	VFMADD231PS Y15, Y2, Y6
-	VBROADCASTSS constants<>+200(SB), Y8
+	VBROADCASTSS constants<>+268(SB), Y8
 	VFMADD231PS Y8, Y3, Y6
-	VBROADCASTSS constants<>+200(SB), Y8
+	VBROADCASTSS constants<>+268(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, 512(R11)
 	VMOVAPS Y5, Y6
@@ -10355,9 +11253,9 @@ channel2:
 	VMOVUPS Y6, 352(R11)
 	VMULPS Y15, Y1, Y6
 	VFMADD231PS Y15, Y2, Y6
-	VBROADCASTSS constants<>+200(SB), Y8
+	VBROADCASTSS constants<>+268(SB), Y8
 	VFMADD231PS Y8, Y3, Y6
-	VBROADCASTSS constants<>+200(SB), Y8
+	VBROADCASTSS constants<>+268(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, 544(R11)
 	VMOVAPS Y5, Y6
@@ -10390,9 +11288,9 @@ channel2:
 	ADDQ R10, R8
 	VMULPS Y15, Y1, Y6
 	VFMADD231PS Y15, Y2, Y6
-	VBROADCASTSS constants<>+200(SB), Y8
+	VBROADCASTSS constants<>+268(SB), Y8
 	VFMADD231PS Y8, Y3, Y6
-	VBROADCASTSS constants<>+200(SB), Y8
+	VBROADCASTSS constants<>+268(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, (R8)
 	ADDQ R10, R8
@@ -10426,9 +11324,9 @@ channel2:
 	ADDQ R10, R8
 	VMULPS Y15, Y1, Y6
 	VFMADD231PS Y15, Y2, Y6
-	VBROADCASTSS constants<>+200(SB), Y8
+	VBROADCASTSS constants<>+268(SB), Y8
 	VFMADD231PS Y8, Y3, Y6
-	VBROADCASTSS constants<>+200(SB), Y8
+	VBROADCASTSS constants<>+268(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, (R8)
 	ADDQ R10, R8
@@ -10462,9 +11360,9 @@ channel2:
 	ADDQ R10, R8
 	VMULPS Y15, Y1, Y6
 	VFMADD231PS Y15, Y2, Y6
-	VBROADCASTSS constants<>+200(SB), Y8
+	VBROADCASTSS constants<>+268(SB), Y8
 	VFMADD231PS Y8, Y3, Y6
-	VBROADCASTSS constants<>+200(SB), Y8
+	VBROADCASTSS constants<>+268(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, (R8)
 	ADDQ R10, R8
@@ -10498,9 +11396,9 @@ channel2:
 	ADDQ R10, R8
 	VMULPS Y15, Y1, Y6
 	VFMADD231PS Y15, Y2, Y6
-	VBROADCASTSS constants<>+200(SB), Y8
+	VBROADCASTSS constants<>+268(SB), Y8
 	VFMADD231PS Y8, Y3, Y6
-	VBROADCASTSS constants<>+200(SB), Y8
+	VBROADCASTSS constants<>+268(SB), Y8
 	VFMADD231PS Y8, Y4, Y6
 	VMOVUPS Y6, (R8)
 	ADDQ R10, R8

@@ -10,6 +10,7 @@ var avx512 = &Set{
 		{avx512Product1x3, avx512Product2x3, avx512Product3x3, avx512Product4x3, avx512Product5x3, avx512Product6x3, avx512Product7x3, avx512Product8x3},
 		{avx512Product1x4, avx512Product2x4, avx512Product3x4, avx512Product4x4, avx512Product5x4, avx512Product6x4},
 	},
+	dot: avx512Dot,
 	pairProducts: [][]func(*productArgs){
 		{avx512PairProduct1x1, avx512PairProduct2x1, avx512PairProduct3x1, avx512PairProduct4x1, avx512PairProduct5x1, avx512PairProduct6x1, avx512PairProduct7x1, avx512PairProduct8x1, avx512PairProduct9x1, avx512PairProduct10x1, avx512PairProduct11x1, avx512PairProduct12x1},
 		{avx512PairProduct1x2, avx512PairProduct2x2, avx512PairProduct3x2, avx512PairProduct4x2, avx512PairProduct5x2, avx512PairProduct6x2, avx512PairProduct7x2, avx512PairProduct8x2, avx512PairProduct9x2, avx512PairProduct10x2, avx512PairProduct11x2, avx512PairProduct12x2},
@@ -18,28 +19,44 @@ var avx512 = &Set{
 	},
 	quantize: avx512Quantize,
 	maps: [funcCount]func(*mapArgs){
-		Magnitudes:   avx512Magnitudes,
-		Scales:       avx512Scales,
-		Pair:         avx512Pair,
-		Affine:       avx512Affine,
-		Accumulate:   avx512Accumulate,
-		Leaky:        avx512Leaky,
-		Tanh:         avx512Tanh,
-		Abs:          avx512Abs,
-		Sqrt:         avx512Sqrt,
-		Add:          avx512Add,
-		Sub:          avx512Sub,
-		Mul:          avx512Mul,
-		Div:          avx512Div,
-		LeakyGrad:    avx512LeakyGrad,
-		TanhGrad:     avx512TanhGrad,
-		AbsGrad:      avx512AbsGrad,
-		Normalize:    avx512Normalize,
-		NormalizeAdd: avx512NormalizeAdd,
-		Deviations:   avx512Deviations,
-		NormSums:     avx512NormSums,
-		NormGrad:     avx512NormGrad,
-		Adam:         avx512Adam,
+		Magnitudes:    avx512Magnitudes,
+		Scales:        avx512Scales,
+		Pair:          avx512Pair,
+		Affine:        avx512Affine,
+		Accumulate:    avx512Accumulate,
+		Leaky:         avx512Leaky,
+		Abs:           avx512Abs,
+		Sqrt:          avx512Sqrt,
+		Add:           avx512Add,
+		Sub:           avx512Sub,
+		Mul:           avx512Mul,
+		Div:           avx512Div,
+		Max:           avx512Max,
+		Clamp:         avx512Clamp,
+		ClampGrad:     avx512ClampGrad,
+		Claim:         avx512Claim,
+		AddProduct:    avx512AddProduct,
+		ScaleRow:      avx512ScaleRow,
+		LeakyGrad:     avx512LeakyGrad,
+		TanhGrad:      avx512TanhGrad,
+		AbsGrad:       avx512AbsGrad,
+		Normalize:     avx512Normalize,
+		NormalizeAdd:  avx512NormalizeAdd,
+		Deviations:    avx512Deviations,
+		NormSums:      avx512NormSums,
+		NormGrad:      avx512NormGrad,
+		Adam:          avx512Adam,
+		Tanh:          avx512Tanh,
+		Exp:           avx512Exp,
+		ExpSum:        avx512ExpSum,
+		Sigmoid:       avx512Sigmoid,
+		SiLU:          avx512SiLU,
+		SiLUGrad:      avx512SiLUGrad,
+		GELU:          avx512GELU,
+		GELUGrad:      avx512GELUGrad,
+		NormalizeSiLU: avx512NormalizeSiLU,
+		NormSumsSiLU:  avx512NormSumsSiLU,
+		NormGradSiLU:  avx512NormGradSiLU,
 	},
 	transforms: []func(*transformArgs){
 		avx512Transform0,
@@ -167,6 +184,9 @@ func avx512Product5x4(args *productArgs)
 
 //go:noescape
 func avx512Product6x4(args *productArgs)
+
+//go:noescape
+func avx512Dot(args *dotArgs)
 
 //go:noescape
 func avx512PairProduct1x1(args *productArgs)
@@ -304,9 +324,6 @@ func avx512Accumulate(args *mapArgs)
 func avx512Leaky(args *mapArgs)
 
 //go:noescape
-func avx512Tanh(args *mapArgs)
-
-//go:noescape
 func avx512Abs(args *mapArgs)
 
 //go:noescape
@@ -323,6 +340,24 @@ func avx512Mul(args *mapArgs)
 
 //go:noescape
 func avx512Div(args *mapArgs)
+
+//go:noescape
+func avx512Max(args *mapArgs)
+
+//go:noescape
+func avx512Clamp(args *mapArgs)
+
+//go:noescape
+func avx512ClampGrad(args *mapArgs)
+
+//go:noescape
+func avx512Claim(args *mapArgs)
+
+//go:noescape
+func avx512AddProduct(args *mapArgs)
+
+//go:noescape
+func avx512ScaleRow(args *mapArgs)
 
 //go:noescape
 func avx512LeakyGrad(args *mapArgs)
@@ -350,6 +385,39 @@ func avx512NormGrad(args *mapArgs)
 
 //go:noescape
 func avx512Adam(args *mapArgs)
+
+//go:noescape
+func avx512Tanh(args *mapArgs)
+
+//go:noescape
+func avx512Exp(args *mapArgs)
+
+//go:noescape
+func avx512ExpSum(args *mapArgs)
+
+//go:noescape
+func avx512Sigmoid(args *mapArgs)
+
+//go:noescape
+func avx512SiLU(args *mapArgs)
+
+//go:noescape
+func avx512SiLUGrad(args *mapArgs)
+
+//go:noescape
+func avx512GELU(args *mapArgs)
+
+//go:noescape
+func avx512GELUGrad(args *mapArgs)
+
+//go:noescape
+func avx512NormalizeSiLU(args *mapArgs)
+
+//go:noescape
+func avx512NormSumsSiLU(args *mapArgs)
+
+//go:noescape
+func avx512NormGradSiLU(args *mapArgs)
 
 //go:noescape
 func avx512Transform0(args *transformArgs)

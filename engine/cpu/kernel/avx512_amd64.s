@@ -56,28 +56,44 @@ DATA constants<>+196(SB)/4, $0x3a4deaa3
 DATA constants<>+200(SB)/4, $0x3d0a3435
 DATA constants<>+204(SB)/4, $0x3ef7bdef
 DATA constants<>+208(SB)/4, $0xbf800000
-DATA constants<>+212(SB)/4, $0xc0200000
-DATA constants<>+216(SB)/4, $0xbfb504f3
-DATA constants<>+220(SB)/4, $0xc0000000
-DATA constants<>+224(SB)/4, $0x3f3504f3
-DATA constants<>+228(SB)/4, $0x3fb504f3
-DATA constants<>+232(SB)/4, $0xbf3504f3
-DATA constants<>+236(SB)/4, $0xbf000000
-DATA constants<>+240(SB)/4, $0xbf2aaaab
-DATA constants<>+244(SB)/4, $0xbef15bef
-DATA constants<>+248(SB)/4, $0xbeaaaaab
-DATA constants<>+252(SB)/4, $0x3ef15bef
-DATA constants<>+256(SB)/4, $0x3e2aaaab
-DATA constants<>+260(SB)/4, $0x3e715bef
-DATA constants<>+264(SB)/4, $0x3eaaaaab
-DATA constants<>+268(SB)/4, $0xbe715bef
-DATA constants<>+272(SB)/4, $0x3f000000
-DATA constants<>+276(SB)/4, $0x40000000
-DATA constants<>+280(SB)/4, $0x3eb504f3
-DATA constants<>+284(SB)/4, $0xbeb504f3
-DATA constants<>+288(SB)/4, $0x403504f3
-DATA constants<>+292(SB)/4, $0xc03504f3
-GLOBL constants<>(SB), RODATA|NOPTR, $296
+DATA constants<>+212(SB)/4, $0x42b1999a
+DATA constants<>+216(SB)/4, $0xc2b00000
+DATA constants<>+220(SB)/4, $0x4b40007f
+DATA constants<>+224(SB)/4, $0x3fb8aa3b
+DATA constants<>+228(SB)/4, $0xbf318000
+DATA constants<>+232(SB)/4, $0x395e8083
+DATA constants<>+236(SB)/4, $0x3ab60b61
+DATA constants<>+240(SB)/4, $0x3c088889
+DATA constants<>+244(SB)/4, $0x3d2aaaab
+DATA constants<>+248(SB)/4, $0x3e2aaaab
+DATA constants<>+252(SB)/4, $0x3f000000
+DATA constants<>+256(SB)/4, $0xbf000000
+DATA constants<>+260(SB)/4, $0x3e6d3389
+DATA constants<>+264(SB)/4, $0x3f07dc22
+DATA constants<>+268(SB)/4, $0xbf3a00e3
+DATA constants<>+272(SB)/4, $0x3f35f0e3
+DATA constants<>+276(SB)/4, $0xbe11a98e
+DATA constants<>+280(SB)/4, $0x3e027906
+DATA constants<>+284(SB)/4, $0x3ecc422a
+DATA constants<>+288(SB)/4, $0xc0200000
+DATA constants<>+292(SB)/4, $0xbfb504f3
+DATA constants<>+296(SB)/4, $0xc0000000
+DATA constants<>+300(SB)/4, $0x3f3504f3
+DATA constants<>+304(SB)/4, $0x3fb504f3
+DATA constants<>+308(SB)/4, $0xbf3504f3
+DATA constants<>+312(SB)/4, $0xbf2aaaab
+DATA constants<>+316(SB)/4, $0xbef15bef
+DATA constants<>+320(SB)/4, $0xbeaaaaab
+DATA constants<>+324(SB)/4, $0x3ef15bef
+DATA constants<>+328(SB)/4, $0x3e715bef
+DATA constants<>+332(SB)/4, $0x3eaaaaab
+DATA constants<>+336(SB)/4, $0xbe715bef
+DATA constants<>+340(SB)/4, $0x40000000
+DATA constants<>+344(SB)/4, $0x3eb504f3
+DATA constants<>+348(SB)/4, $0xbeb504f3
+DATA constants<>+352(SB)/4, $0x403504f3
+DATA constants<>+356(SB)/4, $0xc03504f3
+GLOBL constants<>(SB), RODATA|NOPTR, $360
 
 TEXT ·avx512Product1x1(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
@@ -7596,6 +7612,31 @@ done8:
 	MOVQ R11, productArgs_cBlock(DI)
 	DECQ productArgs_blocks(DI)
 	JNZ block1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512Dot(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VBROADCASTSS dotArgs_pivot(DI), Z4
+	MOVQ dotArgs_x(DI), AX
+	MOVQ dotArgs_y(DI), BX
+	MOVQ dotArgs_vectors(DI), DX
+vector1:
+	VMOVUPS (AX), Z2
+	VSUBPS Z4, Z2, Z2
+	ADDQ $64, AX
+	VMOVUPS (BX), Z3
+	VSUBPS Z4, Z3, Z3
+	ADDQ $64, BX
+	VADDPS Z2, Z0, Z0
+	VFMADD231PS Z3, Z2, Z1
+	DECQ DX
+	JNZ vector1
+	MOVQ dotArgs_lanes(DI), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
 	VZEROUPPER
 	RET
 
@@ -17169,7 +17210,7 @@ step2:
 
 TEXT ·avx512Magnitudes(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VXORPS Z5, Z5, Z5
+	VXORPS Z7, Z7, Z7
 	MOVQ (mapArgs_data+0)(DI), AX
 	MOVQ (mapArgs_data+8)(DI), BX
 	MOVQ (mapArgs_data+16)(DI), CX
@@ -17178,7 +17219,7 @@ row1:
 	MOVQ mapArgs_vectors(DI), DX
 vector2:
 	VMOVUPS (CX), Z0
-	VSUBPS Z0, Z5, Z1
+	VSUBPS Z0, Z7, Z1
 	VMAXPS Z0, Z1, Z0
 	VMOVUPS (AX), Z1
 	VMAXPS Z0, Z1, Z1
@@ -17201,10 +17242,10 @@ vector2:
 
 TEXT ·avx512Scales(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VXORPS Z5, Z5, Z5
-	VBROADCASTSS (mapArgs_constants+0)(DI), Z6
-	VBROADCASTSS (mapArgs_constants+4)(DI), Z7
-	VBROADCASTSS (mapArgs_constants+8)(DI), Z8
+	VXORPS Z7, Z7, Z7
+	VBROADCASTSS (mapArgs_constants+0)(DI), Z8
+	VBROADCASTSS (mapArgs_constants+4)(DI), Z9
+	VBROADCASTSS (mapArgs_constants+8)(DI), Z10
 	MOVQ (mapArgs_data+0)(DI), AX
 	MOVQ (mapArgs_data+8)(DI), BX
 	MOVQ (mapArgs_data+16)(DI), CX
@@ -17213,10 +17254,10 @@ row1:
 	MOVQ mapArgs_vectors(DI), DX
 vector2:
 	VMOVUPS (AX), Z0
-	VMULPS Z6, Z0, Z0
-	VMAXPS Z8, Z0, Z0
+	VMULPS Z8, Z0, Z0
+	VMAXPS Z10, Z0, Z0
 	VMOVUPS (CX), Z1
-	VMULPS Z7, Z1, Z1
+	VMULPS Z9, Z1, Z1
 	VMAXPS Z1, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VBROADCASTSS constants<>+136(SB), Z1
@@ -17237,7 +17278,7 @@ vector2:
 
 TEXT ·avx512Pair(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VXORPS Z5, Z5, Z5
+	VXORPS Z7, Z7, Z7
 	MOVQ (mapArgs_data+0)(DI), AX
 	MOVQ (mapArgs_data+8)(DI), BX
 	MOVQ (mapArgs_data+16)(DI), CX
@@ -17275,18 +17316,18 @@ vector2:
 
 TEXT ·avx512Affine(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VXORPS Z5, Z5, Z5
-	VBROADCASTSS (mapArgs_constants+0)(DI), Z6
-	VBROADCASTSS (mapArgs_constants+4)(DI), Z7
+	VXORPS Z7, Z7, Z7
+	VBROADCASTSS (mapArgs_constants+0)(DI), Z8
+	VBROADCASTSS (mapArgs_constants+4)(DI), Z9
 	MOVQ (mapArgs_data+0)(DI), AX
 	MOVQ (mapArgs_data+8)(DI), BX
 	MOVQ mapArgs_rows(DI), DX
 row1:
 	MOVQ mapArgs_vectors(DI), CX
 vector2:
-	VMOVAPS Z7, Z1
+	VMOVAPS Z9, Z1
 	VMOVUPS (BX), Z0
-	VFMADD231PS Z6, Z0, Z1
+	VFMADD231PS Z8, Z0, Z1
 	VMOVUPS Z1, (AX)
 	ADDQ $64, AX
 	ADDQ $64, BX
@@ -17301,8 +17342,8 @@ vector2:
 
 TEXT ·avx512Accumulate(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VXORPS Z5, Z5, Z5
-	VBROADCASTSS (mapArgs_constants+0)(DI), Z6
+	VXORPS Z7, Z7, Z7
+	VBROADCASTSS (mapArgs_constants+0)(DI), Z8
 	MOVQ (mapArgs_data+0)(DI), AX
 	MOVQ (mapArgs_data+8)(DI), BX
 	MOVQ mapArgs_rows(DI), DX
@@ -17311,7 +17352,7 @@ row1:
 vector2:
 	VMOVUPS (AX), Z1
 	VMOVUPS (BX), Z0
-	VFMADD231PS Z6, Z0, Z1
+	VFMADD231PS Z8, Z0, Z1
 	VMOVUPS Z1, (AX)
 	ADDQ $64, AX
 	ADDQ $64, BX
@@ -17326,8 +17367,8 @@ vector2:
 
 TEXT ·avx512Leaky(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VXORPS Z5, Z5, Z5
-	VBROADCASTSS (mapArgs_constants+0)(DI), Z6
+	VXORPS Z7, Z7, Z7
+	VBROADCASTSS (mapArgs_constants+0)(DI), Z8
 	MOVQ (mapArgs_data+0)(DI), AX
 	MOVQ (mapArgs_data+8)(DI), BX
 	MOVQ mapArgs_rows(DI), DX
@@ -17335,7 +17376,7 @@ row1:
 	MOVQ mapArgs_vectors(DI), CX
 vector2:
 	VMOVUPS (BX), Z0
-	VMULPS Z6, Z0, Z1
+	VMULPS Z8, Z0, Z1
 	VMAXPS Z0, Z1, Z1
 	VMOVUPS Z1, (AX)
 	ADDQ $64, AX
@@ -17349,80 +17390,9 @@ vector2:
 	VZEROUPPER
 	RET
 
-TEXT ·avx512Tanh(SB), NOSPLIT, $0-8
-	MOVQ args+0(FP), DI
-	VXORPS Z5, Z5, Z5
-	MOVQ (mapArgs_data+0)(DI), AX
-	MOVQ (mapArgs_data+8)(DI), BX
-	MOVQ mapArgs_rows(DI), DX
-row1:
-	MOVQ mapArgs_vectors(DI), CX
-vector2:
-	VMOVUPS (BX), Z0
-	VBROADCASTSS constants<>+140(SB), Z1
-	VMINPS Z0, Z1, Z0
-	VBROADCASTSS constants<>+144(SB), Z1
-	VMAXPS Z0, Z1, Z0
-	VMULPS Z0, Z0, Z2
-	VXORPS Z3, Z3, Z3
-	VBROADCASTSS constants<>+64(SB), Z4
-	VFMADD231PS Z2, Z3, Z4
-	VBROADCASTSS constants<>+148(SB), Z3
-	VFMADD231PS Z2, Z4, Z3
-	VBROADCASTSS constants<>+152(SB), Z4
-	VFMADD231PS Z2, Z3, Z4
-	VBROADCASTSS constants<>+156(SB), Z3
-	VFMADD231PS Z2, Z4, Z3
-	VBROADCASTSS constants<>+160(SB), Z4
-	VFMADD231PS Z2, Z3, Z4
-	VBROADCASTSS constants<>+164(SB), Z3
-	VFMADD231PS Z2, Z4, Z3
-	VBROADCASTSS constants<>+168(SB), Z4
-	VFMADD231PS Z2, Z3, Z4
-	VBROADCASTSS constants<>+172(SB), Z3
-	VFMADD231PS Z2, Z4, Z3
-	VBROADCASTSS constants<>+136(SB), Z4
-	VFMADD231PS Z2, Z3, Z4
-	VMULPS Z4, Z0, Z0
-	VXORPS Z3, Z3, Z3
-	VBROADCASTSS constants<>+176(SB), Z4
-	VFMADD231PS Z2, Z3, Z4
-	VBROADCASTSS constants<>+180(SB), Z3
-	VFMADD231PS Z2, Z4, Z3
-	VBROADCASTSS constants<>+184(SB), Z4
-	VFMADD231PS Z2, Z3, Z4
-	VBROADCASTSS constants<>+188(SB), Z3
-	VFMADD231PS Z2, Z4, Z3
-	VBROADCASTSS constants<>+192(SB), Z4
-	VFMADD231PS Z2, Z3, Z4
-	VBROADCASTSS constants<>+196(SB), Z3
-	VFMADD231PS Z2, Z4, Z3
-	VBROADCASTSS constants<>+200(SB), Z4
-	VFMADD231PS Z2, Z3, Z4
-	VBROADCASTSS constants<>+204(SB), Z3
-	VFMADD231PS Z2, Z4, Z3
-	VBROADCASTSS constants<>+136(SB), Z4
-	VFMADD231PS Z2, Z3, Z4
-	VDIVPS Z4, Z0, Z0
-	VBROADCASTSS constants<>+136(SB), Z1
-	VMINPS Z0, Z1, Z0
-	VBROADCASTSS constants<>+208(SB), Z1
-	VMAXPS Z0, Z1, Z0
-	VMOVUPS Z0, (AX)
-	ADDQ $64, AX
-	ADDQ $64, BX
-	DECQ CX
-	JNZ vector2
-	ADDQ (mapArgs_skips+0)(DI), AX
-	ADDQ (mapArgs_skips+8)(DI), BX
-	DECQ DX
-	JNZ row1
-	VZEROUPPER
-	RET
-
 TEXT ·avx512Abs(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VXORPS Z5, Z5, Z5
+	VXORPS Z7, Z7, Z7
 	MOVQ (mapArgs_data+0)(DI), AX
 	MOVQ (mapArgs_data+8)(DI), BX
 	MOVQ mapArgs_rows(DI), DX
@@ -17430,7 +17400,7 @@ row1:
 	MOVQ mapArgs_vectors(DI), CX
 vector2:
 	VMOVUPS (BX), Z0
-	VSUBPS Z0, Z5, Z1
+	VSUBPS Z0, Z7, Z1
 	VMAXPS Z0, Z1, Z1
 	VMOVUPS Z1, (AX)
 	ADDQ $64, AX
@@ -17446,7 +17416,7 @@ vector2:
 
 TEXT ·avx512Sqrt(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VXORPS Z5, Z5, Z5
+	VXORPS Z7, Z7, Z7
 	MOVQ (mapArgs_data+0)(DI), AX
 	MOVQ (mapArgs_data+8)(DI), BX
 	MOVQ mapArgs_rows(DI), DX
@@ -17469,7 +17439,7 @@ vector2:
 
 TEXT ·avx512Add(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VXORPS Z5, Z5, Z5
+	VXORPS Z7, Z7, Z7
 	MOVQ (mapArgs_data+0)(DI), AX
 	MOVQ (mapArgs_data+8)(DI), BX
 	MOVQ (mapArgs_data+16)(DI), CX
@@ -17496,7 +17466,7 @@ vector2:
 
 TEXT ·avx512Sub(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VXORPS Z5, Z5, Z5
+	VXORPS Z7, Z7, Z7
 	MOVQ (mapArgs_data+0)(DI), AX
 	MOVQ (mapArgs_data+8)(DI), BX
 	MOVQ (mapArgs_data+16)(DI), CX
@@ -17523,7 +17493,7 @@ vector2:
 
 TEXT ·avx512Mul(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VXORPS Z5, Z5, Z5
+	VXORPS Z7, Z7, Z7
 	MOVQ (mapArgs_data+0)(DI), AX
 	MOVQ (mapArgs_data+8)(DI), BX
 	MOVQ (mapArgs_data+16)(DI), CX
@@ -17550,7 +17520,7 @@ vector2:
 
 TEXT ·avx512Div(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VXORPS Z5, Z5, Z5
+	VXORPS Z7, Z7, Z7
 	MOVQ (mapArgs_data+0)(DI), AX
 	MOVQ (mapArgs_data+8)(DI), BX
 	MOVQ (mapArgs_data+16)(DI), CX
@@ -17575,10 +17545,9 @@ vector2:
 	VZEROUPPER
 	RET
 
-TEXT ·avx512LeakyGrad(SB), NOSPLIT, $0-8
+TEXT ·avx512Max(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VXORPS Z5, Z5, Z5
-	VBROADCASTSS (mapArgs_constants+0)(DI), Z6
+	VXORPS Z7, Z7, Z7
 	MOVQ (mapArgs_data+0)(DI), AX
 	MOVQ (mapArgs_data+8)(DI), BX
 	MOVQ (mapArgs_data+16)(DI), CX
@@ -17588,8 +17557,195 @@ row1:
 vector2:
 	VMOVUPS (BX), Z0
 	VMOVUPS (CX), Z1
-	VMULPS Z6, Z0, Z2
-	VCMPPS $30, Z5, Z1, K2
+	VMAXPS Z1, Z0, Z0
+	VMOVUPS Z0, (AX)
+	ADDQ $64, AX
+	ADDQ $64, BX
+	ADDQ $64, CX
+	DECQ DX
+	JNZ vector2
+	ADDQ (mapArgs_skips+0)(DI), AX
+	ADDQ (mapArgs_skips+8)(DI), BX
+	ADDQ (mapArgs_skips+16)(DI), CX
+	DECQ SI
+	JNZ row1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512Clamp(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	VXORPS Z7, Z7, Z7
+	VBROADCASTSS (mapArgs_constants+0)(DI), Z8
+	VBROADCASTSS (mapArgs_constants+4)(DI), Z9
+	MOVQ (mapArgs_data+0)(DI), AX
+	MOVQ (mapArgs_data+8)(DI), BX
+	MOVQ mapArgs_rows(DI), DX
+row1:
+	MOVQ mapArgs_vectors(DI), CX
+vector2:
+	VMOVUPS (BX), Z0
+	VMAXPS Z0, Z8, Z0
+	VMINPS Z0, Z9, Z0
+	VMOVUPS Z0, (AX)
+	ADDQ $64, AX
+	ADDQ $64, BX
+	DECQ CX
+	JNZ vector2
+	ADDQ (mapArgs_skips+0)(DI), AX
+	ADDQ (mapArgs_skips+8)(DI), BX
+	DECQ DX
+	JNZ row1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512ClampGrad(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	VXORPS Z7, Z7, Z7
+	VBROADCASTSS (mapArgs_constants+0)(DI), Z8
+	VBROADCASTSS (mapArgs_constants+4)(DI), Z9
+	MOVQ (mapArgs_data+0)(DI), AX
+	MOVQ (mapArgs_data+8)(DI), BX
+	MOVQ (mapArgs_data+16)(DI), CX
+	MOVQ mapArgs_rows(DI), SI
+row1:
+	MOVQ mapArgs_vectors(DI), DX
+vector2:
+	VMOVAPS Z8, Z2
+	VMOVUPS (BX), Z0
+	VMOVUPS (CX), Z1
+	VCMPPS $30, Z1, Z2, K2
+	VMOVAPS Z7, K2, Z0
+	VCMPPS $30, Z9, Z1, K2
+	VMOVAPS Z7, K2, Z0
+	VMOVUPS Z0, (AX)
+	ADDQ $64, AX
+	ADDQ $64, BX
+	ADDQ $64, CX
+	DECQ DX
+	JNZ vector2
+	ADDQ (mapArgs_skips+0)(DI), AX
+	ADDQ (mapArgs_skips+8)(DI), BX
+	ADDQ (mapArgs_skips+16)(DI), CX
+	DECQ SI
+	JNZ row1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512Claim(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	VXORPS Z7, Z7, Z7
+	MOVQ (mapArgs_data+0)(DI), AX
+	MOVQ (mapArgs_data+8)(DI), BX
+	MOVQ (mapArgs_data+16)(DI), CX
+	MOVQ (mapArgs_data+24)(DI), DX
+	MOVQ mapArgs_rows(DI), R8
+row1:
+	MOVQ mapArgs_vectors(DI), SI
+vector2:
+	VMOVUPS (BX), Z0
+	VMOVAPS Z0, Z1
+	VMOVUPS (DX), Z2
+	VMOVUPS (CX), Z3
+	VCMPPS $30, Z3, Z2, K2
+	VMOVAPS Z7, K2, Z1
+	VSUBPS Z1, Z0, Z0
+	VMOVUPS Z0, (BX)
+	VMOVUPS (AX), Z2
+	VADDPS Z1, Z2, Z2
+	VMOVUPS Z2, (AX)
+	ADDQ $64, AX
+	ADDQ $64, BX
+	ADDQ $64, CX
+	ADDQ $64, DX
+	DECQ SI
+	JNZ vector2
+	ADDQ (mapArgs_skips+0)(DI), AX
+	ADDQ (mapArgs_skips+8)(DI), BX
+	ADDQ (mapArgs_skips+16)(DI), CX
+	ADDQ (mapArgs_skips+24)(DI), DX
+	DECQ R8
+	JNZ row1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512AddProduct(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	VXORPS Z7, Z7, Z7
+	MOVQ (mapArgs_data+0)(DI), AX
+	MOVQ (mapArgs_data+8)(DI), BX
+	MOVQ (mapArgs_data+16)(DI), CX
+	MOVQ mapArgs_rows(DI), SI
+row1:
+	MOVQ mapArgs_vectors(DI), DX
+vector2:
+	VMOVUPS (AX), Z2
+	VMOVUPS (BX), Z0
+	VMOVUPS (CX), Z1
+	VFMADD231PS Z1, Z0, Z2
+	VMOVUPS Z2, (AX)
+	ADDQ $64, AX
+	ADDQ $64, BX
+	ADDQ $64, CX
+	DECQ DX
+	JNZ vector2
+	ADDQ (mapArgs_skips+0)(DI), AX
+	ADDQ (mapArgs_skips+8)(DI), BX
+	ADDQ (mapArgs_skips+16)(DI), CX
+	DECQ SI
+	JNZ row1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512ScaleRow(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	VXORPS Z7, Z7, Z7
+	VBROADCASTSS (mapArgs_constants+0)(DI), Z8
+	VBROADCASTSS (mapArgs_constants+4)(DI), Z9
+	MOVQ (mapArgs_data+0)(DI), AX
+	MOVQ (mapArgs_data+8)(DI), BX
+	MOVQ (mapArgs_data+16)(DI), CX
+	MOVQ (mapArgs_data+24)(DI), DX
+	MOVQ mapArgs_rows(DI), R8
+row1:
+	MOVQ mapArgs_vectors(DI), SI
+vector2:
+	VMOVAPS Z9, Z1
+	VMOVUPS (BX), Z0
+	VFMADD231PS Z8, Z0, Z1
+	VMOVUPS (DX), Z2
+	VMOVUPS (CX), Z0
+	VFMADD231PS Z0, Z1, Z2
+	VMOVUPS Z2, (AX)
+	ADDQ $64, AX
+	ADDQ $64, BX
+	ADDQ $64, CX
+	ADDQ $64, DX
+	DECQ SI
+	JNZ vector2
+	ADDQ (mapArgs_skips+0)(DI), AX
+	ADDQ (mapArgs_skips+8)(DI), BX
+	ADDQ (mapArgs_skips+16)(DI), CX
+	ADDQ (mapArgs_skips+24)(DI), DX
+	DECQ R8
+	JNZ row1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512LeakyGrad(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	VXORPS Z7, Z7, Z7
+	VBROADCASTSS (mapArgs_constants+0)(DI), Z8
+	MOVQ (mapArgs_data+0)(DI), AX
+	MOVQ (mapArgs_data+8)(DI), BX
+	MOVQ (mapArgs_data+16)(DI), CX
+	MOVQ mapArgs_rows(DI), SI
+row1:
+	MOVQ mapArgs_vectors(DI), DX
+vector2:
+	VMOVUPS (BX), Z0
+	VMOVUPS (CX), Z1
+	VMULPS Z8, Z0, Z2
+	VCMPPS $30, Z7, Z1, K2
 	VMOVAPS Z0, K2, Z2
 	VMOVUPS Z2, (AX)
 	ADDQ $64, AX
@@ -17607,7 +17763,7 @@ vector2:
 
 TEXT ·avx512TanhGrad(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VXORPS Z5, Z5, Z5
+	VXORPS Z7, Z7, Z7
 	MOVQ (mapArgs_data+0)(DI), AX
 	MOVQ (mapArgs_data+8)(DI), BX
 	MOVQ (mapArgs_data+16)(DI), CX
@@ -17617,7 +17773,7 @@ row1:
 vector2:
 	VBROADCASTSS constants<>+136(SB), Z2
 	VMOVUPS (CX), Z1
-	VSUBPS Z1, Z5, Z3
+	VSUBPS Z1, Z7, Z3
 	VFMADD231PS Z3, Z1, Z2
 	VMOVUPS (BX), Z0
 	VMULPS Z0, Z2, Z2
@@ -17637,7 +17793,7 @@ vector2:
 
 TEXT ·avx512AbsGrad(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VXORPS Z5, Z5, Z5
+	VXORPS Z7, Z7, Z7
 	MOVQ (mapArgs_data+0)(DI), AX
 	MOVQ (mapArgs_data+8)(DI), BX
 	MOVQ (mapArgs_data+16)(DI), CX
@@ -17646,13 +17802,13 @@ row1:
 	MOVQ mapArgs_vectors(DI), DX
 vector2:
 	VMOVUPS (BX), Z0
-	VSUBPS Z0, Z5, Z2
+	VSUBPS Z0, Z7, Z2
 	VMOVUPS (CX), Z1
-	VSUBPS Z1, Z5, Z3
+	VSUBPS Z1, Z7, Z3
 	VXORPS Z4, Z4, Z4
-	VCMPPS $30, Z5, Z1, K2
+	VCMPPS $30, Z7, Z1, K2
 	VMOVAPS Z0, K2, Z4
-	VCMPPS $30, Z5, Z3, K2
+	VCMPPS $30, Z7, Z3, K2
 	VMOVAPS Z2, K2, Z4
 	VMOVUPS Z4, (AX)
 	ADDQ $64, AX
@@ -17670,8 +17826,8 @@ vector2:
 
 TEXT ·avx512Normalize(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VXORPS Z5, Z5, Z5
-	VBROADCASTSS (mapArgs_constants+0)(DI), Z6
+	VXORPS Z7, Z7, Z7
+	VBROADCASTSS (mapArgs_constants+0)(DI), Z8
 	MOVQ (mapArgs_data+0)(DI), AX
 	MOVQ (mapArgs_data+8)(DI), BX
 	MOVQ (mapArgs_data+16)(DI), CX
@@ -17684,7 +17840,7 @@ vector2:
 	VMOVUPS (BX), Z0
 	VMOVUPS (CX), Z1
 	VFMADD231PS Z1, Z0, Z2
-	VMULPS Z6, Z2, Z3
+	VMULPS Z8, Z2, Z3
 	VMAXPS Z2, Z3, Z3
 	VMOVUPS Z3, (AX)
 	ADDQ $64, AX
@@ -17704,8 +17860,8 @@ vector2:
 
 TEXT ·avx512NormalizeAdd(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VXORPS Z5, Z5, Z5
-	VBROADCASTSS (mapArgs_constants+0)(DI), Z6
+	VXORPS Z7, Z7, Z7
+	VBROADCASTSS (mapArgs_constants+0)(DI), Z8
 	MOVQ (mapArgs_data+0)(DI), AX
 	MOVQ (mapArgs_data+8)(DI), BX
 	MOVQ (mapArgs_data+16)(DI), CX
@@ -17719,7 +17875,7 @@ vector2:
 	VMOVUPS (BX), Z0
 	VMOVUPS (CX), Z1
 	VFMADD231PS Z1, Z0, Z2
-	VMULPS Z6, Z2, Z3
+	VMULPS Z8, Z2, Z3
 	VMAXPS Z2, Z3, Z3
 	VMOVUPS (SI), Z0
 	VADDPS Z0, Z3, Z3
@@ -17743,7 +17899,7 @@ vector2:
 
 TEXT ·avx512Deviations(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VXORPS Z5, Z5, Z5
+	VXORPS Z7, Z7, Z7
 	MOVQ (mapArgs_data+0)(DI), AX
 	MOVQ (mapArgs_data+8)(DI), BX
 	MOVQ (mapArgs_data+16)(DI), CX
@@ -17778,8 +17934,8 @@ vector2:
 
 TEXT ·avx512NormSums(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VXORPS Z5, Z5, Z5
-	VBROADCASTSS (mapArgs_constants+0)(DI), Z6
+	VXORPS Z7, Z7, Z7
+	VBROADCASTSS (mapArgs_constants+0)(DI), Z8
 	MOVQ (mapArgs_data+0)(DI), AX
 	MOVQ (mapArgs_data+8)(DI), BX
 	MOVQ (mapArgs_data+16)(DI), CX
@@ -17796,8 +17952,8 @@ vector2:
 	VMOVUPS (DX), Z0
 	VMOVUPS (SI), Z1
 	VFMADD231PS Z1, Z0, Z2
-	VMULPS Z6, Z3, Z4
-	VCMPPS $30, Z5, Z2, K2
+	VMULPS Z8, Z3, Z4
+	VCMPPS $30, Z7, Z2, K2
 	VMOVAPS Z3, K2, Z4
 	VMOVUPS (AX), Z1
 	VADDPS Z4, Z1, Z1
@@ -17830,8 +17986,8 @@ vector2:
 
 TEXT ·avx512NormGrad(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VXORPS Z5, Z5, Z5
-	VBROADCASTSS (mapArgs_constants+0)(DI), Z6
+	VXORPS Z7, Z7, Z7
+	VBROADCASTSS (mapArgs_constants+0)(DI), Z8
 	MOVQ (mapArgs_data+0)(DI), AX
 	MOVQ (mapArgs_data+8)(DI), BX
 	MOVQ (mapArgs_data+16)(DI), CX
@@ -17848,8 +18004,8 @@ vector2:
 	VMOVUPS (CX), Z0
 	VMOVUPS (DX), Z1
 	VFMADD231PS Z1, Z0, Z2
-	VMULPS Z6, Z3, Z4
-	VCMPPS $30, Z5, Z2, K2
+	VMULPS Z8, Z3, Z4
+	VCMPPS $30, Z7, Z2, K2
 	VMOVAPS Z3, K2, Z4
 	VMOVUPS (R9), Z2
 	VMOVUPS (R8), Z3
@@ -17879,14 +18035,15 @@ vector2:
 
 TEXT ·avx512Adam(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VXORPS Z5, Z5, Z5
-	VBROADCASTSS (mapArgs_constants+0)(DI), Z6
-	VBROADCASTSS (mapArgs_constants+4)(DI), Z7
-	VBROADCASTSS (mapArgs_constants+8)(DI), Z8
-	VBROADCASTSS (mapArgs_constants+12)(DI), Z9
-	VBROADCASTSS (mapArgs_constants+16)(DI), Z10
-	VBROADCASTSS (mapArgs_constants+20)(DI), Z11
-	VBROADCASTSS (mapArgs_constants+24)(DI), Z12
+	VXORPS Z7, Z7, Z7
+	VBROADCASTSS (mapArgs_constants+0)(DI), Z8
+	VBROADCASTSS (mapArgs_constants+4)(DI), Z9
+	VBROADCASTSS (mapArgs_constants+8)(DI), Z10
+	VBROADCASTSS (mapArgs_constants+12)(DI), Z11
+	VBROADCASTSS (mapArgs_constants+16)(DI), Z12
+	VBROADCASTSS (mapArgs_constants+20)(DI), Z13
+	VBROADCASTSS (mapArgs_constants+24)(DI), Z14
+	VBROADCASTSS (mapArgs_constants+28)(DI), Z15
 	MOVQ (mapArgs_data+0)(DI), AX
 	MOVQ (mapArgs_data+8)(DI), BX
 	MOVQ (mapArgs_data+16)(DI), CX
@@ -17897,20 +18054,21 @@ row1:
 vector2:
 	VMOVUPS (BX), Z0
 	VMOVUPS (CX), Z1
-	VMULPS Z6, Z1, Z1
-	VFMADD231PS Z7, Z0, Z1
+	VMULPS Z8, Z1, Z1
+	VFMADD231PS Z9, Z0, Z1
 	VMOVUPS Z1, (CX)
 	VMOVUPS (DX), Z2
-	VMULPS Z8, Z2, Z2
-	VMULPS Z9, Z0, Z3
+	VMULPS Z10, Z2, Z2
+	VMULPS Z11, Z0, Z3
 	VFMADD231PS Z0, Z3, Z2
 	VMOVUPS Z2, (DX)
 	VSQRTPS Z2, Z2
-	VMOVAPS Z12, Z3
-	VFMADD231PS Z11, Z2, Z3
-	VMULPS Z10, Z1, Z1
+	VMOVAPS Z14, Z3
+	VFMADD231PS Z13, Z2, Z3
+	VMULPS Z12, Z1, Z1
 	VDIVPS Z3, Z1, Z1
 	VMOVUPS (AX), Z0
+	VMULPS Z15, Z0, Z0
 	VSUBPS Z1, Z0, Z0
 	VMOVUPS Z0, (AX)
 	ADDQ $64, AX
@@ -17928,15 +18086,755 @@ vector2:
 	VZEROUPPER
 	RET
 
+TEXT ·avx512Tanh(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	VXORPS Z7, Z7, Z7
+	MOVQ (mapArgs_data+0)(DI), AX
+	MOVQ (mapArgs_data+8)(DI), BX
+	MOVQ mapArgs_rows(DI), DX
+row1:
+	MOVQ mapArgs_vectors(DI), CX
+vector2:
+	VMOVUPS (BX), Z0
+	VBROADCASTSS constants<>+140(SB), Z1
+	VMINPS Z0, Z1, Z0
+	VBROADCASTSS constants<>+144(SB), Z1
+	VMAXPS Z0, Z1, Z0
+	VMULPS Z0, Z0, Z2
+	VBROADCASTSS constants<>+64(SB), Z3
+	VBROADCASTSS constants<>+148(SB), Z4
+	VFMADD231PS Z2, Z3, Z4
+	VBROADCASTSS constants<>+152(SB), Z3
+	VFMADD231PS Z2, Z4, Z3
+	VBROADCASTSS constants<>+156(SB), Z4
+	VFMADD231PS Z2, Z3, Z4
+	VBROADCASTSS constants<>+160(SB), Z3
+	VFMADD231PS Z2, Z4, Z3
+	VBROADCASTSS constants<>+164(SB), Z4
+	VFMADD231PS Z2, Z3, Z4
+	VBROADCASTSS constants<>+168(SB), Z3
+	VFMADD231PS Z2, Z4, Z3
+	VBROADCASTSS constants<>+172(SB), Z4
+	VFMADD231PS Z2, Z3, Z4
+	VBROADCASTSS constants<>+136(SB), Z3
+	VFMADD231PS Z2, Z4, Z3
+	VMULPS Z3, Z0, Z0
+	VBROADCASTSS constants<>+176(SB), Z3
+	VBROADCASTSS constants<>+180(SB), Z4
+	VFMADD231PS Z2, Z3, Z4
+	VBROADCASTSS constants<>+184(SB), Z3
+	VFMADD231PS Z2, Z4, Z3
+	VBROADCASTSS constants<>+188(SB), Z4
+	VFMADD231PS Z2, Z3, Z4
+	VBROADCASTSS constants<>+192(SB), Z3
+	VFMADD231PS Z2, Z4, Z3
+	VBROADCASTSS constants<>+196(SB), Z4
+	VFMADD231PS Z2, Z3, Z4
+	VBROADCASTSS constants<>+200(SB), Z3
+	VFMADD231PS Z2, Z4, Z3
+	VBROADCASTSS constants<>+204(SB), Z4
+	VFMADD231PS Z2, Z3, Z4
+	VBROADCASTSS constants<>+136(SB), Z3
+	VFMADD231PS Z2, Z4, Z3
+	VDIVPS Z3, Z0, Z0
+	VBROADCASTSS constants<>+136(SB), Z1
+	VMINPS Z0, Z1, Z0
+	VBROADCASTSS constants<>+208(SB), Z1
+	VMAXPS Z0, Z1, Z0
+	VMOVUPS Z0, (AX)
+	ADDQ $64, AX
+	ADDQ $64, BX
+	DECQ CX
+	JNZ vector2
+	ADDQ (mapArgs_skips+0)(DI), AX
+	ADDQ (mapArgs_skips+8)(DI), BX
+	DECQ DX
+	JNZ row1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512Exp(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	VXORPS Z7, Z7, Z7
+	MOVQ (mapArgs_data+0)(DI), AX
+	MOVQ (mapArgs_data+8)(DI), BX
+	MOVQ mapArgs_rows(DI), DX
+row1:
+	MOVQ mapArgs_vectors(DI), CX
+vector2:
+	VMOVUPS (BX), Z0
+	VBROADCASTSS constants<>+212(SB), Z2
+	VMINPS Z0, Z2, Z0
+	VBROADCASTSS constants<>+216(SB), Z2
+	VMAXPS Z0, Z2, Z0
+	VBROADCASTSS constants<>+220(SB), Z3
+	VMOVAPS Z3, Z1
+	VBROADCASTSS constants<>+224(SB), Z2
+	VFMADD231PS Z2, Z0, Z1
+	VSUBPS Z3, Z1, Z3
+	VBROADCASTSS constants<>+228(SB), Z2
+	VFMADD231PS Z2, Z3, Z0
+	VBROADCASTSS constants<>+232(SB), Z2
+	VFMADD231PS Z2, Z3, Z0
+	VPSLLD $23, Z1, Z1
+	VBROADCASTSS constants<>+236(SB), Z2
+	VBROADCASTSS constants<>+240(SB), Z3
+	VFMADD231PS Z0, Z2, Z3
+	VBROADCASTSS constants<>+244(SB), Z2
+	VFMADD231PS Z0, Z3, Z2
+	VBROADCASTSS constants<>+248(SB), Z3
+	VFMADD231PS Z0, Z2, Z3
+	VBROADCASTSS constants<>+252(SB), Z2
+	VFMADD231PS Z0, Z3, Z2
+	VBROADCASTSS constants<>+136(SB), Z3
+	VFMADD231PS Z0, Z2, Z3
+	VBROADCASTSS constants<>+136(SB), Z2
+	VFMADD231PS Z0, Z3, Z2
+	VMULPS Z1, Z2, Z0
+	VMOVUPS Z0, (AX)
+	ADDQ $64, AX
+	ADDQ $64, BX
+	DECQ CX
+	JNZ vector2
+	ADDQ (mapArgs_skips+0)(DI), AX
+	ADDQ (mapArgs_skips+8)(DI), BX
+	DECQ DX
+	JNZ row1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512ExpSum(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	VXORPS Z7, Z7, Z7
+	MOVQ (mapArgs_data+0)(DI), AX
+	MOVQ (mapArgs_data+8)(DI), BX
+	MOVQ (mapArgs_data+16)(DI), CX
+	MOVQ mapArgs_rows(DI), SI
+row1:
+	MOVQ mapArgs_vectors(DI), DX
+vector2:
+	VMOVUPS (AX), Z0
+	VMOVUPS (CX), Z1
+	VSUBPS Z1, Z0, Z0
+	VBROADCASTSS constants<>+212(SB), Z2
+	VMINPS Z0, Z2, Z0
+	VBROADCASTSS constants<>+216(SB), Z2
+	VMAXPS Z0, Z2, Z0
+	VBROADCASTSS constants<>+220(SB), Z3
+	VMOVAPS Z3, Z1
+	VBROADCASTSS constants<>+224(SB), Z2
+	VFMADD231PS Z2, Z0, Z1
+	VSUBPS Z3, Z1, Z3
+	VBROADCASTSS constants<>+228(SB), Z2
+	VFMADD231PS Z2, Z3, Z0
+	VBROADCASTSS constants<>+232(SB), Z2
+	VFMADD231PS Z2, Z3, Z0
+	VPSLLD $23, Z1, Z1
+	VBROADCASTSS constants<>+236(SB), Z2
+	VBROADCASTSS constants<>+240(SB), Z3
+	VFMADD231PS Z0, Z2, Z3
+	VBROADCASTSS constants<>+244(SB), Z2
+	VFMADD231PS Z0, Z3, Z2
+	VBROADCASTSS constants<>+248(SB), Z3
+	VFMADD231PS Z0, Z2, Z3
+	VBROADCASTSS constants<>+252(SB), Z2
+	VFMADD231PS Z0, Z3, Z2
+	VBROADCASTSS constants<>+136(SB), Z3
+	VFMADD231PS Z0, Z2, Z3
+	VBROADCASTSS constants<>+136(SB), Z2
+	VFMADD231PS Z0, Z3, Z2
+	VMULPS Z1, Z2, Z0
+	VMOVUPS Z0, (AX)
+	VMOVUPS (BX), Z1
+	VADDPS Z0, Z1, Z1
+	VMOVUPS Z1, (BX)
+	ADDQ $64, AX
+	ADDQ $64, BX
+	ADDQ $64, CX
+	DECQ DX
+	JNZ vector2
+	ADDQ (mapArgs_skips+0)(DI), AX
+	ADDQ (mapArgs_skips+8)(DI), BX
+	ADDQ (mapArgs_skips+16)(DI), CX
+	DECQ SI
+	JNZ row1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512Sigmoid(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	VXORPS Z7, Z7, Z7
+	MOVQ (mapArgs_data+0)(DI), AX
+	MOVQ (mapArgs_data+8)(DI), BX
+	MOVQ mapArgs_rows(DI), DX
+row1:
+	MOVQ mapArgs_vectors(DI), CX
+vector2:
+	VBROADCASTSS constants<>+136(SB), Z2
+	VMOVUPS (BX), Z0
+	VSUBPS Z0, Z7, Z1
+	VBROADCASTSS constants<>+212(SB), Z5
+	VMINPS Z1, Z5, Z1
+	VBROADCASTSS constants<>+216(SB), Z5
+	VMAXPS Z1, Z5, Z1
+	VBROADCASTSS constants<>+220(SB), Z6
+	VMOVAPS Z6, Z3
+	VBROADCASTSS constants<>+224(SB), Z5
+	VFMADD231PS Z5, Z1, Z3
+	VSUBPS Z6, Z3, Z6
+	VBROADCASTSS constants<>+228(SB), Z5
+	VFMADD231PS Z5, Z6, Z1
+	VBROADCASTSS constants<>+232(SB), Z5
+	VFMADD231PS Z5, Z6, Z1
+	VPSLLD $23, Z3, Z3
+	VBROADCASTSS constants<>+236(SB), Z5
+	VBROADCASTSS constants<>+240(SB), Z6
+	VFMADD231PS Z1, Z5, Z6
+	VBROADCASTSS constants<>+244(SB), Z5
+	VFMADD231PS Z1, Z6, Z5
+	VBROADCASTSS constants<>+248(SB), Z6
+	VFMADD231PS Z1, Z5, Z6
+	VBROADCASTSS constants<>+252(SB), Z5
+	VFMADD231PS Z1, Z6, Z5
+	VBROADCASTSS constants<>+136(SB), Z6
+	VFMADD231PS Z1, Z5, Z6
+	VBROADCASTSS constants<>+136(SB), Z5
+	VFMADD231PS Z1, Z6, Z5
+	VMULPS Z3, Z5, Z1
+	VBROADCASTSS constants<>+136(SB), Z5
+	VADDPS Z5, Z1, Z1
+	VDIVPS Z1, Z2, Z2
+	VMOVUPS Z2, (AX)
+	ADDQ $64, AX
+	ADDQ $64, BX
+	DECQ CX
+	JNZ vector2
+	ADDQ (mapArgs_skips+0)(DI), AX
+	ADDQ (mapArgs_skips+8)(DI), BX
+	DECQ DX
+	JNZ row1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512SiLU(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	VXORPS Z7, Z7, Z7
+	VBROADCASTSS (mapArgs_constants+0)(DI), Z8
+	MOVQ (mapArgs_data+0)(DI), AX
+	MOVQ (mapArgs_data+8)(DI), BX
+	MOVQ mapArgs_rows(DI), DX
+row1:
+	MOVQ mapArgs_vectors(DI), CX
+vector2:
+	VMOVUPS (BX), Z0
+	VMULPS Z8, Z0, Z2
+	VSUBPS Z2, Z7, Z1
+	VBROADCASTSS constants<>+212(SB), Z5
+	VMINPS Z1, Z5, Z1
+	VBROADCASTSS constants<>+216(SB), Z5
+	VMAXPS Z1, Z5, Z1
+	VBROADCASTSS constants<>+220(SB), Z6
+	VMOVAPS Z6, Z3
+	VBROADCASTSS constants<>+224(SB), Z5
+	VFMADD231PS Z5, Z1, Z3
+	VSUBPS Z6, Z3, Z6
+	VBROADCASTSS constants<>+228(SB), Z5
+	VFMADD231PS Z5, Z6, Z1
+	VBROADCASTSS constants<>+232(SB), Z5
+	VFMADD231PS Z5, Z6, Z1
+	VPSLLD $23, Z3, Z3
+	VBROADCASTSS constants<>+236(SB), Z5
+	VBROADCASTSS constants<>+240(SB), Z6
+	VFMADD231PS Z1, Z5, Z6
+	VBROADCASTSS constants<>+244(SB), Z5
+	VFMADD231PS Z1, Z6, Z5
+	VBROADCASTSS constants<>+248(SB), Z6
+	VFMADD231PS Z1, Z5, Z6
+	VBROADCASTSS constants<>+252(SB), Z5
+	VFMADD231PS Z1, Z6, Z5
+	VBROADCASTSS constants<>+136(SB), Z6
+	VFMADD231PS Z1, Z5, Z6
+	VBROADCASTSS constants<>+136(SB), Z5
+	VFMADD231PS Z1, Z6, Z5
+	VMULPS Z3, Z5, Z1
+	VBROADCASTSS constants<>+136(SB), Z5
+	VADDPS Z5, Z1, Z1
+	VDIVPS Z1, Z0, Z0
+	VMOVUPS Z0, (AX)
+	ADDQ $64, AX
+	ADDQ $64, BX
+	DECQ CX
+	JNZ vector2
+	ADDQ (mapArgs_skips+0)(DI), AX
+	ADDQ (mapArgs_skips+8)(DI), BX
+	DECQ DX
+	JNZ row1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512SiLUGrad(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	VXORPS Z7, Z7, Z7
+	VBROADCASTSS (mapArgs_constants+0)(DI), Z8
+	MOVQ (mapArgs_data+0)(DI), AX
+	MOVQ (mapArgs_data+8)(DI), BX
+	MOVQ (mapArgs_data+16)(DI), CX
+	MOVQ mapArgs_rows(DI), SI
+row1:
+	MOVQ mapArgs_vectors(DI), DX
+vector2:
+	VMOVUPS (CX), Z2
+	VMULPS Z8, Z2, Z2
+	VMOVUPS (BX), Z3
+	VSUBPS Z2, Z7, Z4
+	VBROADCASTSS constants<>+212(SB), Z5
+	VMINPS Z4, Z5, Z4
+	VBROADCASTSS constants<>+216(SB), Z5
+	VMAXPS Z4, Z5, Z4
+	VBROADCASTSS constants<>+220(SB), Z6
+	VMOVAPS Z6, Z9
+	VBROADCASTSS constants<>+224(SB), Z5
+	VFMADD231PS Z5, Z4, Z9
+	VSUBPS Z6, Z9, Z6
+	VBROADCASTSS constants<>+228(SB), Z5
+	VFMADD231PS Z5, Z6, Z4
+	VBROADCASTSS constants<>+232(SB), Z5
+	VFMADD231PS Z5, Z6, Z4
+	VPSLLD $23, Z9, Z9
+	VBROADCASTSS constants<>+236(SB), Z5
+	VBROADCASTSS constants<>+240(SB), Z6
+	VFMADD231PS Z4, Z5, Z6
+	VBROADCASTSS constants<>+244(SB), Z5
+	VFMADD231PS Z4, Z6, Z5
+	VBROADCASTSS constants<>+248(SB), Z6
+	VFMADD231PS Z4, Z5, Z6
+	VBROADCASTSS constants<>+252(SB), Z5
+	VFMADD231PS Z4, Z6, Z5
+	VBROADCASTSS constants<>+136(SB), Z6
+	VFMADD231PS Z4, Z5, Z6
+	VBROADCASTSS constants<>+136(SB), Z5
+	VFMADD231PS Z4, Z6, Z5
+	VMULPS Z9, Z5, Z4
+	VBROADCASTSS constants<>+136(SB), Z5
+	VADDPS Z5, Z4, Z4
+	VDIVPS Z4, Z5, Z4
+	VSUBPS Z4, Z5, Z6
+	VFMADD231PS Z2, Z6, Z5
+	VMULPS Z5, Z4, Z4
+	VMULPS Z3, Z4, Z4
+	VMOVUPS Z4, (AX)
+	ADDQ $64, AX
+	ADDQ $64, BX
+	ADDQ $64, CX
+	DECQ DX
+	JNZ vector2
+	ADDQ (mapArgs_skips+0)(DI), AX
+	ADDQ (mapArgs_skips+8)(DI), BX
+	ADDQ (mapArgs_skips+16)(DI), CX
+	DECQ SI
+	JNZ row1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512GELU(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	VXORPS Z7, Z7, Z7
+	MOVQ (mapArgs_data+0)(DI), AX
+	MOVQ (mapArgs_data+8)(DI), BX
+	MOVQ mapArgs_rows(DI), DX
+row1:
+	MOVQ mapArgs_vectors(DI), CX
+vector2:
+	VMOVUPS (BX), Z0
+	VSUBPS Z0, Z7, Z1
+	VMAXPS Z0, Z1, Z1
+	VBROADCASTSS constants<>+256(SB), Z2
+	VMULPS Z0, Z2, Z2
+	VMULPS Z0, Z2, Z2
+	VBROADCASTSS constants<>+212(SB), Z5
+	VMINPS Z2, Z5, Z2
+	VBROADCASTSS constants<>+216(SB), Z5
+	VMAXPS Z2, Z5, Z2
+	VBROADCASTSS constants<>+220(SB), Z6
+	VMOVAPS Z6, Z3
+	VBROADCASTSS constants<>+224(SB), Z5
+	VFMADD231PS Z5, Z2, Z3
+	VSUBPS Z6, Z3, Z6
+	VBROADCASTSS constants<>+228(SB), Z5
+	VFMADD231PS Z5, Z6, Z2
+	VBROADCASTSS constants<>+232(SB), Z5
+	VFMADD231PS Z5, Z6, Z2
+	VPSLLD $23, Z3, Z3
+	VBROADCASTSS constants<>+236(SB), Z5
+	VBROADCASTSS constants<>+240(SB), Z6
+	VFMADD231PS Z2, Z5, Z6
+	VBROADCASTSS constants<>+244(SB), Z5
+	VFMADD231PS Z2, Z6, Z5
+	VBROADCASTSS constants<>+248(SB), Z6
+	VFMADD231PS Z2, Z5, Z6
+	VBROADCASTSS constants<>+252(SB), Z5
+	VFMADD231PS Z2, Z6, Z5
+	VBROADCASTSS constants<>+136(SB), Z6
+	VFMADD231PS Z2, Z5, Z6
+	VBROADCASTSS constants<>+136(SB), Z5
+	VFMADD231PS Z2, Z6, Z5
+	VMULPS Z3, Z5, Z2
+	VBROADCASTSS constants<>+136(SB), Z5
+	VMOVAPS Z5, Z3
+	VBROADCASTSS constants<>+260(SB), Z6
+	VFMADD231PS Z6, Z1, Z3
+	VDIVPS Z3, Z5, Z3
+	VBROADCASTSS constants<>+264(SB), Z5
+	VBROADCASTSS constants<>+268(SB), Z6
+	VFMADD231PS Z3, Z5, Z6
+	VBROADCASTSS constants<>+272(SB), Z5
+	VFMADD231PS Z3, Z6, Z5
+	VBROADCASTSS constants<>+276(SB), Z6
+	VFMADD231PS Z3, Z5, Z6
+	VBROADCASTSS constants<>+280(SB), Z5
+	VFMADD231PS Z3, Z6, Z5
+	VBROADCASTSS constants<>+64(SB), Z6
+	VFMADD231PS Z3, Z5, Z6
+	VMULPS Z2, Z6, Z6
+	VMULPS Z1, Z6, Z6
+	VMAXPS Z0, Z7, Z0
+	VSUBPS Z6, Z0, Z0
+	VMOVUPS Z0, (AX)
+	ADDQ $64, AX
+	ADDQ $64, BX
+	DECQ CX
+	JNZ vector2
+	ADDQ (mapArgs_skips+0)(DI), AX
+	ADDQ (mapArgs_skips+8)(DI), BX
+	DECQ DX
+	JNZ row1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512GELUGrad(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	VXORPS Z7, Z7, Z7
+	MOVQ (mapArgs_data+0)(DI), AX
+	MOVQ (mapArgs_data+8)(DI), BX
+	MOVQ (mapArgs_data+16)(DI), CX
+	MOVQ mapArgs_rows(DI), SI
+row1:
+	MOVQ mapArgs_vectors(DI), DX
+vector2:
+	VMOVUPS (CX), Z0
+	VSUBPS Z0, Z7, Z1
+	VMAXPS Z0, Z1, Z1
+	VBROADCASTSS constants<>+256(SB), Z2
+	VMULPS Z0, Z2, Z2
+	VMULPS Z0, Z2, Z2
+	VBROADCASTSS constants<>+212(SB), Z5
+	VMINPS Z2, Z5, Z2
+	VBROADCASTSS constants<>+216(SB), Z5
+	VMAXPS Z2, Z5, Z2
+	VBROADCASTSS constants<>+220(SB), Z6
+	VMOVAPS Z6, Z3
+	VBROADCASTSS constants<>+224(SB), Z5
+	VFMADD231PS Z5, Z2, Z3
+	VSUBPS Z6, Z3, Z6
+	VBROADCASTSS constants<>+228(SB), Z5
+	VFMADD231PS Z5, Z6, Z2
+	VBROADCASTSS constants<>+232(SB), Z5
+	VFMADD231PS Z5, Z6, Z2
+	VPSLLD $23, Z3, Z3
+	VBROADCASTSS constants<>+236(SB), Z5
+	VBROADCASTSS constants<>+240(SB), Z6
+	VFMADD231PS Z2, Z5, Z6
+	VBROADCASTSS constants<>+244(SB), Z5
+	VFMADD231PS Z2, Z6, Z5
+	VBROADCASTSS constants<>+248(SB), Z6
+	VFMADD231PS Z2, Z5, Z6
+	VBROADCASTSS constants<>+252(SB), Z5
+	VFMADD231PS Z2, Z6, Z5
+	VBROADCASTSS constants<>+136(SB), Z6
+	VFMADD231PS Z2, Z5, Z6
+	VBROADCASTSS constants<>+136(SB), Z5
+	VFMADD231PS Z2, Z6, Z5
+	VMULPS Z3, Z5, Z2
+	VBROADCASTSS constants<>+136(SB), Z5
+	VMOVAPS Z5, Z3
+	VBROADCASTSS constants<>+260(SB), Z6
+	VFMADD231PS Z6, Z1, Z3
+	VDIVPS Z3, Z5, Z3
+	VBROADCASTSS constants<>+264(SB), Z5
+	VBROADCASTSS constants<>+268(SB), Z6
+	VFMADD231PS Z3, Z5, Z6
+	VBROADCASTSS constants<>+272(SB), Z5
+	VFMADD231PS Z3, Z6, Z5
+	VBROADCASTSS constants<>+276(SB), Z6
+	VFMADD231PS Z3, Z5, Z6
+	VBROADCASTSS constants<>+280(SB), Z5
+	VFMADD231PS Z3, Z6, Z5
+	VBROADCASTSS constants<>+64(SB), Z6
+	VFMADD231PS Z3, Z5, Z6
+	VMULPS Z2, Z6, Z6
+	VBROADCASTSS constants<>+284(SB), Z1
+	VMULPS Z1, Z2, Z2
+	VMULPS Z0, Z2, Z2
+	VBROADCASTSS constants<>+136(SB), Z1
+	VSUBPS Z6, Z1, Z1
+	VCMPPS $30, Z7, Z0, K2
+	VMOVAPS Z1, K2, Z6
+	VADDPS Z2, Z6, Z6
+	VMOVUPS (BX), Z0
+	VMULPS Z0, Z6, Z6
+	VMOVUPS Z6, (AX)
+	ADDQ $64, AX
+	ADDQ $64, BX
+	ADDQ $64, CX
+	DECQ DX
+	JNZ vector2
+	ADDQ (mapArgs_skips+0)(DI), AX
+	ADDQ (mapArgs_skips+8)(DI), BX
+	ADDQ (mapArgs_skips+16)(DI), CX
+	DECQ SI
+	JNZ row1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512NormalizeSiLU(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	VXORPS Z7, Z7, Z7
+	MOVQ (mapArgs_data+0)(DI), AX
+	MOVQ (mapArgs_data+8)(DI), BX
+	MOVQ (mapArgs_data+16)(DI), CX
+	MOVQ (mapArgs_data+24)(DI), DX
+	MOVQ mapArgs_rows(DI), R8
+row1:
+	MOVQ mapArgs_vectors(DI), SI
+vector2:
+	VMOVUPS (DX), Z2
+	VMOVUPS (BX), Z0
+	VMOVUPS (CX), Z1
+	VFMADD231PS Z1, Z0, Z2
+	VSUBPS Z2, Z7, Z1
+	VBROADCASTSS constants<>+212(SB), Z5
+	VMINPS Z1, Z5, Z1
+	VBROADCASTSS constants<>+216(SB), Z5
+	VMAXPS Z1, Z5, Z1
+	VBROADCASTSS constants<>+220(SB), Z6
+	VMOVAPS Z6, Z3
+	VBROADCASTSS constants<>+224(SB), Z5
+	VFMADD231PS Z5, Z1, Z3
+	VSUBPS Z6, Z3, Z6
+	VBROADCASTSS constants<>+228(SB), Z5
+	VFMADD231PS Z5, Z6, Z1
+	VBROADCASTSS constants<>+232(SB), Z5
+	VFMADD231PS Z5, Z6, Z1
+	VPSLLD $23, Z3, Z3
+	VBROADCASTSS constants<>+236(SB), Z5
+	VBROADCASTSS constants<>+240(SB), Z6
+	VFMADD231PS Z1, Z5, Z6
+	VBROADCASTSS constants<>+244(SB), Z5
+	VFMADD231PS Z1, Z6, Z5
+	VBROADCASTSS constants<>+248(SB), Z6
+	VFMADD231PS Z1, Z5, Z6
+	VBROADCASTSS constants<>+252(SB), Z5
+	VFMADD231PS Z1, Z6, Z5
+	VBROADCASTSS constants<>+136(SB), Z6
+	VFMADD231PS Z1, Z5, Z6
+	VBROADCASTSS constants<>+136(SB), Z5
+	VFMADD231PS Z1, Z6, Z5
+	VMULPS Z3, Z5, Z1
+	VBROADCASTSS constants<>+136(SB), Z5
+	VADDPS Z5, Z1, Z1
+	VDIVPS Z1, Z2, Z2
+	VMOVUPS Z2, (AX)
+	ADDQ $64, AX
+	ADDQ $64, BX
+	ADDQ $64, CX
+	ADDQ $64, DX
+	DECQ SI
+	JNZ vector2
+	ADDQ (mapArgs_skips+0)(DI), AX
+	ADDQ (mapArgs_skips+8)(DI), BX
+	ADDQ (mapArgs_skips+16)(DI), CX
+	ADDQ (mapArgs_skips+24)(DI), DX
+	DECQ R8
+	JNZ row1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512NormSumsSiLU(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	VXORPS Z7, Z7, Z7
+	VBROADCASTSS (mapArgs_constants+0)(DI), Z8
+	MOVQ (mapArgs_data+0)(DI), AX
+	MOVQ (mapArgs_data+8)(DI), BX
+	MOVQ (mapArgs_data+16)(DI), CX
+	MOVQ (mapArgs_data+24)(DI), DX
+	MOVQ (mapArgs_data+32)(DI), SI
+	MOVQ (mapArgs_data+40)(DI), R8
+	MOVQ (mapArgs_data+48)(DI), R9
+	MOVQ mapArgs_rows(DI), R11
+row1:
+	MOVQ mapArgs_vectors(DI), R10
+vector2:
+	VMOVUPS (CX), Z3
+	VMOVUPS (R8), Z2
+	VMOVUPS (DX), Z0
+	VMOVUPS (SI), Z1
+	VFMADD231PS Z1, Z0, Z2
+	VSUBPS Z2, Z7, Z4
+	VBROADCASTSS constants<>+212(SB), Z5
+	VMINPS Z4, Z5, Z4
+	VBROADCASTSS constants<>+216(SB), Z5
+	VMAXPS Z4, Z5, Z4
+	VBROADCASTSS constants<>+220(SB), Z6
+	VMOVAPS Z6, Z9
+	VBROADCASTSS constants<>+224(SB), Z5
+	VFMADD231PS Z5, Z4, Z9
+	VSUBPS Z6, Z9, Z6
+	VBROADCASTSS constants<>+228(SB), Z5
+	VFMADD231PS Z5, Z6, Z4
+	VBROADCASTSS constants<>+232(SB), Z5
+	VFMADD231PS Z5, Z6, Z4
+	VPSLLD $23, Z9, Z9
+	VBROADCASTSS constants<>+236(SB), Z5
+	VBROADCASTSS constants<>+240(SB), Z6
+	VFMADD231PS Z4, Z5, Z6
+	VBROADCASTSS constants<>+244(SB), Z5
+	VFMADD231PS Z4, Z6, Z5
+	VBROADCASTSS constants<>+248(SB), Z6
+	VFMADD231PS Z4, Z5, Z6
+	VBROADCASTSS constants<>+252(SB), Z5
+	VFMADD231PS Z4, Z6, Z5
+	VBROADCASTSS constants<>+136(SB), Z6
+	VFMADD231PS Z4, Z5, Z6
+	VBROADCASTSS constants<>+136(SB), Z5
+	VFMADD231PS Z4, Z6, Z5
+	VMULPS Z9, Z5, Z4
+	VBROADCASTSS constants<>+136(SB), Z5
+	VADDPS Z5, Z4, Z4
+	VDIVPS Z4, Z5, Z4
+	VSUBPS Z4, Z5, Z6
+	VFMADD231PS Z2, Z6, Z5
+	VMULPS Z5, Z4, Z4
+	VMULPS Z3, Z4, Z4
+	VMOVUPS (AX), Z1
+	VADDPS Z4, Z1, Z1
+	VMOVUPS Z1, (AX)
+	VMOVUPS (R9), Z1
+	VSUBPS Z1, Z0, Z0
+	VMOVUPS (BX), Z2
+	VFMADD231PS Z0, Z4, Z2
+	VMOVUPS Z2, (BX)
+	ADDQ $64, AX
+	ADDQ $64, BX
+	ADDQ $64, CX
+	ADDQ $64, DX
+	ADDQ $64, SI
+	ADDQ $64, R8
+	ADDQ $64, R9
+	DECQ R10
+	JNZ vector2
+	ADDQ (mapArgs_skips+0)(DI), AX
+	ADDQ (mapArgs_skips+8)(DI), BX
+	ADDQ (mapArgs_skips+16)(DI), CX
+	ADDQ (mapArgs_skips+24)(DI), DX
+	ADDQ (mapArgs_skips+32)(DI), SI
+	ADDQ (mapArgs_skips+40)(DI), R8
+	ADDQ (mapArgs_skips+48)(DI), R9
+	DECQ R11
+	JNZ row1
+	VZEROUPPER
+	RET
+
+TEXT ·avx512NormGradSiLU(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	VXORPS Z7, Z7, Z7
+	VBROADCASTSS (mapArgs_constants+0)(DI), Z8
+	MOVQ (mapArgs_data+0)(DI), AX
+	MOVQ (mapArgs_data+8)(DI), BX
+	MOVQ (mapArgs_data+16)(DI), CX
+	MOVQ (mapArgs_data+24)(DI), DX
+	MOVQ (mapArgs_data+32)(DI), SI
+	MOVQ (mapArgs_data+40)(DI), R8
+	MOVQ (mapArgs_data+48)(DI), R9
+	MOVQ mapArgs_rows(DI), R11
+row1:
+	MOVQ mapArgs_vectors(DI), R10
+vector2:
+	VMOVUPS (BX), Z3
+	VMOVUPS (SI), Z2
+	VMOVUPS (CX), Z0
+	VMOVUPS (DX), Z1
+	VFMADD231PS Z1, Z0, Z2
+	VSUBPS Z2, Z7, Z4
+	VBROADCASTSS constants<>+212(SB), Z5
+	VMINPS Z4, Z5, Z4
+	VBROADCASTSS constants<>+216(SB), Z5
+	VMAXPS Z4, Z5, Z4
+	VBROADCASTSS constants<>+220(SB), Z6
+	VMOVAPS Z6, Z9
+	VBROADCASTSS constants<>+224(SB), Z5
+	VFMADD231PS Z5, Z4, Z9
+	VSUBPS Z6, Z9, Z6
+	VBROADCASTSS constants<>+228(SB), Z5
+	VFMADD231PS Z5, Z6, Z4
+	VBROADCASTSS constants<>+232(SB), Z5
+	VFMADD231PS Z5, Z6, Z4
+	VPSLLD $23, Z9, Z9
+	VBROADCASTSS constants<>+236(SB), Z5
+	VBROADCASTSS constants<>+240(SB), Z6
+	VFMADD231PS Z4, Z5, Z6
+	VBROADCASTSS constants<>+244(SB), Z5
+	VFMADD231PS Z4, Z6, Z5
+	VBROADCASTSS constants<>+248(SB), Z6
+	VFMADD231PS Z4, Z5, Z6
+	VBROADCASTSS constants<>+252(SB), Z5
+	VFMADD231PS Z4, Z6, Z5
+	VBROADCASTSS constants<>+136(SB), Z6
+	VFMADD231PS Z4, Z5, Z6
+	VBROADCASTSS constants<>+136(SB), Z5
+	VFMADD231PS Z4, Z6, Z5
+	VMULPS Z9, Z5, Z4
+	VBROADCASTSS constants<>+136(SB), Z5
+	VADDPS Z5, Z4, Z4
+	VDIVPS Z4, Z5, Z4
+	VSUBPS Z4, Z5, Z6
+	VFMADD231PS Z2, Z6, Z5
+	VMULPS Z5, Z4, Z4
+	VMULPS Z3, Z4, Z4
+	VMOVUPS (R9), Z2
+	VMOVUPS (R8), Z3
+	VFMADD231PS Z3, Z0, Z2
+	VFMADD231PS Z1, Z4, Z2
+	VMOVUPS Z2, (AX)
+	ADDQ $64, AX
+	ADDQ $64, BX
+	ADDQ $64, CX
+	ADDQ $64, DX
+	ADDQ $64, SI
+	ADDQ $64, R8
+	ADDQ $64, R9
+	DECQ R10
+	JNZ vector2
+	ADDQ (mapArgs_skips+0)(DI), AX
+	ADDQ (mapArgs_skips+8)(DI), BX
+	ADDQ (mapArgs_skips+16)(DI), CX
+	ADDQ (mapArgs_skips+24)(DI), DX
+	ADDQ (mapArgs_skips+32)(DI), SI
+	ADDQ (mapArgs_skips+40)(DI), R8
+	ADDQ (mapArgs_skips+48)(DI), R9
+	DECQ R11
+	JNZ row1
+	VZEROUPPER
+	RET
+
 TEXT ·avx512Transform0(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VBROADCASTSS constants<>+212(SB), Z9
-	VBROADCASTSS constants<>+216(SB), Z10
-	VBROADCASTSS constants<>+220(SB), Z11
-	VBROADCASTSS constants<>+224(SB), Z12
-	VBROADCASTSS constants<>+228(SB), Z13
-	VBROADCASTSS constants<>+232(SB), Z14
-	VBROADCASTSS constants<>+236(SB), Z15
+	VBROADCASTSS constants<>+288(SB), Z9
+	VBROADCASTSS constants<>+292(SB), Z10
+	VBROADCASTSS constants<>+296(SB), Z11
+	VBROADCASTSS constants<>+300(SB), Z12
+	VBROADCASTSS constants<>+304(SB), Z13
+	VBROADCASTSS constants<>+308(SB), Z14
+	VBROADCASTSS constants<>+256(SB), Z15
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
 	MOVQ transformArgs_srcRow(DI), R9
@@ -18418,14 +19316,14 @@ channel2:
 
 TEXT ·avx512Transform1(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VBROADCASTSS constants<>+240(SB), Z9
-	VBROADCASTSS constants<>+244(SB), Z10
-	VBROADCASTSS constants<>+248(SB), Z11
-	VBROADCASTSS constants<>+252(SB), Z12
-	VBROADCASTSS constants<>+256(SB), Z13
-	VBROADCASTSS constants<>+260(SB), Z14
-	VBROADCASTSS constants<>+264(SB), Z15
-	VBROADCASTSS constants<>+268(SB), Z16
+	VBROADCASTSS constants<>+312(SB), Z9
+	VBROADCASTSS constants<>+316(SB), Z10
+	VBROADCASTSS constants<>+320(SB), Z11
+	VBROADCASTSS constants<>+324(SB), Z12
+	VBROADCASTSS constants<>+248(SB), Z13
+	VBROADCASTSS constants<>+328(SB), Z14
+	VBROADCASTSS constants<>+332(SB), Z15
+	VBROADCASTSS constants<>+336(SB), Z16
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
 	MOVQ transformArgs_srcRow(DI), R9
@@ -18685,16 +19583,16 @@ channel2:
 
 TEXT ·avx512Transform2(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VBROADCASTSS constants<>+224(SB), Z9
-	VBROADCASTSS constants<>+232(SB), Z10
-	VBROADCASTSS constants<>+228(SB), Z11
-	VBROADCASTSS constants<>+216(SB), Z12
-	VBROADCASTSS constants<>+272(SB), Z13
-	VBROADCASTSS constants<>+276(SB), Z14
-	VBROADCASTSS constants<>+280(SB), Z15
-	VBROADCASTSS constants<>+284(SB), Z16
-	VBROADCASTSS constants<>+288(SB), Z17
-	VBROADCASTSS constants<>+292(SB), Z18
+	VBROADCASTSS constants<>+300(SB), Z9
+	VBROADCASTSS constants<>+308(SB), Z10
+	VBROADCASTSS constants<>+304(SB), Z11
+	VBROADCASTSS constants<>+292(SB), Z12
+	VBROADCASTSS constants<>+252(SB), Z13
+	VBROADCASTSS constants<>+340(SB), Z14
+	VBROADCASTSS constants<>+344(SB), Z15
+	VBROADCASTSS constants<>+348(SB), Z16
+	VBROADCASTSS constants<>+352(SB), Z17
+	VBROADCASTSS constants<>+356(SB), Z18
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
 	MOVQ transformArgs_srcRow(DI), R9
@@ -19062,16 +19960,16 @@ channel2:
 
 TEXT ·avx512Transform3(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VBROADCASTSS constants<>+224(SB), Z9
-	VBROADCASTSS constants<>+272(SB), Z10
-	VBROADCASTSS constants<>+280(SB), Z11
-	VBROADCASTSS constants<>+232(SB), Z12
-	VBROADCASTSS constants<>+284(SB), Z13
-	VBROADCASTSS constants<>+228(SB), Z14
-	VBROADCASTSS constants<>+276(SB), Z15
-	VBROADCASTSS constants<>+288(SB), Z16
-	VBROADCASTSS constants<>+216(SB), Z17
-	VBROADCASTSS constants<>+292(SB), Z18
+	VBROADCASTSS constants<>+300(SB), Z9
+	VBROADCASTSS constants<>+252(SB), Z10
+	VBROADCASTSS constants<>+344(SB), Z11
+	VBROADCASTSS constants<>+308(SB), Z12
+	VBROADCASTSS constants<>+348(SB), Z13
+	VBROADCASTSS constants<>+304(SB), Z14
+	VBROADCASTSS constants<>+340(SB), Z15
+	VBROADCASTSS constants<>+352(SB), Z16
+	VBROADCASTSS constants<>+292(SB), Z17
+	VBROADCASTSS constants<>+356(SB), Z18
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
 	MOVQ transformArgs_srcRow(DI), R9
@@ -19389,14 +20287,14 @@ channel2:
 
 TEXT ·avx512Transform4(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VBROADCASTSS constants<>+240(SB), Z9
-	VBROADCASTSS constants<>+256(SB), Z10
-	VBROADCASTSS constants<>+244(SB), Z11
-	VBROADCASTSS constants<>+252(SB), Z12
-	VBROADCASTSS constants<>+260(SB), Z13
-	VBROADCASTSS constants<>+268(SB), Z14
-	VBROADCASTSS constants<>+248(SB), Z15
-	VBROADCASTSS constants<>+264(SB), Z16
+	VBROADCASTSS constants<>+312(SB), Z9
+	VBROADCASTSS constants<>+248(SB), Z10
+	VBROADCASTSS constants<>+316(SB), Z11
+	VBROADCASTSS constants<>+324(SB), Z12
+	VBROADCASTSS constants<>+328(SB), Z13
+	VBROADCASTSS constants<>+336(SB), Z14
+	VBROADCASTSS constants<>+320(SB), Z15
+	VBROADCASTSS constants<>+332(SB), Z16
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
 	MOVQ transformArgs_srcRow(DI), R9
@@ -19692,14 +20590,14 @@ channel2:
 
 TEXT ·avx512Transform5(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VBROADCASTSS constants<>+240(SB), Z9
-	VBROADCASTSS constants<>+244(SB), Z10
-	VBROADCASTSS constants<>+248(SB), Z11
-	VBROADCASTSS constants<>+268(SB), Z12
-	VBROADCASTSS constants<>+252(SB), Z13
-	VBROADCASTSS constants<>+260(SB), Z14
-	VBROADCASTSS constants<>+256(SB), Z15
-	VBROADCASTSS constants<>+264(SB), Z16
+	VBROADCASTSS constants<>+312(SB), Z9
+	VBROADCASTSS constants<>+316(SB), Z10
+	VBROADCASTSS constants<>+320(SB), Z11
+	VBROADCASTSS constants<>+336(SB), Z12
+	VBROADCASTSS constants<>+324(SB), Z13
+	VBROADCASTSS constants<>+328(SB), Z14
+	VBROADCASTSS constants<>+248(SB), Z15
+	VBROADCASTSS constants<>+332(SB), Z16
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
 	MOVQ transformArgs_srcRow(DI), R9
@@ -20017,12 +20915,12 @@ channel2:
 
 TEXT ·avx512Transform6(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VBROADCASTSS constants<>+224(SB), Z9
-	VBROADCASTSS constants<>+232(SB), Z10
-	VBROADCASTSS constants<>+228(SB), Z11
-	VBROADCASTSS constants<>+216(SB), Z12
-	VBROADCASTSS constants<>+272(SB), Z13
-	VBROADCASTSS constants<>+276(SB), Z14
+	VBROADCASTSS constants<>+300(SB), Z9
+	VBROADCASTSS constants<>+308(SB), Z10
+	VBROADCASTSS constants<>+304(SB), Z11
+	VBROADCASTSS constants<>+292(SB), Z12
+	VBROADCASTSS constants<>+252(SB), Z13
+	VBROADCASTSS constants<>+340(SB), Z14
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
 	MOVQ transformArgs_srcRow(DI), R9
@@ -20309,12 +21207,12 @@ channel2:
 
 TEXT ·avx512Transform7(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VBROADCASTSS constants<>+224(SB), Z9
-	VBROADCASTSS constants<>+272(SB), Z10
-	VBROADCASTSS constants<>+232(SB), Z11
-	VBROADCASTSS constants<>+228(SB), Z12
-	VBROADCASTSS constants<>+276(SB), Z13
-	VBROADCASTSS constants<>+216(SB), Z14
+	VBROADCASTSS constants<>+300(SB), Z9
+	VBROADCASTSS constants<>+252(SB), Z10
+	VBROADCASTSS constants<>+308(SB), Z11
+	VBROADCASTSS constants<>+304(SB), Z12
+	VBROADCASTSS constants<>+340(SB), Z13
+	VBROADCASTSS constants<>+292(SB), Z14
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
 	MOVQ transformArgs_srcRow(DI), R9
@@ -20574,14 +21472,14 @@ channel2:
 
 TEXT ·avx512Transform8(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	VBROADCASTSS constants<>+240(SB), Z9
-	VBROADCASTSS constants<>+256(SB), Z10
-	VBROADCASTSS constants<>+244(SB), Z11
-	VBROADCASTSS constants<>+252(SB), Z12
-	VBROADCASTSS constants<>+260(SB), Z13
-	VBROADCASTSS constants<>+268(SB), Z14
-	VBROADCASTSS constants<>+248(SB), Z15
-	VBROADCASTSS constants<>+264(SB), Z16
+	VBROADCASTSS constants<>+312(SB), Z9
+	VBROADCASTSS constants<>+248(SB), Z10
+	VBROADCASTSS constants<>+316(SB), Z11
+	VBROADCASTSS constants<>+324(SB), Z12
+	VBROADCASTSS constants<>+328(SB), Z13
+	VBROADCASTSS constants<>+336(SB), Z14
+	VBROADCASTSS constants<>+320(SB), Z15
+	VBROADCASTSS constants<>+332(SB), Z16
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
 	MOVQ transformArgs_srcRow(DI), R9

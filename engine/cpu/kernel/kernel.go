@@ -36,6 +36,7 @@ type Set struct {
 	products     [][]func(*productArgs) // by vectors, then rows, each less one
 	pairProducts [][]func(*productArgs) // nil where they would be no faster
 	quantize     func(*quantizeArgs)
+	dot          func(*dotArgs)
 	maps         [funcCount]func(*mapArgs)
 	transforms   []func(*transformArgs)
 	transpose    func(*transposeArgs)
@@ -91,10 +92,11 @@ type Runner struct {
 	set       *Set
 	product   productArgs
 	quantize  quantizeArgs
+	dot       dotArgs
 	mapping   mapArgs
 	transform transformArgs
 	transpose transposeArgs
-	halfway   []float32 // a tile between the two passes of a transform
+	halfway   []float32 // a tile between the two passes of a transform, or Dot's lanes
 }
 
 // NewRunner returns a runner for the set.

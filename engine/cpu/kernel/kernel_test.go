@@ -107,6 +107,43 @@ func TestTanhIsAccurateEverywhere(t *testing.T) {
 	}
 }
 
+func TestSmoothFunctionsHoldAtEveryMagnitude(t *testing.T) {
+	x := []float32{0}
+	for v := float32(1e-6); v < 1e15; v *= 1.02 {
+		x = append(x, v, -v)
+	}
+	ones := slices.Repeat([]float32{1}, len(x))
+	for _, fn := range []Func{Exp, Sigmoid, SiLU, GELU, SiLUGrad, GELUGrad} {
+		apply := func(set *Set, x []float32) []float32 {
+			y, first := make([]float32, len(x)), x
+			if fn >= SiLUGrad {
+				first = ones
+			}
+			NewRunner(set).Map(fn, Constants{1}, 1, len(x), Strided{Data: y}, Strided{Data: first}, Strided{Data: x})
+			return y
+		}
+		want := apply(plain, x)
+		for _, set := range machineSets() {
+			for i, got := range apply(set, x) {
+				if overflows := fn == Exp && x[i] > 88; !overflows && !(math.Abs(float64(got-want[i])) <= 1e-6*max(1, math.Abs(float64(want[i])))) {
+					t.Fatalf("%s: map %d of %v = %v, want %v", set.Name, fn, x[i], got, want[i])
+				}
+			}
+			if got := apply(set, slices.Repeat([]float32{float32(math.NaN())}, 16))[0]; !math.IsNaN(float64(got)) {
+				t.Errorf("%s: map %d turns NaN into %v", set.Name, fn, got)
+			}
+		}
+	}
+}
+
+func TestDot(t *testing.T) {
+	for _, length := range []int{1, 8, 15, 16, 83} {
+		againstTwin(t, fmt.Sprint("dot ", length), 1e-5, func(r *Runner, memory []float32) {
+			memory[1000], memory[1001] = r.Dot(memory[:length], memory[500:], 0.25)
+		})
+	}
+}
+
 func TestTransforms(t *testing.T) {
 	for transform := range winograd.Matrices {
 		againstTwin(t, fmt.Sprint("transform ", transform), 2e-5, func(r *Runner, memory []float32) {

@@ -10,26 +10,43 @@ var neon = &Set{
 		{neonProduct1x3, neonProduct2x3, neonProduct3x3, neonProduct4x3, neonProduct5x3, neonProduct6x3},
 		{neonProduct1x4, neonProduct2x4, neonProduct3x4, neonProduct4x4, neonProduct5x4},
 	},
+	dot: neonDot,
 	maps: [funcCount]func(*mapArgs){
-		Affine:       neonAffine,
-		Accumulate:   neonAccumulate,
-		Leaky:        neonLeaky,
-		Tanh:         neonTanh,
-		Abs:          neonAbs,
-		Sqrt:         neonSqrt,
-		Add:          neonAdd,
-		Sub:          neonSub,
-		Mul:          neonMul,
-		Div:          neonDiv,
-		LeakyGrad:    neonLeakyGrad,
-		TanhGrad:     neonTanhGrad,
-		AbsGrad:      neonAbsGrad,
-		Normalize:    neonNormalize,
-		NormalizeAdd: neonNormalizeAdd,
-		Deviations:   neonDeviations,
-		NormSums:     neonNormSums,
-		NormGrad:     neonNormGrad,
-		Adam:         neonAdam,
+		Affine:        neonAffine,
+		Accumulate:    neonAccumulate,
+		Leaky:         neonLeaky,
+		Abs:           neonAbs,
+		Sqrt:          neonSqrt,
+		Add:           neonAdd,
+		Sub:           neonSub,
+		Mul:           neonMul,
+		Div:           neonDiv,
+		Max:           neonMax,
+		Clamp:         neonClamp,
+		ClampGrad:     neonClampGrad,
+		Claim:         neonClaim,
+		AddProduct:    neonAddProduct,
+		ScaleRow:      neonScaleRow,
+		LeakyGrad:     neonLeakyGrad,
+		TanhGrad:      neonTanhGrad,
+		AbsGrad:       neonAbsGrad,
+		Normalize:     neonNormalize,
+		NormalizeAdd:  neonNormalizeAdd,
+		Deviations:    neonDeviations,
+		NormSums:      neonNormSums,
+		NormGrad:      neonNormGrad,
+		Adam:          neonAdam,
+		Tanh:          neonTanh,
+		Exp:           neonExp,
+		ExpSum:        neonExpSum,
+		Sigmoid:       neonSigmoid,
+		SiLU:          neonSiLU,
+		SiLUGrad:      neonSiLUGrad,
+		GELU:          neonGELU,
+		GELUGrad:      neonGELUGrad,
+		NormalizeSiLU: neonNormalizeSiLU,
+		NormSumsSiLU:  neonNormSumsSiLU,
+		NormGradSiLU:  neonNormGradSiLU,
 	},
 	transforms: []func(*transformArgs){
 		neonTransform0,
@@ -127,6 +144,9 @@ func neonProduct4x4(args *productArgs)
 func neonProduct5x4(args *productArgs)
 
 //go:noescape
+func neonDot(args *dotArgs)
+
+//go:noescape
 func neonAffine(args *mapArgs)
 
 //go:noescape
@@ -134,9 +154,6 @@ func neonAccumulate(args *mapArgs)
 
 //go:noescape
 func neonLeaky(args *mapArgs)
-
-//go:noescape
-func neonTanh(args *mapArgs)
 
 //go:noescape
 func neonAbs(args *mapArgs)
@@ -155,6 +172,24 @@ func neonMul(args *mapArgs)
 
 //go:noescape
 func neonDiv(args *mapArgs)
+
+//go:noescape
+func neonMax(args *mapArgs)
+
+//go:noescape
+func neonClamp(args *mapArgs)
+
+//go:noescape
+func neonClampGrad(args *mapArgs)
+
+//go:noescape
+func neonClaim(args *mapArgs)
+
+//go:noescape
+func neonAddProduct(args *mapArgs)
+
+//go:noescape
+func neonScaleRow(args *mapArgs)
 
 //go:noescape
 func neonLeakyGrad(args *mapArgs)
@@ -182,6 +217,39 @@ func neonNormGrad(args *mapArgs)
 
 //go:noescape
 func neonAdam(args *mapArgs)
+
+//go:noescape
+func neonTanh(args *mapArgs)
+
+//go:noescape
+func neonExp(args *mapArgs)
+
+//go:noescape
+func neonExpSum(args *mapArgs)
+
+//go:noescape
+func neonSigmoid(args *mapArgs)
+
+//go:noescape
+func neonSiLU(args *mapArgs)
+
+//go:noescape
+func neonSiLUGrad(args *mapArgs)
+
+//go:noescape
+func neonGELU(args *mapArgs)
+
+//go:noescape
+func neonGELUGrad(args *mapArgs)
+
+//go:noescape
+func neonNormalizeSiLU(args *mapArgs)
+
+//go:noescape
+func neonNormSumsSiLU(args *mapArgs)
+
+//go:noescape
+func neonNormGradSiLU(args *mapArgs)
 
 //go:noescape
 func neonTransform0(args *transformArgs)

@@ -72,6 +72,8 @@ type machine interface {
 	max(dst, a, b vec)
 	min(dst, a, b vec)
 	sqrt(dst, a vec)
+	// toExponent moves the low bits of each lane up into a float's exponent.
+	toExponent(v vec)
 	// fma adds a·b to sum.
 	fma(sum, a, b vec)
 	// whereAbove sets dst to a where x > bound. It may destroy x.

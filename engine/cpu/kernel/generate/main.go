@@ -8,6 +8,7 @@ import (
 	"go/format"
 	"log"
 	"os"
+	"slices"
 	"strings"
 
 	"frost/engine/cpu/winograd"
@@ -30,7 +31,8 @@ func generate(m machine) error {
 	fmt.Fprintf(&table, "var %s = &Set{\nName: %q, Lanes: %d, Vectors: %d, narrower: %s, masks: %t,\n",
 		t.name, t.name, t.lanes, len(t.productRows), t.narrower, masks)
 	fmt.Fprintf(&table, "products: %s,\n", productTable(m, nil))
-	maps := mapKernels
+	fmt.Fprintf(&table, "dot: %s,\n", emitDot(m))
+	maps := slices.Concat(mapKernels, smoothKernels)
 	if pairs, ok := m.(pairer); ok {
 		fmt.Fprintf(&table, "pairProducts: %s,\nquantize: %s,\n", productTable(m, pairs), emitQuantize(m, pairs))
 		maps = append(pairKernels(pairs), maps...)

@@ -16,6 +16,8 @@ const (
 	c
 	d
 	spill
+	p
+	q
 	zeros
 	k0
 )
@@ -75,7 +77,6 @@ var mapKernels = []mapKernel{
 		e.put(0, b)
 	}},
 	{"Leaky", 2, 1, func(e element) { e.put(0, e.leaky(b, e.get(a, 1))) }},
-	{"Tanh", 2, 0, tanh},
 	{"Abs", 2, 0, func(e element) {
 		e.sub(b, zeros, e.get(a, 1))
 		e.max(b, b, a)
@@ -89,6 +90,35 @@ var mapKernels = []mapKernel{
 	binary("Sub", machine.sub),
 	binary("Mul", machine.mul),
 	binary("Div", machine.div),
+	binary("Max", machine.max),
+	{"Clamp", 2, 2, func(e element) {
+		e.max(a, k0, e.get(a, 1))
+		e.min(a, k0+1, a)
+		e.put(0, a)
+	}},
+	{"ClampGrad", 3, 2, func(e element) {
+		e.copy(c, k0)
+		e.whereAbove(e.get(a, 1), zeros, c, e.get(b, 2))
+		e.whereAbove(a, zeros, b, k0+1)
+		e.put(0, a)
+	}},
+	{"Claim", 4, 0, func(e element) {
+		e.copy(b, e.get(a, 1))
+		e.whereAbove(b, zeros, e.get(c, 3), e.get(d, 2))
+		e.sub(a, a, b)
+		e.put(1, a)
+		e.addTo(0, b, c)
+	}},
+	{"AddProduct", 3, 0, func(e element) {
+		e.fma(e.get(c, 0), e.get(a, 1), e.get(b, 2))
+		e.put(0, c)
+	}},
+	{"ScaleRow", 4, 2, func(e element) {
+		e.copy(b, k0+1)
+		e.fma(b, e.get(a, 1), k0)
+		e.fma(e.get(c, 3), b, e.get(a, 2))
+		e.put(0, c)
+	}},
 	{"LeakyGrad", 3, 1, func(e element) { e.put(0, e.leakyGrad(c, e.get(a, 1), e.get(b, 2))) }},
 	{"TanhGrad", 3, 0, func(e element) {
 		e.constant(c, 1)
@@ -116,23 +146,35 @@ var mapKernels = []mapKernel{
 		e.fma(e.get(c, 1), a, a)
 		e.put(1, c)
 	}},
-	{"NormSums", 7, 1, func(e element) {
-		g := e.leakyGrad(spill, e.get(d, 2), e.scaled(3))
+	normSums("NormSums", element.leakyGrad),
+	normGrad("NormGrad", element.leakyGrad),
+	{"Adam", 4, 8, adam},
+}
+
+// activationGrad returns dy through an activation at x, in dst. It may destroy
+// x, p and q.
+type activationGrad func(e element, dst, dy, x vec) vec
+
+func normSums(name string, through activationGrad) mapKernel {
+	return mapKernel{name, 7, 1, func(e element) {
+		g := through(e, spill, e.get(d, 2), e.scaled(3))
 		e.addTo(0, g, b)
 		e.sub(a, a, e.get(b, 6))
 		e.fma(e.get(c, 1), g, a)
 		e.put(1, c)
-	}},
-	{"NormGrad", 7, 1, func(e element) {
-		g := e.leakyGrad(spill, e.get(d, 1), e.scaled(2))
+	}}
+}
+
+func normGrad(name string, through activationGrad) mapKernel {
+	return mapKernel{name, 7, 1, func(e element) {
+		g := through(e, spill, e.get(d, 1), e.scaled(2))
 		e.fma(e.get(c, 6), a, e.get(d, 5))
 		e.fma(c, g, b)
 		e.put(0, c)
-	}},
-	{"Adam", 4, 7, adam},
+	}}
 }
 
-func pairKernels(p pairer) []mapKernel {
+func pairKernels(pairs pairer) []mapKernel {
 	return []mapKernel{
 		{"Magnitudes", 3, 0, func(e element) {
 			e.sub(b, zeros, e.get(a, 2))
@@ -154,9 +196,9 @@ func pairKernels(p pairer) []mapKernel {
 		{"Pair", 4, 0, func(e element) {
 			for i, v := range []vec{a, b} {
 				e.mul(v, e.get(v, 1+i), e.get(c, 3))
-				p.toInt(v)
+				pairs.toInt(v)
 			}
-			p.pair(a, b)
+			pairs.pair(a, b)
 			e.put(0, a)
 		}},
 	}
@@ -176,43 +218,8 @@ func adam(e element) {
 	e.fma(d, second, k0+5)
 	e.mul(first, first, k0+4)
 	e.div(first, first, d)
-	e.sub(a, e.get(a, 0), first)
-	e.put(0, a)
-}
-
-// tanh is Lambert's continued fraction x/(1 + x²/(3 + x²/(5 + …))), cut off
-// and written as a ratio of polynomials in x².
-func tanh(e element) {
-	const depth, saturated = 16, 9
-	numerator, denominator := []float64{0}, []float64{1}
-	for level := depth - 1; level >= 0; level-- {
-		// n/d becomes d/((2·level + 1)·d + x²·n).
-		next := append([]float64{0}, numerator...)
-		for i, coefficient := range denominator {
-			next[i] += float64(2*level+1) * coefficient
-		}
-		numerator, denominator = denominator, next
-	}
-	clamp := func(v vec, bound float32) {
-		e.constant(b, bound)
-		e.min(v, b, v)
-		e.constant(b, -bound)
-		e.max(v, b, v)
-	}
-	polynomial := func(sum, other vec, coefficients []float64) vec {
-		e.zero(sum)
-		for i := len(coefficients) - 1; i >= 0; i-- {
-			e.constant(other, float32(coefficients[i]/denominator[0]))
-			e.fma(other, sum, c)
-			sum, other = other, sum
-		}
-		return sum
-	}
-	clamp(e.get(a, 1), saturated)
-	e.mul(c, a, a)
-	e.mul(a, a, polynomial(d, spill, numerator))
-	e.div(a, a, polynomial(d, spill, denominator))
-	clamp(a, 1)
+	e.mul(a, e.get(a, 0), k0+7)
+	e.sub(a, a, first)
 	e.put(0, a)
 }
 

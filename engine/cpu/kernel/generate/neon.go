@@ -95,6 +95,7 @@ func (n *neon) div(dst, a, b vec) { n.encoded("FDIV", 0x6e20fc00, dst, a, b) }
 func (n *neon) max(dst, a, b vec) { n.encoded("FMAX", 0x4e20f400, dst, a, b) }
 func (n *neon) min(dst, a, b vec) { n.encoded("FMIN", 0x4ea0f400, dst, a, b) }
 func (n *neon) sqrt(dst, a vec)   { n.encoded("FSQRT", 0x6ea1f800, dst, a, 0) }
+func (n *neon) toExponent(v vec)  { n.emit("VSHL $23, V%d.S4, V%d.S4", v, v) }
 
 func (n *neon) whereAbove(dst, a, x, bound vec) {
 	n.encoded("FCMGT", 0x6ea0e400, x, x, bound)

@@ -80,6 +80,7 @@ func (x *x86) max(dst, a, b vec) { x.three("VMAXPS", dst, a, b) }
 func (x *x86) min(dst, a, b vec) { x.three("VMINPS", dst, a, b) }
 func (x *x86) fma(sum, a, b vec) { x.three("VFMADD231PS", sum, a, b) }
 func (x *x86) sqrt(dst, a vec)   { x.emit("VSQRTPS %s, %s", x.v(a), x.v(dst)) }
+func (x *x86) toExponent(v vec)  { x.emit("VPSLLD $23, %s, %s", x.v(v), x.v(v)) }
 
 // greaterThan is VCMPPS's ordered, quiet predicate.
 const greaterThan = 0x1e
