@@ -16,6 +16,10 @@ type kmeans struct {
 	labels    []int
 	distances []float64
 	random    *pcg64.Generator
+	// sums and sizes are those of each ball's members. Few patches move in a
+	// round, so they are kept up to date and not taken afresh.
+	sums  []descriptor
+	sizes []int
 }
 
 // cluster returns the ball of each patch.
@@ -24,17 +28,42 @@ func cluster(grid *patchGrid, balls, iterations int, seed uint64) []int {
 	k := &kmeans{
 		grid: grid, centres: make([]descriptor, balls), random: pcg64.New(seed),
 		labels: make([]int, patches, padded), distances: make([]float64, patches, padded),
+		sums: make([]descriptor, balls), sizes: make([]int, balls),
 	}
 	k.seedCentres()
 	labels := make([]int, patches)
+	for patch := range labels {
+		k.count(patch, 0, 1)
+	}
 	for range iterations {
-		if k.search(k.centres); slices.Equal(k.labels, labels) {
+		if k.search(k.centres); !k.reassign(labels) {
 			break
 		}
-		copy(labels, k.labels)
 		k.moveCentres()
 	}
 	return labels
+}
+
+// reassign moves the patches to the balls that the last search found, and
+// reports whether any moved.
+func (k *kmeans) reassign(labels []int) (moved bool) {
+	for patch, ball := range k.labels[:len(labels)] {
+		if before := labels[patch]; before != ball {
+			k.count(patch, before, -1)
+			k.count(patch, ball, 1)
+			labels[patch], moved = ball, true
+		}
+	}
+	return moved
+}
+
+// count adds a patch to a ball, or with a sign of -1 takes it out.
+func (k *kmeans) count(patch, ball, sign int) {
+	points, sum := k.grid.points, &k.sums[ball]
+	for f := range sum {
+		sum[f] += float64(float64(sign) * points.values[f*points.width+patch])
+	}
+	k.sizes[ball] += sign
 }
 
 func (k *kmeans) search(centres []descriptor) {
@@ -53,7 +82,8 @@ func (k *kmeans) seedCentres() {
 		k.search(k.centres[ball-1 : ball])
 		sum := 0.0
 		for i, distance := range k.distances {
-			nearest[i] = min(nearest[i], distance)
+			// Non-negative floats order as their bits, whose minimum needs no care for NaN.
+			nearest[i] = math.Float64frombits(min(math.Float64bits(nearest[i]), math.Float64bits(distance)))
 			sum += nearest[i]
 		}
 		k.centres[ball] = k.grid.descriptor(firstPast(nearest, k.random.Uniform()*sum))
@@ -74,21 +104,13 @@ func firstPast(weights []float64, target float64) int {
 
 // moveCentres puts each centre at its members' mean, or on a random point if it has none.
 func (k *kmeans) moveCentres() {
-	sums, sizes := k.centres, make([]int, len(k.centres))
-	clear(sums)
-	row := func(f int) []float64 { return k.grid.points.row(f)[:len(k.labels)] }
-	f0, f1, f2, f3, f4 := row(0), row(1), row(2), row(3), row(4)
-	for i, label := range k.labels {
-		sum := &sums[label]
-		sum[0], sum[1], sum[2], sum[3], sum[4] = sum[0]+f0[i], sum[1]+f1[i], sum[2]+f2[i], sum[3]+f3[i], sum[4]+f4[i]
-		sizes[label]++
-	}
-	for ball, size := range sizes {
+	for ball, size := range k.sizes {
 		if size == 0 {
-			sums[ball], size = k.randomPoint(), 1
+			k.centres[ball], k.sums[ball] = k.randomPoint(), descriptor{}
+			continue
 		}
-		for f := range features {
-			sums[ball][f] /= float64(size)
+		for f, sum := range k.sums[ball] {
+			k.centres[ball][f] = sum / float64(size)
 		}
 	}
 }
