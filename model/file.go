@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"frost/model/cyclegan"
+	"frost/model/fast"
 	"frost/model/nn"
 	"frost/model/turbo"
 	"frost/model/weights"
@@ -32,6 +33,7 @@ const (
 // families build a generator from the JSON of its architecture.
 var families = map[string]func(architecture []byte) (nn.Generator, error){
 	cyclegan.Family: cyclegan.Build,
+	fast.Family:     fast.Build,
 }
 
 // Save writes the model as one safetensors file; equal models give equal
@@ -57,7 +59,8 @@ func (m *Model) Save(path string) error {
 	if generator := m.turbo(); generator != nil {
 		return m.saveTurbo(path, generator, metadata)
 	}
-	return weights.File{Tensors: m.params().Tensors(), Metadata: metadata}.Save(path)
+	// Fast models are made to be passed around, and float16 moves none of their results visibly.
+	return weights.File{Tensors: m.params().Tensors(), Metadata: metadata, Half: m.Info.Family == fast.Family}.Save(path)
 }
 
 // params names each generator's parameters below its direction: a2b.model.1.weight.

@@ -42,7 +42,7 @@ type parity struct {
 func checkParity(t *testing.T, backend engine.Backend) {
 	file, err := weights.Read("testdata/parity.safetensors")
 	must(t, err)
-	c, _, err := config.ForFolders("a", "b", strings.Fields(file.Metadata["config"]))
+	c, _, err := config.ForFolders("a", "b", strings.Fields("model=cyclegan "+file.Metadata["config"]))
 	must(t, err)
 	p := parity{t, file.Tensors, map[string]float64{}}
 	recipe, err := NewRecipe(t.Context(), c)

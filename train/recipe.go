@@ -21,6 +21,7 @@ type Recipe interface {
 // recipes holds a constructor for each value of model.
 var recipes = map[string]func(ctx context.Context, c *config.Config) (Recipe, error){
 	config.ModelCycleGAN: newCycleGAN,
+	config.ModelFast:     newFast,
 }
 
 // NewRecipe returns the config's recipe, with weights drawn from its seed. It

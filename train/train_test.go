@@ -34,7 +34,7 @@ func openCPU(t *testing.T, options cpu.Options) engine.Backend {
 // tiny is a run of a few milliseconds a step, with masks and a pool that swaps from step 4.
 func tiny(t *testing.T, overrides ...string) *config.Config {
 	t.Helper()
-	settings := strings.Fields(`generator_width=2 generator_blocks=1 discriminator_width=2 discriminator_layers=1
+	settings := strings.Fields(`model=cyclegan generator_width=2 generator_blocks=1 discriminator_width=2 discriminator_layers=1
 		load_size=20 crop_size=16 pool_size=3 granular_mode=fuzzy max_train_steps=6 checkpointing_steps=2 viz_freq=4
 		domain_a=day domain_b=night`)
 	settings = append(settings, "output_dir="+t.TempDir(), "cache_dir="+t.TempDir())

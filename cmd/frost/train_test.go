@@ -29,7 +29,7 @@ func tinyTraining(t *testing.T, extra ...string) []string {
 	}
 	args := []string{"train", "day", "night"}
 	for setting := range strings.FieldsSeq(`generator_width=2 generator_blocks=1 discriminator_width=2 discriminator_layers=1
-		load_size=8 crop_size=8 granular_mode=binary max_train_steps=2 cache_dir=cache`) {
+		load_size=32 crop_size=32 granular_mode=binary max_train_steps=2 cache_dir=cache`) {
 		args = append(args, "--set", setting)
 	}
 	return append(args, extra...)

@@ -68,6 +68,7 @@ type Config struct {
 	LambdaMask     float64    `yaml:"lambda_granular" range:"[0, 1000000]"`
 	MaskDir        string     `yaml:"granular_mask_dir,omitempty"`
 	Granular       Granular   `yaml:",inline"`
+	Fast           FastKeys   `yaml:",inline" for:"fast"`
 
 	OutputDir         string  `yaml:"output_dir,omitempty" resume:"free"`
 	CheckpointSteps   int     `yaml:"checkpointing_steps" range:"[1, 1000000000]" resume:"free"`

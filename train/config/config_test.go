@@ -50,7 +50,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	}
 	for _, text := range []string{
 		"\ufeffdataset_folder: data\r\nlearning_rate: 1e-5\r\nmax_train_steps: 2e3\r\ngranular_mode: fuzzy\r\nno_flip: yes\r\n",
-		data + "Learning_Rate: '1.0E-5'\nmax_train_steps: \"2_000\"\ngranular_mode: Fuzzy\nno_flip: 'True'\nmodel: CycleGAN\nseed: null\n",
+		data + "Learning_Rate: '1.0E-5'\nmax_train_steps: \"2_000\"\ngranular_mode: Fuzzy\nno_flip: 'True'\nmodel: Fast\nseed: null\n",
 	} {
 		if got, _ := mustLoad(t, text); *got != *want {
 			t.Errorf("%q gives %+v, want %+v", text, got, want)
@@ -80,7 +80,7 @@ func TestRefusals(t *testing.T) {
 		data + "granular_mode: rough":                    "granular_mode",
 		data + "lr_scheduler: cosine":                    "linear or constant",
 		data + "crop_size: 130":                          "multiple of 4",
-		data + "crop_size: 20":                           "at least 24",
+		data + "model: cyclegan\ncrop_size: 20":          "at least 24",
 		data + "crop_size: 512":                          "larger than load_size",
 		data + "train_img_prep: no_resize":               "square crops",
 		data + "folder_a: x":                             "one or the other",
@@ -101,7 +101,7 @@ func TestLaterBudgetWins(t *testing.T) {
 		overrides            []string
 		steps, epochs, notes int
 	}{
-		{"", nil, 0, 200, 0},
+		{"model: cyclegan", nil, 0, 200, 0},
 		{"max_train_steps: 7", []string{"seed=1"}, 7, 0, 0},
 		{"max_train_steps: 7", []string{"max_train_epochs=3"}, 0, 3, 0},
 		{"max_train_epochs: 3", []string{"max_train_steps=7"}, 7, 0, 0},

@@ -18,11 +18,12 @@ type family struct {
 
 var families = map[string]family{
 	ModelCycleGAN: {defaults: Standard, forFolders: small, check: checkCycleGAN},
+	ModelFast:     {defaults: Fast, check: checkFast},
 	ModelTurbo:    {defaults: Turbo, check: settleTurbo},
 }
 
 // defaultModel is trained where no model is named.
-const defaultModel = ModelCycleGAN
+const defaultModel = ModelFast
 
 // turboKey marks a file as FROST's own, which trains the turbo model.
 const turboKey = "pretrained_model_name_or_path"

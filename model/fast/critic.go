@@ -1,0 +1,34 @@
+package fast
+
+import "frost/model/nn"
+
+// A critic serves both domains, which halves its weights and doubles its batch.
+// It maps [n, h, w, c] to unbounded scores [n, h', w', 2]: how much each patch
+// looks like a real one of domain A, and of domain B.
+
+// NewPatchCritic returns a critic of pictures that halves them layers times. Its
+// parameters await Init.
+func NewPatchCritic(width, layers int) nn.Sequential {
+	leaky := nn.LeakyReLU(slope)
+	critic := nn.Sequential{nn.NewConv(nn.ConvShape{In: 3, Out: width, Kernel: 4, Stride: 2, Pad: 1}), leaky}
+	in := width
+	for layer := 1; layer <= layers; layer++ {
+		conv := nn.ConvShape{In: in, Out: min(2*in, 4*width), Kernel: 3, Stride: 2, Pad: 1, NoBias: true}
+		if layer == layers {
+			conv.Stride = 1
+		}
+		critic, in = append(critic, nn.NewConv(conv), nn.InstanceNorm{}, leaky), conv.Out
+	}
+	return append(critic, nn.NewConv(nn.ConvShape{In: in, Out: 2, Kernel: 3, Pad: 1}))
+}
+
+// NewFeatureCritic returns a critic of a pretrained network's feature map, as
+// in Projected GAN (Sauer et al., 2021). Its parameters await Init.
+func NewFeatureCritic(channels, width int) nn.Sequential {
+	leaky := nn.LeakyReLU(slope)
+	return nn.Sequential{
+		nn.NewConv(nn.ConvShape{In: channels, Out: width, Kernel: 1}), leaky,
+		nn.NewConv(nn.ConvShape{In: width, Out: width, Kernel: 3, Pad: 1}), leaky,
+		nn.NewConv(nn.ConvShape{In: width, Out: 2, Kernel: 1}),
+	}
+}
