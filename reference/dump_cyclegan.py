@@ -8,7 +8,7 @@ import torch
 from safetensors.torch import save_file
 from torch import Tensor, nn
 
-from networks import PatchGAN, ResNet, UNet
+from networks import MobileResNet, PatchGAN, ResNet, UNet
 
 OUT = Path(__file__).parent.parent / "model" / "cyclegan" / "testdata"
 
@@ -37,6 +37,7 @@ NETWORKS: dict[str, Callable[[], nn.Module]] = {
     "unet_batch_norm": partial(UNet, 2, 3, norm="batch"),
     "unet_no_norm": partial(UNet, 2, 2, norm="none"),
     "patchgan": partial(PatchGAN, 2, 3),
+    "mobile": partial(MobileResNet, [2, 3, 6, 5, 4], [4, 7]),
 }
 LEGACY_FORMAT = {"running_stats", "zero_padding"}
 

@@ -132,6 +132,43 @@ class ResNet(Chain):
         super().__init__([*layers, nn.ReflectionPad2d(3), nn.Conv2d(width, 3, 7), nn.Tanh()])
 
 
+class Separable(nn.Module):
+    """A depthwise 3x3 convolution, a norm, then a 1x1 convolution."""
+
+    def __init__(self, inputs: int, outputs: int) -> None:
+        super().__init__()
+        depthwise = nn.Conv2d(inputs, inputs, 3, groups=inputs)
+        pointwise = nn.Conv2d(inputs, outputs, 1)
+        self.conv = nn.Sequential(depthwise, nn.InstanceNorm2d(inputs), pointwise)
+
+    def forward(self, x: Tensor) -> Tensor:
+        y: Tensor = self.conv(x)
+        return y
+
+
+class MobileResNet(Chain):
+    """GAN Compression's generator: `widths` at each resolution, and `inner` ones in its blocks."""
+
+    def __init__(self, widths: list[int], inner: list[int]) -> None:
+        def stage(conv: nn.Conv2d | nn.ConvTranspose2d) -> list[nn.Module]:
+            return [conv, nn.InstanceNorm2d(conv.out_channels), nn.ReLU()]
+
+        def half(inputs: int, outputs: int) -> list[nn.Module]:
+            return [nn.ReflectionPad2d(1), Separable(inputs, outputs), nn.InstanceNorm2d(outputs)]
+
+        layers = [nn.ReflectionPad2d(3), *stage(nn.Conv2d(3, widths[0], 7))]
+        for i in (0, 1):
+            layers += stage(nn.Conv2d(widths[i], widths[i + 1], 3, 2, 1))
+        for c in inner:
+            block = Residual(c, "instance", dropout=True, reflect=True)
+            between = [nn.ReLU(), nn.Dropout(0)]
+            block.conv_block = nn.Sequential(*half(widths[2], c), *between, *half(c, widths[2]))
+            layers.append(block)
+        for i in (2, 3):
+            layers += stage(nn.ConvTranspose2d(widths[i], widths[i + 1], 3, 2, 1, 1))
+        super().__init__([*layers, nn.ReflectionPad2d(3), nn.Conv2d(widths[4], 3, 7), nn.Tanh()])
+
+
 class PatchGAN(Chain):
     """The discriminator, with `layers` convolutions of stride 2."""
 

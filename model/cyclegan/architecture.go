@@ -19,6 +19,7 @@ const (
 type architecture struct {
 	ResNet *ResNetShape `json:"resnet,omitempty"`
 	UNet   *unetShape   `json:"unet,omitempty"`
+	Mobile *mobileShape `json:"mobile,omitempty"`
 }
 
 // Build returns a generator from the JSON of its Architecture. Its parameters await Load.
@@ -40,9 +41,14 @@ func (a architecture) build() (nn.Generator, error) {
 	if s := a.UNet; s != nil && sound(s.Width, s.Variant) && s.Levels >= 2 && s.Levels <= maxLevels {
 		return newUNet(*s), nil
 	}
+	if s := a.Mobile; s != nil && len(s.Inner) <= maxBlocks {
+		if !slices.ContainsFunc(slices.Concat(s.Widths[:], s.Inner), func(width int) bool { return !sound(width, s.Variant) }) {
+			return newMobileResNet(*s), nil
+		}
+	}
 	return nil, unsupported("a generator of an unknown or impossible shape")
 }
 
 func unsupported(what string) error {
-	return fmt.Errorf("holds %s, which frost cannot run; give a CycleGAN, CUT or pix2pix generator (ResNet or U-Net)", what)
+	return fmt.Errorf("holds %s, which frost cannot run; give a CycleGAN, CUT, pix2pix or GAN Compression generator (ResNet or U-Net)", what)
 }

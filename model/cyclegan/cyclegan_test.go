@@ -63,7 +63,7 @@ func TestEveryVariantMatchesPyTorchOnTheCPU(t *testing.T) {
 func checkVariants(t *testing.T, backend engine.Backend) {
 	for _, name := range []string{
 		"resnet", "running_stats", "batch_norm", "no_norm", "dropout", "zero_padding", "zero_padding_dropout",
-		"wrapped", "grey", "cut", "cut_down", "cut_up", "unet", "unet_batch_norm", "unet_no_norm",
+		"wrapped", "grey", "cut", "cut_down", "cut_up", "unet", "unet_batch_norm", "unet_no_norm", "mobile",
 	} {
 		t.Run(name, func(t *testing.T) {
 			generator, err := Import(readTensors(t, name+".pth"))
@@ -126,7 +126,7 @@ func TestImportRefusesClearly(t *testing.T) {
 	for want, state := range map[string]tensors{
 		"discriminator":                       readTensors(t, "patchgan.pth"),
 		"unknown network":                     {"fc.weight": shaped(2, 2)},
-		"GAN Compression":                     resNetWith("model.10.conv_block.1.conv.0.weight", shaped(8, 1, 3, 3)),
+		"GAN Compression generator":           resNetWith("model.10.conv_block.1.conv.0.weight", shaped(8, 1, 3, 3)),
 		"maps 4 channels to 3":                resNetWith("model.1.weight", shaped(2, 4, 7, 7)),
 		"impossible shape":                    resNetWith("model.99999999999999999999.conv_block.1.weight", shaped(1)),
 		`unexpected ("model.7.filt")`:         resNetWith("model.7.filt", shaped(4, 1, 5, 5)),

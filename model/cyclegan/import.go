@@ -18,7 +18,6 @@ var (
 	statisticKey = regexp.MustCompile(`\.(running_mean|running_var|num_batches_tracked)$`)
 	filterKey    = regexp.MustCompile(`^model\.\d+\.filt$`)
 	blockKey     = regexp.MustCompile(`^model\.(\d+)\.conv_block\.`)
-	separableKey = regexp.MustCompile(`\.conv_block\.\d+\.conv\.\d+\.weight$`)
 )
 
 // Import builds and loads the generator in a PyTorch state dict, working out its
@@ -63,10 +62,6 @@ func (s stateDict) has(name string) bool {
 	return found
 }
 
-func (s stateDict) matches(pattern *regexp.Regexp) bool {
-	return slices.ContainsFunc(slices.Collect(maps.Keys(s)), pattern.MatchString)
-}
-
 // kernel returns the shape of a layer's weight if the layer is a convolution.
 func (s stateDict) kernel(layer string) []int {
 	if shape := s[layer+".weight"].Shape; len(shape) == 4 {
@@ -79,8 +74,9 @@ func (s stateDict) isConv(layer string) bool { return s.kernel(layer) != nil }
 
 func (s stateDict) architecture() (architecture, error) {
 	switch {
-	case s.matches(separableKey):
-		return architecture{}, unsupported("a mobile ResNet with separable convolutions, as GAN Compression makes")
+	case s.isConv("model.1") && s.isConv("model.10.conv_block.1.conv.0"):
+		shape, err := s.mobileShape()
+		return architecture{Mobile: &shape}, err
 	case s.isConv("model.1") && s.kernel("model.1")[2] == 7:
 		shape, err := s.resNetShape()
 		return architecture{ResNet: &shape}, err
@@ -121,6 +117,23 @@ func (s stateDict) resNetShape() (shape ResNetShape, err error) {
 		last += 2
 	}
 	shape.Variant, err = s.variant("model.1", "model.2", s.kernel(layer(last)), 0)
+	return shape, err
+}
+
+func (s stateDict) mobileShape() (shape mobileShape, err error) {
+	layer := func(index int) string { return fmt.Sprint("model.", index) }
+	width := func(layer string, axis int) int {
+		if !s.isConv(layer) {
+			return 0
+		}
+		return s.kernel(layer)[axis]
+	}
+	end := 10
+	for ; s.isConv(layer(end) + ".conv_block.1.conv.0"); end++ {
+		shape.Inner = append(shape.Inner, width(layer(end)+".conv_block.1.conv.2", 0))
+	}
+	shape.Widths = [5]int{width("model.1", 0), width("model.4", 0), width("model.7", 0), width(layer(end), 1), width(layer(end+3), 1)}
+	shape.Variant, err = s.variant("model.1", "model.2", s.kernel(layer(end+7)), 0)
 	return shape, err
 }
 

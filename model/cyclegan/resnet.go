@@ -36,17 +36,22 @@ type ResNet struct {
 
 // NewResNet returns a generator whose parameters await Init or Load.
 func NewResNet(s ResNetShape) *ResNet {
-	width := s.Width
-	layers := slices.Concat(
-		nn.Sequential{nn.ReflectPad(3), nn.NewConv(nn.ConvShape{In: s.inputs(), Out: width, Kernel: 7, NoBias: s.NoBias}), s.norm(width), nn.ReLU},
-		s.down(width, 2*width),
-		s.down(2*width, 4*width),
-		s.blocks(4*width),
-		s.up(4*width, 2*width),
-		s.up(2*width, width),
-		nn.Sequential{nn.ReflectPad(3), nn.NewConv(nn.ConvShape{In: width, Out: s.outputs(), Kernel: 7}), nn.Tanh},
+	w := s.Width
+	return &ResNet{Layers: s.around(s.blocks(4*w), [5]int{w, 2 * w, 4 * w, 2 * w, w}), shape: s}
+}
+
+// around puts the blocks between the halvings and the doublings. The widths are
+// those at each resolution in turn.
+func (s ResNetShape) around(blocks nn.Sequential, widths [5]int) nn.Sequential {
+	return slices.Concat(
+		nn.Sequential{nn.ReflectPad(3), nn.NewConv(nn.ConvShape{In: s.inputs(), Out: widths[0], Kernel: 7, NoBias: s.NoBias}), s.norm(widths[0]), nn.ReLU},
+		s.down(widths[0], widths[1]),
+		s.down(widths[1], widths[2]),
+		blocks,
+		s.up(widths[2], widths[3]),
+		s.up(widths[3], widths[4]),
+		nn.Sequential{nn.ReflectPad(3), nn.NewConv(nn.ConvShape{In: widths[4], Out: s.outputs(), Kernel: 7}), nn.Tanh},
 	)
-	return &ResNet{Layers: layers, shape: s}
 }
 
 // Forward translates images [n, h, w, 3].
