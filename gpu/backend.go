@@ -104,6 +104,23 @@ func (b *Backend) Describe() engine.Description {
 	return engine.Description{Device: fmt.Sprintf("cuda:%d", b.device.Ordinal), Detail: b.device.Name, Precision: b.options.Precision()}
 }
 
+// Exact returns the same device computing in fp32.
+func (b *Backend) Exact() engine.Backend { return exact{b} }
+
+// exact shares everything with its Backend but the precision and the right to close it.
+type exact struct{ *Backend }
+
+func (e exact) Compile(graphs ...*engine.Graph) (engine.Program, error) {
+	return e.compile(graphs, false)
+}
+func (exact) Close() error { return nil }
+
+func (e exact) Describe() engine.Description {
+	description := e.Backend.Describe()
+	description.Precision = Options{}.Precision()
+	return description
+}
+
 // Close frees everything on the device, open programs included. What was not
 // fetched is lost.
 func (b *Backend) Close() error {

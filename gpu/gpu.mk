@@ -15,7 +15,7 @@ CUDA_FETCHED_FOLDERS = $(shell echo $(CUDA_TOOLS)/nvidia/*/include)
 
 # The first folder that has each header, under a toolkit, conda, pip or the system.
 CUDA_PREFIXES ?= $(CUDA_HOME) $(CUDA_PATH) $(CONDA_PREFIX) $(VIRTUAL_ENV) /usr/local/cuda /opt/cuda /usr
-CUDA_HEADERS  := cuda.h crt/host_defines.h nv/target nvrtc.h cublas_v2.h cudnn_graph.h
+CUDA_HEADERS  := cuda.h crt/host_defines.h nv/target nvrtc.h cublasLt.h cudnn_graph.h
 CUDA_LAYOUTS  := include targets/*/include include/*-linux-gnu lib/python3*/site-packages/nvidia/*/include
 cuda_folder    = $(patsubst %/$(1),%,$(firstword $(wildcard $(foreach p,$(CUDA_PREFIXES),$(CUDA_LAYOUTS:%=$(p)/%/$(1))))))
 CUDA_FOLDERS  := $(foreach header,$(CUDA_HEADERS),$(call cuda_folder,$(header)))
@@ -61,6 +61,7 @@ RIG_CXX        = $(CXX) -std=c++20 -O2 -Wall -Werror -DRIG_CUDA_MAJOR=$(CUDA_MAJ
                  -Igpu/include $(addprefix -isystem ,$(CUDA_FETCHED_FOLDERS))
 RIG_LIBRARY    = $(RIG_CXX) -shared -fPIC -Wl,-soname,$(@F) -o $@ $(filter %.cc %.o %.so.1,$^)
 RIG_FAST      := -O3 -march=native -fassociative-math -fno-signed-zeros -fno-trapping-math
+RIG_CUBLASLT   = $(foreach file,$(shell echo $(CUDA_TOOLS)/nvidia/*/lib/libcublasLt.so.$(CUDA_MAJOR)),$(file) -Wl,-rpath,$(dir $(file)))
 RIG_ENV        = LD_LIBRARY_PATH=$(RIG) FROST_CUDA_LIBS=$(RIG) FROST_TEST_CACHE=$(RIG)/cache \
                  RIG_CUDNN=$(CUDA_TOOLS)/nvidia/cudnn/lib/libcudnn.so.9 \
                  FROST_TEST_NVRTC=$(shell echo $(CUDA_TOOLS)/nvidia/*/lib/libnvrtc.so.$(CUDA_MAJOR))
@@ -75,13 +76,13 @@ $(RIG)/libcuda.so.1: $(addprefix gpu/rig/,device.cc memory.cc streams.cc launch.
 $(RIG)/libcudnn.so.9: gpu/rig/cudnn.cc $(RIG)/libcuda.so.1
 	$(RIG_LIBRARY) $(RIG_FAST)
 $(RIG)/libcublas.so.$(CUDA_MAJOR): gpu/rig/cublas.cc $(RIG)/libcuda.so.1
-	$(RIG_LIBRARY) $(RIG_FAST)
+	$(RIG_LIBRARY) $(RIG_FAST) $(RIG_CUBLASLT)
 $(RIG)/libnvrtc.so.$(CUDA_MAJOR): gpu/rig/nvrtc.cc
 	$(RIG_LIBRARY)
 	cp gpu/rig/prelude.h gpu/rig/module.h $(RIG)
 	rm -rf $(RIG)/cache
 $(RIG)/violations: gpu/rig/violations.cc $(RIG_LIBRARIES)
-	$(RIG_CXX) -o $@ $< $(RIG_LIBRARIES)
+	$(RIG_CXX) -o $@ $< $(RIG_LIBRARIES) $(RIG_CUBLASLT)
 
 test-cuda: $(RIG)/violations bin/frost cuda
 	$(RIG_ENV) $(RIG)/violations

@@ -19,7 +19,7 @@ var kernelFiles embed.FS
 // kernelSource is every kernel, each file after those it builds on.
 var kernelSource = func() string {
 	var source strings.Builder
-	for _, name := range []string{"common.cuh", "pointwise.cu", "reduce.cu", "norm.cu", "patches.cu", "update.cu"} {
+	for _, name := range []string{"common.cuh", "pointwise.cu", "reduce.cu", "rows.cu", "attention.cu", "norm.cu", "pixels.cu", "patches.cu", "update.cu"} {
 		text, err := kernelFiles.ReadFile("kernels/" + name)
 		if err != nil {
 			panic(err)

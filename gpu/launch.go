@@ -44,6 +44,14 @@ func perThread(name string, count int, arguments ...any) launch {
 	return spread(name, packWidth, count*packWidth, arguments...)
 }
 
+// flag is a condition as a kernel's argument.
+func flag(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
+}
+
 // id picks the variant of the kernel.
 func (l launch) id() kernelID {
 	types := map[bool]bool{}

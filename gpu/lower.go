@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"slices"
 
-	"gorgonia.org/cu"
-
 	"frost/engine"
 	"frost/gpu/internal/nvidia"
 )
@@ -23,21 +21,32 @@ type lowering struct {
 	*program
 	err error
 
-	turn    int // of the plan's step that is being lowered
-	buffers []*engine.Buffer
-	// features are the feature maps and their gradients, and rounded what is stored as bf16.
-	features, rounded map[*engine.Value]bool
-	convolutions      map[nvidia.Convolution]*nvidia.Plan
-	constants         map[string]tensor
+	// users lists each value's consumers, with nil for being an output.
+	users map[*engine.Value][]*engine.Value
+	// done are the values that have their steps, some of them before their turn.
+	done map[*engine.Value]bool
+	// features are the feature maps and their gradients.
+	features map[*engine.Value]bool
+	stored   map[*engine.Value]tensor
+	// owed holds the bias that a sum has to add for one of its terms.
+	owed map[*engine.Value]*engine.Value
+	// derived holds other forms of values, until a variable changes.
+	derived      map[form]tensor
+	convolutions map[nvidia.Convolution]*nvidia.Plan
+	algorithms   map[nvidia.Product]*nvidia.Algorithm
+	constants    map[string]tensor
+	buffers      []*engine.Buffer
 }
 
 func lower(p *program) error {
 	l := &lowering{
-		program: p, features: map[*engine.Value]bool{}, rounded: map[*engine.Value]bool{},
-		convolutions: map[nvidia.Convolution]*nvidia.Plan{}, constants: map[string]tensor{},
+		program: p, users: usersIn(p.plan), done: map[*engine.Value]bool{}, features: map[*engine.Value]bool{},
+		stored: map[*engine.Value]tensor{}, owed: map[*engine.Value]*engine.Value{}, derived: map[form]tensor{},
+		convolutions: map[nvidia.Convolution]*nvidia.Plan{}, algorithms: map[nvidia.Product]*nvidia.Algorithm{},
+		constants: map[string]tensor{},
 	}
 	for _, v := range p.plan.Inputs {
-		p.transfer.inputs.add(v)
+		l.stored[v], l.done[v] = p.transfer.inputs.add(v), true
 		p.plan.Buffer(v).Bytes = 0
 	}
 	for _, v := range slices.Concat(p.plan.Inputs, p.plan.Steps) {
@@ -46,8 +55,11 @@ func lower(p *program) error {
 		}
 	}
 	l.chooseStorage()
-	for l.turn = 0; l.turn < len(p.plan.Steps) && l.err == nil; l.turn++ {
-		l.value(p.plan.Steps[l.turn])
+	for _, v := range p.plan.Steps {
+		if l.err == nil && !l.done[v] {
+			l.value(v)
+			l.done[v] = true
+		}
 	}
 	for _, v := range p.plan.Outputs {
 		l.copy(p.transfer.outputs.add(v), l.tensor(v), v.Shape.Len())
@@ -68,12 +80,28 @@ func (l *lowering) value(v *engine.Value) {
 		l.convolve(nvidia.W, op.Window, v.Inputs[0], v, v.Inputs[1])
 	case engine.Moments:
 		l.moments(v, op)
-	case engine.Normalize, engine.Resample:
+	case engine.Normalize:
+		l.overImage("normalize", v, []any{l.tensor(v.Inputs[0]), v.Shape[1], v.Shape[2]}, l.normArguments(v.Inputs, op))
+	case engine.Resample:
 		l.resample(v, v, tensor{})
 	case engine.NormSums:
 		l.normSums(v, op)
 	case engine.NormGrad:
 		l.normGrad(v, op)
+	case engine.LayerNorm:
+		l.layerNorm(v, op)
+	case engine.LayerNormGrad:
+		l.layerNormGrad(v, op)
+	case engine.Attention:
+		l.attention(v, op)
+	case engine.AttentionGrad:
+		l.attentionGrad(v, op)
+	case engine.MaxPool:
+		l.overImage("max_pool", v, []any{l.tensor(v.Inputs[0])}, poolArguments(v.Inputs[0], v, op.Size, op.Window))
+	case engine.MaxPoolGrad:
+		l.overImage("max_pool_grad", v, []any{l.tensor(v.Inputs[0]), l.tensor(v.Inputs[1])}, poolArguments(v, v.Inputs[0], op.Size, op.Window))
+	case engine.Shift:
+		l.overImage("shift", v, []any{l.tensor(v.Inputs[0]), l.converted(v.Inputs[1], false), v.Shape[1], v.Shape[2]})
 	case engine.Pointwise:
 		l.pointwise(v, op)
 	case engine.Reduce:
@@ -85,6 +113,8 @@ func (l *lowering) value(v *engine.Value) {
 		l.concat(v, op)
 	case engine.Slice:
 		l.slice(v, op)
+	case engine.Assign:
+		l.assign(v)
 	case engine.Exchange:
 		l.exchange(v)
 	case engine.Adam:
@@ -105,32 +135,6 @@ func (l *lowering) launch(kernel launch) *step { return l.add(l.backend.stepOf(k
 
 func (l *lowering) copy(to, from tensor, count int) { l.add(l.backend.copyStep(to, from, count)) }
 
-// tensor returns where a value is stored.
-func (l *lowering) tensor(v *engine.Value) tensor {
-	v = v.Origin()
-	if variable := v.Variable(); variable != nil {
-		return whole(&l.resident(variable).master, false)
-	}
-	if input, ok := l.transfer.inputs.tensors[v]; ok {
-		return input
-	}
-	return tensor{&l.backend.arena, l.plan.Buffer(v), l.rounded[v]}
-}
-
-func (l *lowering) resident(variable *engine.Variable) *resident {
-	held, err := l.backend.residentOf(variable)
-	l.fail(err)
-	l.variables[variable] = held
-	return held
-}
-
-// scratch returns memory that holds while the current value is computed.
-func (l *lowering) scratch(count int, bf16 bool) tensor {
-	buffer := l.plan.Scratch(l.turn, count*elementBytes(bf16))
-	l.buffers = append(l.buffers, buffer)
-	return tensor{&l.backend.arena, buffer, bf16}
-}
-
 // table returns a part of the program's tables. It holds what contents returns
 // once addresses are known, or zeros if contents is nil.
 func (l *lowering) table(bytes int, contents func() any) tensor {
@@ -143,32 +147,4 @@ func (l *lowering) table(bytes int, contents func() any) tensor {
 		})
 	}
 	return part
-}
-
-// place lays out the arena. Reusing memory makes steps wait for one another, so
-// training gives every buffer its own when the device has plenty.
-func (l *lowering) place() error {
-	l.arenaBytes = l.plan.Place()
-	trains := false
-	for variable := range l.variables {
-		trains = trains || l.plan.Updates(variable)
-	}
-	if !trains || l.backend.options.Serial {
-		return nil
-	}
-	free, _, err := cu.MemInfo()
-	total := 0
-	for _, buffer := range l.buffers {
-		total += aligned(buffer.Bytes)
-	}
-	const share = 3 // leave most of the memory to others
-	if err != nil || total > (int(free)+l.backend.arena.bytes)/share {
-		return err
-	}
-	l.arenaBytes = 0
-	for _, buffer := range l.buffers {
-		buffer.Offset = l.arenaBytes
-		l.arenaBytes += aligned(buffer.Bytes)
-	}
-	return nil
 }

@@ -97,6 +97,14 @@ type tensor struct {
 	block *block
 	part  *engine.Buffer
 	bf16  bool
+	// start is how many bytes into the part it begins.
+	start int
+}
+
+// from returns the tensor that begins that many elements later.
+func (t tensor) from(elements int) tensor {
+	t.start += elements * elementBytes(t.bf16)
+	return t
 }
 
 func elementBytes(bf16 bool) int {
@@ -112,8 +120,10 @@ func roundUp(n, multiple int) int { return ceilDiv(n, multiple) * multiple }
 
 func ceilDiv(n, divisor int) int { return (n + divisor - 1) / divisor }
 
-// whole returns all of an allocated block.
-func whole(b *block, bf16 bool) tensor { return tensor{b, &engine.Buffer{Bytes: b.bytes}, bf16} }
+// whole returns all of a block of count elements.
+func whole(b *block, count int, bf16 bool) tensor {
+	return tensor{block: b, part: &engine.Buffer{Bytes: count * elementBytes(bf16)}, bf16: bf16}
+}
 
 // extend adds a part to a block that is not yet allocated, whose size is kept in *size.
 func extend(b *block, size *int, bytes int) tensor {
@@ -128,12 +138,13 @@ func (t tensor) address() cu.DevicePtr {
 	if !t.exists() {
 		return 0
 	}
-	return t.block.address + cu.DevicePtr(t.part.Offset)
+	return t.block.address + cu.DevicePtr(t.part.Offset+t.start)
 }
 
-// tagged is the tensor as a kernel's Input or Output.
+// tagged is the tensor as a kernel's Input or Output. One whose block has no
+// memory is absent.
 func (t tensor) tagged() uint64 {
-	if t.bf16 {
+	if t.bf16 && t.block.address != 0 {
 		return uint64(t.address()) + 1
 	}
 	return uint64(t.address())

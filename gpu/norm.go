@@ -75,16 +75,17 @@ func (l *lowering) through(v *engine.Value, resamples bool) (source *engine.Valu
 }
 
 // normArguments returns a Norm's arguments, given the inputs of a Normalize.
-func (l *lowering) normArguments(inputs []*engine.Value, slope float32) []any {
-	return []any{l.optionalFloats(inputs, 1), l.optionalFloats(inputs, 2), l.optionalFloats(inputs, 3), slope}
+func (l *lowering) normArguments(inputs []*engine.Value, op engine.Normalize) []any {
+	floats := func(i int) tensor { return l.converted(optional(inputs, i), false) }
+	return []any{floats(1), floats(2), floats(3), op.Slope, flag(op.SiLU)}
 }
 
 // resample computes v as addend + term, where term is a Resample or a Normalize.
 func (l *lowering) resample(v, term *engine.Value, addend tensor) {
 	source, view := l.through(term, true)
-	norm := l.normArguments(nil, 1)
+	norm := l.normArguments(nil, engine.Normalize{Slope: 1})
 	if op, ok := source.Op.(engine.Normalize); ok && (source == term || l.plan.Absorbed(source)) {
-		source, norm = source.Inputs[0], l.normArguments(source.Inputs, op.Slope)
+		source, norm = source.Inputs[0], l.normArguments(source.Inputs, op)
 	}
 	l.overImage("resample", v, []any{addend, l.tensor(source)}, view, norm)
 }
@@ -103,20 +104,42 @@ func (l *lowering) overImage(kernel string, v *engine.Value, arguments ...[]any)
 
 func (l *lowering) moments(v *engine.Value, op engine.Moments) {
 	n, height, width, channels := v.Inputs[0].Shape.NHWC()
-	l.sumColumns("moments", n, height*width, channels, l.tensor(v), l.tensor(v.Inputs[0]), height/2*width+width/2, op.Epsilon)
+	own := l.tensor(v)
+	if op.Group > 1 {
+		own = l.scratch(v.Shape.Len(), false)
+	}
+	l.sumColumns("moments", n, height*width, channels, own, l.tensor(v.Inputs[0]), height/2*width+width/2, op.Group, op.Epsilon)
+	if op.Group > 1 {
+		l.overRows("pool_moments", n*channels/op.Group, op.Group, l.tensor(v), own, channels, op.Epsilon)
+	}
 }
 
 func (l *lowering) normSums(v *engine.Value, op engine.NormSums) {
 	dy, forward := v.Inputs[0], v.Inputs[1:]
 	source, view := l.through(dy, l.plan.Absorbed(dy))
 	n, height, width, channels := dy.Shape.NHWC()
-	arguments := slices.Concat([]any{l.tensor(v), l.tensor(forward[0]), l.tensor(source)}, view, l.normArguments(forward, op.Slope))
+	arguments := slices.Concat([]any{l.tensor(v), l.tensor(forward[0]), l.tensor(source)}, view, l.normArguments(forward, engine.Normalize(op)))
 	l.sumColumns("norm_sums", n, height*width, channels, arguments...)
 }
 
 func (l *lowering) normGrad(v *engine.Value, op engine.NormGrad) {
-	sums, dy, forward := v.Inputs[0], v.Inputs[1], v.Inputs[2:]
+	sums, dy, forward := l.tensor(v.Inputs[0]), v.Inputs[1], v.Inputs[2:]
+	if n, _, _, channels := v.Shape.NHWC(); op.Group > 1 {
+		own := sums
+		sums = l.scratch(2*n*channels, false)
+		l.overRows("pool_sums", n*channels/op.Group, op.Group, sums, own, channels, l.converted(optional(forward, 2), false))
+	}
 	source, view := l.through(dy, l.plan.Absorbed(dy))
-	share := 1 / float32(v.Shape[1:3].Len())
-	l.overImage("norm_grad", v, []any{l.tensor(sums), share, l.tensor(forward[0]), l.tensor(source)}, view, l.normArguments(forward, op.Slope))
+	operands := []any{sums, flag(op.Group > 1), 1 / float32(v.Shape.Tokens()), l.tensor(forward[0]), l.tensor(source)}
+	l.overImage("norm_grad", v, operands, view, l.normArguments(forward, engine.Normalize(op)))
+}
+
+func (l *lowering) layerNorm(v *engine.Value, op engine.LayerNorm) {
+	x, scale, shift := l.tensor(v.Inputs[0]), l.converted(v.Inputs[1], false), l.converted(v.Inputs[2], false)
+	l.overRows("layer_norm", v.Shape[:3].Len(), v.Shape[3], l.tensor(v), x, scale, shift, op.Epsilon)
+}
+
+func (l *lowering) layerNormGrad(v *engine.Value, op engine.LayerNormGrad) {
+	dy, x, scale := l.tensor(v.Inputs[0]), l.tensor(v.Inputs[1]), l.converted(v.Inputs[2], false)
+	l.overRows("layer_norm_grad", v.Shape[:3].Len(), v.Shape[3], l.tensor(v), dy, x, scale, op.Epsilon)
 }

@@ -13,16 +13,19 @@ func (l *lowering) pointwise(v *engine.Value, op engine.Pointwise) {
 		l.resample(v, v.Inputs[1], l.tensor(v.Inputs[0]))
 		return
 	}
+	if bias := l.owed[v]; bias != nil {
+		l.finish(epilogue{v, 1, bias, v.Inputs[1]}, l.tensor(v.Inputs[0]))
+		return
+	}
 	var second tensor
 	if len(v.Inputs) == 2 {
 		second = l.tensor(v.Inputs[1])
 	}
-	l.apply(op, l.tensor(v), l.tensor(v.Inputs[0]), second, v.Shape.Len(), v.Shape.Len())
+	l.apply(op, l.tensor(v), l.tensor(v.Inputs[0]), second, v.Shape.Len())
 }
 
-// apply computes op of x, and of y repeated every period elements.
-func (l *lowering) apply(op engine.Pointwise, out, x, y tensor, count, period int) {
-	l.launch(spread("pointwise", widthFor(count, period), count, out, x, y, count, period, int(op.Func), op.A, op.B))
+func (l *lowering) apply(op engine.Pointwise, out, x, y tensor, count int) {
+	l.launch(spread("pointwise", widthFor(count), count, out, x, y, count, int(op.Func), op.A, op.B))
 }
 
 // rows is a tensor seen as rows pitch apart, from start in each.
@@ -55,6 +58,11 @@ func (l *lowering) concat(v *engine.Value, op engine.Concat) {
 func (l *lowering) slice(v *engine.Value, op engine.Slice) {
 	x, length := v.Inputs[0], v.Shape[op.Axis:].Len()
 	from := rows{l.tensor(x), x.Shape[op.Axis:].Len(), op.From * v.Shape[op.Axis+1:].Len()}
+	// One aligned run of a value, which unlike a variable cannot change, needs no copy.
+	if view := from.tensor.from(from.start); length == v.Shape.Len() && x.Variable() == nil && view.start%engine.Alignment == 0 {
+		l.stored[v] = view
+		return
+	}
 	l.copyRows(rows{l.tensor(v), length, 0}, from, v.Shape.Len(), length, length)
 }
 
@@ -65,12 +73,23 @@ const (
 
 // sum adds up the middle axis of x [outer, length, inner].
 func (l *lowering) sum(out, x tensor, outer, length, inner int) {
-	const short = 32
-	if length <= short || outer > maxGrid {
+	const short, long = 32, 8192
+	switch {
+	case inner == 1 && length <= long:
+		l.overRows("sum_rows", outer, length, out, x)
+	case length <= short || outer > maxGrid:
 		l.launch(spread("sum_short", widthFor(inner), outer*inner, out, x, outer*inner, length, inner))
-		return
+	default:
+		l.sumColumns("sum_long", outer, length, inner, out, x)
 	}
-	l.sumColumns("sum_long", outer, length, inner, out, x)
+}
+
+// overRows launches a kernel that is built on Row, with up to a warp for each.
+func (l *lowering) overRows(kernel string, count, length int, arguments ...any) {
+	const threads, warp = 128, 32
+	width := widthFor(length)
+	lanes := min(1<<(bits.Len(uint(length/width))-1), warp)
+	l.launch(launch{kernel, width, [3]int{ceilDiv(count*lanes, threads), 1, 1}, threads, append([]any{lanes, count, length}, arguments...)})
 }
 
 // sumColumns launches a kernel that is built on Column::sum. A block takes up
@@ -88,4 +107,9 @@ func (l *lowering) sumColumns(kernel string, outer, length, channels int, argume
 	}
 	arguments = append([]any{partials, counters, lanes, length, channels}, arguments...)
 	l.launch(launch{kernel, width, [3]int{splits, tiles, outer}, sumThreads, arguments})
+}
+
+// poolArguments is what the pooling kernels end with.
+func poolArguments(x, pooled *engine.Value, size int, window engine.Window) []any {
+	return []any{x.Shape[1], x.Shape[2], pooled.Shape[1], pooled.Shape[2], size, window.Stride, window.Pad}
 }

@@ -15,9 +15,9 @@ import (
 type step struct {
 	enqueue  func() error
 	accesses []access
-	// rehearsed steps run once before capture, so that a library does its
-	// one-time set-up outside it. They write nothing but the arena.
-	rehearsed bool
+	// method is the library's plan, if the step uses one. Each runs once before
+	// capture, so that its set-up happens outside. Such steps write only the arena.
+	method any
 }
 
 type access struct {
@@ -73,11 +73,22 @@ func enqueueInOrder(steps []*step) error {
 // batch 1 a single convolution cannot fill a large GPU, but a training
 // iteration has several chains, and weight gradients are on none of them.
 func enqueueBranched(steps []*step, stream cu.Stream) error {
+	// Finding prerequisites is quadratic, so the branches join this often.
+	const span = 2048
+	for part := range slices.Chunk(steps, span) {
+		if err := branchAndJoin(part, stream); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func branchAndJoin(steps []*step, stream cu.Stream) error {
 	tails := make([][]nvidia.Node, len(steps))
 	awaited := make([]bool, len(steps))
 	follow := func(earlier []int) error {
 		if len(earlier) == 0 {
-			return nil // nothing is captured yet
+			return nil // the first step follows what is already captured
 		}
 		var nodes []nvidia.Node
 		for _, j := range earlier {

@@ -25,18 +25,12 @@ func unfoldingOf(c convolution) unfolding {
 	}
 	u.pixels, u.channels = c.values[u.wide].Shape[:3].Len(), c.Shapes[u.wide][3]
 	u.depth, u.pitch = roundUp(u.taps()*c.Shapes[u.narrow][3], packWidth), roundUp(u.pixels, packWidth)
-	u.BF16 = c.BF16 && u.channels%packWidth == 0
 	return u
 }
 
 func (u unfolding) taps() int { return u.values[nvidia.W].Shape[1:3].Len() }
 
-func (u unfolding) narrowIsInput() int {
-	if u.narrow == nvidia.X {
-		return 1
-	}
-	return 0
-}
+func (u unfolding) narrowIsInput() int { return flag(u.narrow == nvidia.X) }
 
 // geometry is the arguments that unfold and fold end with.
 func (u unfolding) geometry() []any {
@@ -45,80 +39,68 @@ func (u unfolding) geometry() []any {
 }
 
 func (l *lowering) convolveByPatches(c convolution) {
-	u := unfoldingOf(c)
+	u, e := unfoldingOf(c), l.epilogueOf(c.result(), true)
 	switch c.Result {
 	case u.wide:
-		result := matrix{tensor: l.tensor(c.result()), pitch: u.channels}
-		l.multiply(result, l.unfolded(u).transpose(), l.packedWeights(u), u.pixels, u.channels, u.depth)
-		l.finish(c.result(), result.tensor, c.bias)
+		l.multiplyInto(e, product{l.unfolded(u).transpose(), l.packedWeights(u), u.pixels, u.channels, u.depth, 1})
 	case u.narrow:
-		patches := l.patches(u)
-		l.multiply(patches, l.packedWeights(u), l.wideMatrix(u).transpose(), u.depth, u.pixels, u.channels)
-		l.fold(u, patches)
+		terms := product{l.packedWeights(u), l.wideMatrix(u).transpose(), u.depth, u.pixels, u.channels, 1}
+		l.fold(u, e, l.multiplied(terms, u.pitch, u.BF16))
 	default:
-		packed := matrix{tensor: l.scratch(u.depth*u.channels, false), pitch: u.channels}
-		l.multiply(packed, l.unfolded(u), l.wideMatrix(u), u.depth, u.channels, u.pixels)
-		l.repack("unpack_weights", u, l.tensor(c.result()), packed.tensor, c.result().Shape.Len())
+		packed := l.multiplied(product{l.unfolded(u), l.wideMatrix(u), u.depth, u.channels, u.pixels, 1}, u.channels, false)
+		gradient := l.destination(e.result, false)
+		l.repack("unpack_weights", u, gradient, packed.tensor, c.result().Shape.Len())
+		l.finish(e, gradient)
 	}
-}
-
-func (l *lowering) patches(u unfolding) matrix {
-	return matrix{tensor: l.scratch(u.depth*u.pitch, u.BF16), pitch: u.pitch}
 }
 
 func (l *lowering) wideMatrix(u unfolding) matrix {
 	return matrix{tensor: l.converted(u.values[u.wide], u.BF16), pitch: u.channels}
 }
 
-func (l *lowering) unfolded(u unfolding) matrix {
-	patches := l.patches(u)
-	kernel := perThread("unfold", u.pixels, slices.Concat([]any{patches.tensor, l.converted(u.values[u.narrow], false), u.pixels, u.depth}, u.geometry())...)
-	kernel.grid[1] = u.Shapes[nvidia.W][1]
-	l.launch(kernel)
-	return patches
+// rearranged is the key of an operand's patches or packed weights, which a
+// convolution and its gradients share.
+func (u unfolding) rearranged(operand nvidia.Operand) any {
+	c := u.Convolution
+	c.Result = operand
+	return c
 }
 
-func (l *lowering) fold(u unfolding, patches matrix) {
-	image, shape := l.destination(u.result(), false), u.result().Shape
-	kernel := perThread("fold", shape[:3].Len(), slices.Concat([]any{image, patches.tensor, u.bias, shape[:3].Len()}, u.geometry())...)
+func (l *lowering) unfolded(u unfolding) matrix {
+	unfold := func() tensor {
+		patches, image := l.scratch(u.depth*u.pitch, u.BF16), l.converted(u.values[u.narrow], false)
+		kernel := perThread("unfold", u.pixels, slices.Concat([]any{patches, image, u.pixels, u.depth}, u.geometry())...)
+		kernel.grid[1] = u.Shapes[nvidia.W][1]
+		l.launch(kernel)
+		return patches
+	}
+	if u.depth > u.channels { // too large to keep
+		return matrix{tensor: unfold(), pitch: u.pitch}
+	}
+	return matrix{tensor: l.derive(u.values[u.narrow], u.rearranged(u.narrow), unfold), pitch: u.pitch}
+}
+
+func (l *lowering) fold(u unfolding, e epilogue, patches matrix) {
+	image, shape := l.destination(e.result, false), u.result().Shape
+	var bias tensor
+	if e.scale == 1 {
+		bias, e.bias = l.converted(e.bias, false), nil
+	}
+	kernel := perThread("fold", shape[:3].Len(), slices.Concat([]any{image, patches.tensor, bias, shape[:3].Len()}, u.geometry())...)
 	kernel.grid[1] = shape[3]
 	l.launch(kernel)
-	l.finish(u.result(), image, tensor{})
+	l.finish(e, image)
 }
 
 func (l *lowering) packedWeights(u unfolding) matrix {
-	packed := l.scratch(u.depth*u.channels, u.BF16)
-	l.repack("pack_weights", u, packed, l.tensor(u.values[nvidia.W]), u.depth*u.channels)
-	return matrix{tensor: packed, pitch: u.channels}
+	weights := u.values[nvidia.W]
+	return matrix{pitch: u.channels, tensor: l.derive(weights, u.rearranged(nvidia.W), func() tensor {
+		packed := l.scratch(u.depth*u.channels, u.BF16)
+		l.repack("pack_weights", u, packed, l.tensor(weights), u.depth*u.channels)
+		return packed
+	})}
 }
 
 func (l *lowering) repack(kernel string, u unfolding, to, from tensor, count int) {
 	l.launch(perThread(kernel, count, to, from, count, u.narrowIsInput(), u.taps(), u.Shapes[u.narrow][3], u.channels))
-}
-
-// matrix is an nvidia.Matrix whose address is not yet known.
-type matrix struct {
-	tensor
-	pitch      int
-	transposed bool
-}
-
-func (m matrix) transpose() matrix { return matrix{m.tensor, m.pitch, !m.transposed} }
-
-func (m matrix) placed() nvidia.Matrix {
-	return nvidia.Matrix{Address: m.address(), Pitch: m.pitch, BF16: m.bf16, Transposed: m.transposed}
-}
-
-// multiply computes result [rows, columns] = left [rows, depth] · right [depth, columns].
-func (l *lowering) multiply(result, left, right matrix, rows, columns, depth int) {
-	const workspaceBytes = 4 << 20 // for splitting a long sum among blocks
-	workspace := l.scratch(workspaceBytes/floatBytes, false)
-	s := l.add(&step{rehearsed: true})
-	s.uses(false, left.tensor, right.tensor)
-	s.uses(true, result.tensor, workspace)
-	blas := l.backend.blas
-	s.enqueue = func() error {
-		product := nvidia.Product{Result: result.placed(), Left: left.placed(), Right: right.placed(), Rows: rows, Columns: columns, Depth: depth}
-		return blas.Multiply(product, workspace.address(), workspaceBytes)
-	}
 }

@@ -17,9 +17,11 @@ import (
 // program is a list of steps, captured as one CUDA graph.
 type program struct {
 	backend    *Backend
+	bf16       bool
 	plan       *engine.Plan
 	steps      []*step
 	variables  map[*engine.Variable]*resident
+	updated    []*resident
 	engines    []*nvidia.Engines
 	transfer   transfer
 	arenaBytes int
@@ -30,18 +32,36 @@ type program struct {
 	// fills write the tables' contents, which include addresses in the arena.
 	fills []func(tables []byte)
 
-	graph *nvidia.Graph
-	// capturedAt is where the arena was when graph was captured.
-	capturedAt cu.DevicePtr
+	graph    *nvidia.Graph
+	captured layout
+}
+
+// layout is what a graph has to be captured again for: where the arena is, and
+// how many of the variables have a bf16 copy for their updates to keep up.
+type layout struct {
+	arena   cu.DevicePtr
+	rounded int
+}
+
+func (p *program) layout() layout {
+	now := layout{arena: p.backend.arena.address}
+	for _, held := range p.updated {
+		now.rounded += min(held.rounded.bytes, 1)
+	}
+	return now
 }
 
 // Compile makes one program that runs the graphs in order.
 func (b *Backend) Compile(graphs ...*engine.Graph) (engine.Program, error) {
+	return b.compile(graphs, b.options.BF16)
+}
+
+func (b *Backend) compile(graphs []*engine.Graph, bf16 bool) (engine.Program, error) {
 	plan, err := engine.NewPlan(graphs, absorbs)
 	if err != nil {
 		return nil, err
 	}
-	p := &program{backend: b, plan: plan, variables: map[*engine.Variable]*resident{}}
+	p := &program{backend: b, bf16: bf16, plan: plan, variables: map[*engine.Variable]*resident{}}
 	err = b.exclusively(func() error {
 		b.programs[p] = true
 		err := p.compile()
@@ -74,19 +94,16 @@ func (p *program) compile() error {
 	return p.prepare()
 }
 
-// prepare brings the variables and the graph up to date. The graph is captured
-// again when a larger program has moved the arena.
+// prepare brings the variables and the graph up to date.
 func (p *program) prepare() error {
 	b := p.backend
-	for variable, held := range p.variables {
-		if err := b.refresh(variable, held); err != nil {
-			return err
-		}
+	if err := b.refresh(p.variables); err != nil {
+		return err
 	}
 	if err := b.arena.reserve(p.arenaBytes); err != nil {
 		return err
 	}
-	if p.graph != nil && p.capturedAt == b.arena.address {
+	if p.graph != nil && p.captured == p.layout() {
 		return nil
 	}
 	if err := p.dropGraph(); err != nil {
@@ -97,8 +114,10 @@ func (p *program) prepare() error {
 
 func (p *program) capture() (err error) {
 	b := p.backend
+	rehearsed := map[any]bool{nil: true}
 	for _, s := range p.steps {
-		if s.rehearsed {
+		if !rehearsed[s.method] {
+			rehearsed[s.method] = true
 			err = cmp.Or(err, s.enqueue())
 		}
 	}
@@ -109,7 +128,7 @@ func (p *program) capture() (err error) {
 	if err := cmp.Or(err, upload(p.tables.address, tables, b.stream), b.stream.Synchronize()); err != nil {
 		return err
 	}
-	p.capturedAt = b.arena.address
+	p.captured = p.layout()
 	p.graph, err = nvidia.Capture(b.stream, func() error {
 		if b.options.Serial {
 			return enqueueInOrder(p.steps)
@@ -137,8 +156,8 @@ func (p *program) Run(ctx context.Context, feed *engine.Feed) error {
 		if err := p.transfer.send(feed, b.stream, b.uploads); err != nil {
 			return fmt.Errorf("upload the inputs: %w", err)
 		}
-		for variable, held := range p.variables {
-			held.updated = held.updated || p.plan.Updates(variable)
+		for _, held := range p.updated {
+			held.updated = true
 		}
 		if err := p.graph.Launch(b.stream); err != nil {
 			return err

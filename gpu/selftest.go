@@ -75,12 +75,23 @@ func (p *probe) weight(shape ...int) *engine.Value {
 	return p.graph.Read(weight)
 }
 
+// attend is a transformer's block, with one head as wide as Turbo's.
+func (p *probe) attend(x *engine.Value) *engine.Value {
+	const head = 64
+	channels := x.Shape[3]
+	tokens := x.GroupNorm(8, nil, nil, 1e-5).SiLU().AvgPool(2).Linear(p.weight(head, channels), p.weight(head))
+	tokens = tokens.LayerNorm(p.weight(head).Affine(1, 0.5), p.weight(head), 1e-5)
+	tokens = tokens.Add(tokens.Attention(tokens, tokens, 1).GELU().Linear(p.weight(head, head), p.weight(head)))
+	return x.Add(tokens.Linear(p.weight(channels, head), nil).Nearest(x.Shape[1], x.Shape[2]))
+}
+
 func (p *probe) forward(x *engine.Value) *engine.Value {
 	valid, halving := engine.Window{Stride: 1}, engine.Window{Stride: 2, Pad: 1}
 	norm := func(v *engine.Value) *engine.Value { return v.InstanceNorm(nil, nil, 1e-5) }
 	h := norm(x.ReflectPad(3).Conv(p.weight(16, 7, 7, 3), nil, valid)).ReLU()
 	h = h.Conv(p.weight(32, 3, 3, 16), p.weight(32), halving).LeakyReLU(0.2)
 	h = h.Add(norm(h.ReflectPad(1).Conv(p.weight(32, 3, 3, 32), nil, valid)))
+	h = p.attend(h)
 	h = norm(h.ConvTranspose(p.weight(32, 3, 3, 16), nil, halving, x.Shape[1], x.Shape[2])).ReLU()
 	return h.ReflectPad(3).Conv(p.weight(3, 7, 7, 16), nil, valid).Tanh()
 }

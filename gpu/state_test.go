@@ -172,6 +172,46 @@ func TestCollectedVariablesFreeTheirMemory(t *testing.T) {
 	}
 }
 
+// project returns a graph's product of ones with a weight.
+func project(g *engine.Graph, weight *engine.Variable) value {
+	y := g.Read(filled(1, 1, 1, 2, weight.Shape[1])).Linear(g.Read(weight), nil)
+	g.Output(y)
+	return y
+}
+
+func TestFrozenWeightsAreHeldOnceInBF16(t *testing.T) {
+	onlyOnRig(t)
+	t.Setenv("RIG_MEMORY_MIB", "4") // less than the weights in fp32
+	g := engine.NewGraph()
+	var weights []*engine.Variable
+	var results []value
+	for i := range 20 {
+		weights = append(weights, engine.Deferred(func(dst []float32) { copy(dst, filled(float32(i), len(dst)).Data) }, 256, 256))
+		results = append(results, project(g, weights[i]))
+	}
+	feed := enginetest.Run(t, gputest.Open(t, gpu.Options{BF16: true}), g)
+	for i, weight := range weights {
+		if got := feed.Of(results[i])[0]; got != float32(256*i) || weight.Data != nil {
+			t.Errorf("weight %d gives %v, and keeps %d values on the host", i, got, len(weight.Data))
+		}
+	}
+}
+
+func TestUpdatesReachACopyThatALaterProgramAsksFor(t *testing.T) {
+	backend, weight := gputest.Open(t, gpu.Options{BF16: true}), filled(1, 8, 8)
+	doubling, reading := engine.NewGraph(), engine.NewGraph()
+	doubling.Read(weight).Scale(2).Assign(weight)
+	double := enginetest.Compile(t, backend, doubling)
+	must(t, double.Run(t.Context(), engine.NewFeed(doubling)))
+	y := project(reading, weight)
+	read, feed := enginetest.Compile(t, backend, reading), engine.NewFeed(reading)
+	for _, want := range []float32{16, 32} {
+		must(t, read.Run(t.Context(), feed))
+		enginetest.WantClose(t, "the product", feed.Of(y)[:1], []float32{want}, 0)
+		must(t, double.Run(t.Context(), engine.NewFeed(doubling)))
+	}
+}
+
 // tuned runs a convolution, and returns its result and the choices behind it.
 func tuned(t *testing.T, cache, adopt string) (result, choices string) {
 	backend := gputest.Open(t, gpu.Options{Cache: cache})

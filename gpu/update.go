@@ -8,10 +8,24 @@ import (
 	"frost/engine"
 )
 
+// target returns both copies of a variable that is about to change. The bf16
+// one has no memory unless some program reads it.
+func (l *lowering) target(v *engine.Value) (master, rounded tensor) {
+	clear(l.derived)
+	master = l.tensor(v)
+	return master, whole(&l.variables[v.Variable()].rounded.block, v.Shape.Len(), true)
+}
+
+func (l *lowering) assign(v *engine.Value) {
+	master, rounded := l.target(v.Inputs[0])
+	count := v.Inputs[0].Shape.Len()
+	l.launch(spread("assign", widthFor(count), count, master, rounded, l.tensor(v.Inputs[1]), count))
+}
+
 func (l *lowering) exchange(v *engine.Value) {
-	pool, size := v.Inputs[0], v.Shape[1:].Len()
-	l.launch(spread("exchange", widthFor(size), size,
-		l.tensor(v), l.tensor(pool), l.tensor(v.Inputs[1]), l.tensor(v.Inputs[2]), size, v.Shape[0], pool.Shape[0]))
+	pool, rounded := l.target(v.Inputs[0])
+	size, slots := v.Shape[1:].Len(), v.Inputs[0].Shape[0]
+	l.launch(spread("exchange", widthFor(size), size, l.tensor(v), pool, rounded, l.tensor(v.Inputs[1]), l.tensor(v.Inputs[2]), size, v.Shape[0], slots))
 }
 
 // chunkElements is how much of a weight one block takes.
@@ -54,7 +68,8 @@ func (l *lowering) weightGroups(operands []engine.AdamOperands) (groups []*weigh
 		g := &weightGroup{width: width}
 		for _, o := range operands {
 			if count := o.Weight.Shape.Len(); widthFor(count) == width {
-				g.tensors = append(g.tensors, [5]tensor{l.tensor(o.Gradient), l.tensor(o.Weight), l.tensor(o.First), l.tensor(o.Second), l.roundedWeight(o.Weight)})
+				weight, rounded := l.target(o.Weight)
+				g.tensors = append(g.tensors, [5]tensor{l.tensor(o.Gradient), weight, l.tensor(o.First), l.tensor(o.Second), rounded})
 				g.counts = append(g.counts, count)
 				g.blocks += ceilDiv(count, chunkElements)
 			}
@@ -87,9 +102,10 @@ func (l *lowering) adam(v *engine.Value, op engine.Adam) {
 		offset += g.blocks
 	}
 	l.sum(norm, squares, 1, blocks, 1)
-	l.apply(engine.Pointwise{Func: engine.Sqrt}, norm, norm, tensor{}, 1, 1)
+	l.apply(engine.Pointwise{Func: engine.Sqrt}, norm, norm, tensor{}, 1)
 	for _, g := range groups {
 		l.launchGroup("adam", g, true, norm, l.tensor(v.Inputs[0]),
-			float32(op.Beta1), float32(1-op.Beta1), float32(op.Beta2), float32(1-op.Beta2), float32(op.Epsilon))
+			float32(op.Beta1), float32(1-op.Beta1), float32(op.Beta2), float32(1-op.Beta2), float32(op.Epsilon),
+			float32(op.MaxNorm), float32(engine.ClipEpsilon))
 	}
 }

@@ -24,6 +24,11 @@ DEVICE Pack filled(float value) {
     return pack;
 }
 
+DEVICE Pack operator*(Pack a, const Pack &b) {
+    EACH(j) a[j] *= b[j];
+    return a;
+}
+
 DEVICE Pack load_floats(const float *from) {
 #if V == 8
     float4 low = *(const float4 *)from, high = *(const float4 *)(from + 4);
@@ -57,6 +62,8 @@ DEVICE unsigned to_bf16_pair(float low, float high) {
 #endif
 }
 
+DEVICE float bf16_of(unsigned pair, int high) { return __uint_as_float(high ? pair & 0xffff0000u : pair << 16); }
+
 // Input is the address of fp32 elements, or of bf16 elements plus one, or null when absent.
 struct Input {
     char *tagged;
@@ -77,7 +84,7 @@ struct Input {
         uint4 raw = *(const uint4 *)(halves() + index);
         unsigned pairs[] = {raw.x, raw.y, raw.z, raw.w};
         Pack pack;
-        EACH(j) pack[j] = __uint_as_float(j % 2 ? pairs[j / 2] & 0xffff0000u : pairs[j / 2] << 16);
+        EACH(j) pack[j] = bf16_of(pairs[j / 2], j % 2);
         return pack;
 #else
         return {{at(index)}};
@@ -108,3 +115,10 @@ struct Output : Input {
 DEVICE int thread_index() { return blockIdx.x * blockDim.x + threadIdx.x; }
 
 DEVICE float leaky_slope(float x, float slope) { return x > 0 ? 1 : slope; }
+
+DEVICE float sigmoid(float x) { return __fdividef(1, 1 + __expf(-x)); }
+
+DEVICE float silu_slope(float x) {
+    float gate = sigmoid(x);
+    return gate * (1 + x * (1 - gate));
+}

@@ -53,11 +53,12 @@ struct Local {
 struct Thread {
     void *stack;
     void *barrier; // where it waits, or null once it has returned
+    unsigned offered[2]; // to a shuffle, in even and odd rounds
 } threads[max_threads], *thread;
 
 void *scheduler;
 const CUfunc_st *function;
-unsigned launches;
+unsigned launches, rounds;
 
 void park(void *barrier) {
     thread->barrier = barrier;
@@ -80,7 +81,7 @@ void run_block(rig::Index size, bool backwards) {
     unsigned count = size.x * size.y * size.z;
     const rig::Module &module = function->module;
     std::fill(module.shared_begin, module.shared_end, 0xff);
-    for (bool first = true; first || threads[0].barrier; first = false) {
+    for (bool first = true; first || threads[0].barrier; first = false, rounds++) {
         for (unsigned turn = 0; turn < count; turn++) {
             unsigned index = backwards ? count - 1 - turn : turn;
             module.position->thread = {index % size.x, index / size.x % size.y, index / size.x / size.y};
@@ -119,6 +120,13 @@ inline void check_access(void *address, size_t bytes, bool writes) {
 } // namespace
 
 void rig::barrier() { park(__builtin_return_address(0)); }
+
+unsigned rig::shuffle(unsigned value, int lane) {
+    unsigned parity = rounds % 2;
+    thread->offered[parity] = value;
+    park(__builtin_return_address(0));
+    return threads[(thread - threads) / 32 * 32 + lane % 32].offered[parity];
+}
 
 // The hooks of GCC's -fsanitize=thread, alignment and bounds.
 extern "C" {

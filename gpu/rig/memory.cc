@@ -29,6 +29,12 @@ std::map<uintptr_t, size_t> allocations, pinned;
 
 size_t capacity() { return (size_t)rig::setting("RIG_MEMORY_MIB", 8192) << 20; }
 
+// footprint follows the driver, which gives all but small allocations whole pages of 2 MiB.
+size_t footprint(size_t bytes) {
+    constexpr size_t huge = 2 << 20;
+    return bytes <= huge / 2 ? bytes : (bytes + huge - 1) / huge * huge;
+}
+
 bool within(const std::map<uintptr_t, size_t> &ranges, uintptr_t address, size_t bytes) {
     auto range = ranges.upper_bound(address);
     return range != ranges.begin() && (--range, address + bytes <= range->first + range->second);
@@ -42,7 +48,7 @@ void mark(uintptr_t address, size_t bytes, bool allocated) {
 
 bool is_ordered_after(uint32_t other) {
     const rig::RunningNode &node = rig::running;
-    return other < node.first_of_launch || other == node.serial || (*node.ancestors)[other - node.first_of_launch];
+    return other < node.first_of_launch || other == node.serial || node.ancestors->has(other - node.first_of_launch);
 }
 
 bool illegal(const char *why) {
@@ -131,12 +137,11 @@ CUresult cuMemAlloc(CUdeviceptr *address, size_t bytes) {
     if (CUresult status = rig::outside_capture("cuMemAlloc")) return status;
     if (bytes == 0) return refuse(CUDA_ERROR_INVALID_VALUE, "an allocation of no bytes");
     size_t span = (bytes / page_bytes + 2) * page_bytes;
-    if (bytes_in_use + bytes > capacity() || next_offset + span > space_bytes) return CUDA_ERROR_OUT_OF_MEMORY;
+    if (bytes_in_use + footprint(bytes) > capacity() || next_offset + span > space_bytes) return CUDA_ERROR_OUT_OF_MEMORY;
     *address = space + next_offset;
-    memset(reserve((void *)*address, bytes, PROT_READ | PROT_WRITE), 0xff, bytes);
-    mark(*address, bytes, true);
+    if (!rig::dry()) memset(reserve((void *)*address, bytes, PROT_READ | PROT_WRITE), 0xff, bytes), mark(*address, bytes, true);
     allocations[*address] = bytes;
-    next_offset += span, bytes_in_use += bytes, rig::live++;
+    next_offset += span, bytes_in_use += footprint(bytes), rig::live++;
     return CUDA_SUCCESS;
 }
 
@@ -146,8 +151,8 @@ CUresult cuMemFree(CUdeviceptr address) {
     if (!allocations.count(address)) return refuse(CUDA_ERROR_INVALID_VALUE, "freeing what is not an allocation");
     size_t bytes = allocations.extract(address).mapped();
     reserve((void *)address, bytes, PROT_NONE);
-    mark(address, bytes, false);
-    bytes_in_use -= bytes, rig::live--;
+    if (!rig::dry()) mark(address, bytes, false);
+    bytes_in_use -= footprint(bytes), rig::live--;
     return CUDA_SUCCESS;
 }
 

@@ -34,5 +34,7 @@ struct CubinHeader {
 };
 
 void barrier();
+// shuffle returns the value of a lane of the caller's warp. Here the whole block must call it.
+unsigned shuffle(unsigned value, int lane);
 
 } // namespace rig

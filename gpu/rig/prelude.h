@@ -30,6 +30,12 @@ inline float4 make_float4(float x, float y, float z, float w) { return {x, y, z,
 inline unsigned __float_as_uint(float value) { return __builtin_bit_cast(unsigned, value); }
 inline float __uint_as_float(unsigned bits) { return __builtin_bit_cast(float, bits); }
 inline float rsqrtf(float value) { return 1 / sqrtf(value); }
+#define __expf expf
+inline float __fdividef(float a, float b) { return a / b; }
+inline int min(int a, int b) { return a < b ? a : b; }
+inline int max(int a, int b) { return a > b ? a : b; }
+template <class T> T __shfl_sync(unsigned, T value, int lane) { return __builtin_bit_cast(T, rig::shuffle(__builtin_bit_cast(unsigned, value), lane)); }
+template <class T> T __shfl_xor_sync(unsigned mask, T value, int step) { return __shfl_sync(mask, value, threadIdx.x % 32 ^ step); }
 inline float __ldcg(const float *address) { return *address; }
 inline void __threadfence() {}
 inline void __syncthreads() { rig::barrier(); }

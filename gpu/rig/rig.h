@@ -35,6 +35,8 @@ void fault(CUresult status, const std::string &why);
 bool faulted();
 
 int setting(const char *name, int otherwise);
+// dry is RIG_DRY: calls are checked and memory is counted, but no work runs.
+inline bool dry() { return setting("RIG_DRY", 0); }
 
 // Work is run only when the host waits for it, so a missing wait shows as a wrong result.
 struct Work {
@@ -58,10 +60,23 @@ bool is_allocated(uintptr_t address, size_t bytes);
 // graph writes the same memory. It faults and returns false otherwise.
 bool touch(uintptr_t address, size_t bytes, bool writes);
 
+// NodeSet holds nodes of one graph by their index.
+struct NodeSet {
+    std::vector<uint64_t> words;
+
+    bool has(size_t index) const { return index / 64 < words.size() && words[index / 64] >> index % 64 & 1; }
+    // add takes in a node and its own set.
+    void add(size_t index, const NodeSet &more) {
+        words.resize(std::max(words.size(), index / 64 + 1));
+        words[index / 64] |= 1ull << index % 64;
+        for (size_t i = 0; i < more.words.size(); i++) words[i] |= more.words[i];
+    }
+};
+
 // The node of a graph that is running, numbered across all launches, or zero.
 struct RunningNode {
     uint32_t serial, first_of_launch;
-    const std::vector<bool> *ancestors;
+    const NodeSet *ancestors;
 };
 extern RunningNode running;
 

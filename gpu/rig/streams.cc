@@ -14,7 +14,7 @@ using rig::refuse;
 struct CUgraphNode_st {
     rig::Work work;
     size_t index;
-    std::vector<bool> ancestors; // by index
+    rig::NodeSet ancestors;
     std::vector<CUgraphNode> parents, children;
 };
 
@@ -100,7 +100,6 @@ void run(const CUgraph_st &graph) {
     while (!ready.empty()) {
         CUgraphNode node = graph.nodes[ready.top()].get();
         ready.pop();
-        node->ancestors.resize(graph.nodes.size());
         rig::running = {next_serial + (uint32_t)node->index, next_serial, &node->ancestors};
         perform(node->work);
         for (CUgraphNode child : node->children) {
@@ -113,14 +112,20 @@ void run(const CUgraph_st &graph) {
 
 void capture(CUstream stream, rig::Work work) {
     size_t index = stream->capture->nodes.size();
-    auto node = std::make_shared<CUgraphNode_st>(CUgraphNode_st{work, index, std::vector<bool>(index), stream->tail, {}});
+    auto node = std::make_shared<CUgraphNode_st>(CUgraphNode_st{work, index, {}, stream->tail, {}});
     for (CUgraphNode parent : node->parents) {
         parent->children.push_back(node.get());
-        node->ancestors[parent->index] = true;
-        for (size_t i = 0; i < parent->index; i++) node->ancestors[i] = node->ancestors[i] || parent->ancestors[i];
+        node->ancestors.add(parent->index, parent->ancestors);
     }
     stream->capture->nodes.push_back(node);
     stream->tail = {node.get()};
+}
+
+CUresult enqueue(CUstream stream, rig::Work work) {
+    if (!rig::is_stream(stream)) return refuse(CUDA_ERROR_INVALID_HANDLE, "work is on the default stream or a dead one");
+    if (stream->capture && stream->spoilt) return CUDA_ERROR_STREAM_CAPTURE_INVALIDATED;
+    stream->capture ? capture(stream, work) : stream->queue.push_back(work);
+    return CUDA_SUCCESS;
 }
 
 } // namespace
@@ -129,12 +134,7 @@ bool rig::is_stream(CUstream stream) { return streams.count(stream); }
 
 bool rig::is_capturing(CUstream stream) { return is_stream(stream) && stream->capture; }
 
-CUresult rig::submit(CUstream stream, Work work) {
-    if (!is_stream(stream)) return refuse(CUDA_ERROR_INVALID_HANDLE, "work is on the default stream or a dead one");
-    if (stream->capture && stream->spoilt) return CUDA_ERROR_STREAM_CAPTURE_INVALIDATED;
-    stream->capture ? capture(stream, work) : stream->queue.push_back(work);
-    return CUDA_SUCCESS;
-}
+CUresult rig::submit(CUstream stream, Work work) { return enqueue(stream, dry() ? Work{[] {}, work.milliseconds} : work); }
 
 CUresult rig::outside_capture(const char *call) {
     for (CUstream stream : streams) {
@@ -167,7 +167,7 @@ CUresult cuStreamSynchronize(CUstream stream) {
 CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned) {
     ENTER_WITH(event);
     if (rig::is_capturing(stream)) return spoil(stream, "waiting for an event from outside");
-    return rig::submit(stream, {[mark = event->mark] { reach(mark); }});
+    return enqueue(stream, {[mark = event->mark] { reach(mark); }});
 }
 
 CUresult cuEventCreate(CUevent *event, unsigned flags) {
@@ -185,7 +185,7 @@ CUresult cuEventRecord(CUevent event, CUstream stream) {
     ENTER_WITH(event);
     if (rig::is_capturing(stream)) return spoil(stream, "an event for the host");
     event->mark = std::make_shared<Mark>(Mark{stream});
-    return rig::submit(stream, {[mark = event->mark] { mark->reached = true, mark->time = now; }});
+    return enqueue(stream, {[mark = event->mark] { mark->reached = true, mark->time = now; }});
 }
 
 CUresult cuEventSynchronize(CUevent event) {
@@ -264,5 +264,5 @@ CUresult cuGraphExecDestroy(CUgraphExec graph) {
 CUresult cuGraphLaunch(CUgraphExec graph, CUstream stream) {
     ENTER_WITH(graph);
     if (rig::is_capturing(stream)) return spoil(stream, "cuGraphLaunch");
-    return rig::submit(stream, {[copy = *graph] { run(copy); }});
+    return enqueue(stream, {[copy = *graph] { run(copy); }});
 }

@@ -1,6 +1,6 @@
 // Shows that the rig is strict. Each case breaks one rule in a process of its own, and passes only
 // if the rig refuses it for that reason. The first breaks none, and must be accepted.
-#include <cublas_v2.h>
+#include <cublasLt.h>
 #include <cuda.h>
 #include <cudnn.h>
 #include <nvrtc.h>
@@ -98,20 +98,34 @@ int uploaded_beside(bool waits) {
 }
 
 struct Product {
-    int size = 5, pitch = 5;
+    int rows = 2, depth = 8, pitch = 2, batch = 1;
     CUdeviceptr result = x, workspace = allocate(1024);
+    size_t workspace_bytes = 256;
     cudaDataType result_type = CUDA_R_32F;
 
+    cublasLtMatrixLayout_t layout(cudaDataType type, int height, int width, int leading) {
+        cublasLtMatrixLayout_t made;
+        cublasLtMatrixLayoutCreate(&made, type, height, width, leading);
+        cublasLtMatrixLayoutSetAttribute(made, CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT, &batch, sizeof batch);
+        return made;
+    }
+
     int run() {
-        cublasHandle_t handle;
+        cublasLtHandle_t handle;
+        cublasLtMatmulDesc_t matmul;
+        cublasLtMatmulPreference_t preference;
+        cublasLtMatmulHeuristicResult_t best;
+        int count, scheme = CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE;
+        uint64_t room = 256;
         float one = 1, zero = 0;
-        cublasCreate(&handle), cublasSetStream(handle, stream);
-        cublasSetMathMode(handle, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION);
-        int status = workspace && cublasSetWorkspace(handle, (void *)workspace, 256);
+        cublasLtCreate(&handle), cublasLtMatmulDescCreate(&matmul, CUBLAS_COMPUTE_32F, CUDA_R_32F), cublasLtMatmulPreferenceCreate(&preference);
+        cublasLtMatmulPreferenceSetAttribute(preference, CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK, &scheme, sizeof scheme);
+        cublasLtMatmulPreferenceSetAttribute(preference, CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, &room, sizeof room);
+        auto a = layout(CUDA_R_32F, rows, depth, pitch), b = layout(CUDA_R_32F, depth, 2, depth), d = layout(result_type, rows, 2, rows);
+        int status = cublasLtMatmulAlgoGetHeuristic(handle, matmul, a, b, d, d, preference, 1, &best, &count);
         return status || captured([&] {
-            return status = cublasGemmEx(handle, CUBLAS_OP_N, CUBLAS_OP_N, size, size, size, &one, (void *)y, CUDA_R_32F, pitch,
-                                         (void *)y, CUDA_R_32F, pitch, &zero, (void *)result, result_type, pitch,
-                                         CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT);
+            return status = cublasLtMatmul(handle, matmul, &one, (void *)y, a, (void *)y, b, &zero, (void *)result, d, (void *)result, d,
+                                           &best.algo, (void *)workspace, workspace_bytes, stream);
         }) || status;
     }
 };
@@ -226,12 +240,14 @@ const Case cases[] = {
     CASE("read unordered with a write", "race", captured([] { return launch("poke", {y, 0}) || unordered() || launch("peek", {x, y, 0}); })),
     CASE("write unordered with a read", "race", captured([] { return launch("peek", {x, y, 0}) || unordered() || launch("poke", {y, 0}); })),
 
-    CASE("short leading dimension", "leading dimension", Product{.pitch = 4}.run()),
-    CASE("matrix past its allocation", "a matrix is outside", Product{.size = 6, .pitch = 6}.run()),
+    CASE("short leading dimension", "leading dimension", Product{.pitch = 1}.run()),
+    CASE("matrix past its allocation", "a matrix is outside", Product{.depth = 16}.run()),
     CASE("product in place", "overlap", Product{.result = y}.run()),
     CASE("fp32 product into bf16", "these types", Product{.result_type = CUDA_R_16BF}.run()),
     CASE("misaligned cuBLAS workspace", "not aligned", Product{.workspace = allocate(1024) + 16}.run()),
-    CASE("no cuBLAS workspace", "its own workspace", Product{.workspace = 0}.run()),
+    CASE("short cuBLAS workspace", "too small", Product{.workspace_bytes = 4}.run()),
+    CASE("misaligned matrix", "less aligned", Product{.result = x + 16}.run()),
+    CASE("batch without a stride", "batch overlap", Product{.batch = 2}.run()),
 
     CASE("wrong output size, by the real cuDNN", "CUDNN_STATUS_BAD_PARAM", Convolution{.side = 5}.run()),
     CASE("short tensor", "a tensor is outside", Convolution{.result = allocate(508)}.run()),
