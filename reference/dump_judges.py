@@ -5,7 +5,6 @@ stand-ins. Given a folder laid out like FROST_HOME it writes judges.safetensors 
 for that folder's networks; go test ./model/vision -run Judges -home FOLDER reads it.
 """
 
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -16,7 +15,7 @@ from PIL import Image
 from safetensors.torch import save_file
 from torch import Tensor
 
-from judges import Critic, open_clip, open_lpips
+from judges import Critic, open_clip, open_lpips, write_standins
 
 # Boxes and shifts that cross opposite edges, as shares of the side.
 DRAWS = ((0.9, 0.2, 0.7, -0.1, 0.06, 0.1, 0.95), (0.3, 0.8, 0.1, 0.1, -0.12, 1, 0.4))
@@ -53,7 +52,7 @@ def main() -> None:
         dump(Path(sys.argv[1]), 256, Path(sys.argv[1]) / "judges.safetensors")
         return
     with tempfile.TemporaryDirectory() as home:
-        subprocess.run(["go", "run", "./model/vision/standin/write", "--tiny", home], check=True)
+        write_standins(Path(home))
         dump(Path(home), 34, Path("model/vision/testdata/judges.safetensors"))
 
 

@@ -4,6 +4,7 @@ Each reads its weights from a folder laid out like FROST_HOME.
 """
 
 import json
+import subprocess
 from pathlib import Path
 
 import lpips
@@ -15,6 +16,11 @@ from transformers import CLIPVisionConfig, CLIPVisionModelWithProjection
 
 CLIP_MEAN = (0.48145466, 0.4578275, 0.40821073)
 CLIP_DEVIATION = (0.26862954, 0.26130258, 0.27577711)
+
+
+def write_standins(home: Path) -> None:
+    """Write the tests' tiny CLIP and LPIPS."""
+    subprocess.run(["go", "run", "./model/vision/standin/write", "--tiny", home], check=True)
 
 
 def read_weights(path: Path) -> dict[str, Tensor]:

@@ -113,6 +113,9 @@ func (t *trainer) compile() (engine.Program, error) {
 	if !errors.Is(refusal, engine.ErrMemory) {
 		return program, refusal
 	}
+	if t.turnOnRecomputing() {
+		return t.compile()
+	}
 	for overrides, c := range t.config.Smaller() {
 		if t.fits(c) {
 			return nil, fmt.Errorf("%w; it fits with --set %s", refusal, strings.Join(overrides, " --set "))

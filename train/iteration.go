@@ -27,6 +27,8 @@ type Iteration struct {
 	Images, Masks [2]*engine.Value
 	// Fakes are the translations into domains A and B. See Inspect.
 	Fakes [2]*engine.Value
+	// Draws are the random inputs by use, which a comparison may overwrite after SetStep.
+	Draws map[string]*engine.Value
 
 	config    *config.Config
 	inputs    []stepInput
@@ -40,7 +42,7 @@ type Iteration struct {
 // NewIteration builds the graphs of a recipe.
 func NewIteration(c *config.Config, recipe Recipe) *Iteration {
 	it := &Iteration{
-		config: c,
+		Draws: map[string]*engine.Value{}, config: c,
 		losses: map[string][]*engine.Value{}, gradients: map[string]*engine.Value{}, state: map[string]*engine.Variable{},
 	}
 	g := it.nextGraph()
@@ -85,6 +87,17 @@ func (it *Iteration) addStructureLoss(side int, translated *engine.Value) {
 // keep adds a variable to what checkpoints hold. Optimisers keep their own.
 func (it *Iteration) keep(name string, variable *engine.Variable) { it.state[name] = variable }
 
+// Set overwrites parts of the state with tensors in PyTorch's layout.
+func (it *Iteration) Set(tensors map[string]weights.Tensor) error {
+	var params nn.Params
+	for name := range tensors {
+		if variable := it.state[name]; variable != nil {
+			params = append(params, nn.Param{Name: name, Variable: variable})
+		}
+	}
+	return params.Load(tensors)
+}
+
 // moment says where in a run an iteration is.
 type moment struct {
 	step int // counted from 0
@@ -106,7 +119,8 @@ func (it *Iteration) input(g *engine.Graph, shape engine.Shape, fill func(values
 
 // random adds to g an input that is drawn afresh for each step. Each use needs its own name.
 func (it *Iteration) random(g *engine.Graph, use string, shape engine.Shape, fill func(values []float32, random *rand.Rand)) *engine.Value {
-	return it.input(g, shape, func(values []float32, at moment) { fill(values, draw.For(it.config.Seed, at.step, use)) })
+	it.Draws[use] = it.input(g, shape, func(values []float32, at moment) { fill(values, draw.For(it.config.Seed, at.step, use)) })
+	return it.Draws[use]
 }
 
 // SetStep fills the inputs that depend on the step, counted from 0.

@@ -17,7 +17,8 @@ type optimiser struct {
 
 	params  nn.Params
 	states  []engine.AdamState
-	updates int // in an iteration
+	updates int             // in an iteration
+	sums    []*engine.Value // the gradients since the last update
 }
 
 // optimiser returns a new optimiser, whose weights and moments checkpoints hold.
@@ -35,11 +36,25 @@ func (it *Iteration) optimiser(params nn.Params) *optimiser {
 	return o
 }
 
-// update ends a graph with a step of o on the losses added to it.
+// accumulate ends a graph by adding the gradients of its losses to those of o's
+// next update. They must reach the same weights as the losses before.
+func (it *Iteration) accumulate(o *optimiser) {
+	g := it.pending.Graph()
+	gradients := g.Gradients(it.pending, o.params.Variables()...)
+	for i, earlier := range o.sums {
+		if earlier != nil {
+			gradients[i] = gradients[i].Add(g.Detach(earlier))
+		}
+	}
+	o.sums, it.pending = gradients, nil
+}
+
+// update ends a graph with a step of o on the losses added to it, and on any accumulated.
 func (it *Iteration) update(o *optimiser) {
 	g, turn := it.pending.Graph(), o.updates
-	o.updates++
-	gradients := g.Gradients(it.pending, o.params.Variables()...)
+	it.accumulate(o)
+	gradients := o.sums
+	o.sums, o.updates = nil, turn+1
 	for i, param := range o.params {
 		if gradients[i] != nil {
 			it.gradients[gradientName(param.Name, turn)] = gradients[i]
@@ -50,7 +65,7 @@ func (it *Iteration) update(o *optimiser) {
 	})
 	norm := o.adam.Step(rates, o.states, gradients)
 	g.Output(norm)
-	it.norms, it.pending = append(it.norms, norm), nil
+	it.norms = append(it.norms, norm)
 }
 
 // gradientName marks a weight's later updates in an iteration: "w", "w#2", "w#3".

@@ -35,8 +35,9 @@ func TestParityWithPyTorch(t *testing.T) {
 // parity compares with the dump that reference/dump_training.py writes.
 type parity struct {
 	*testing.T
-	dump  map[string]weights.Tensor
-	worst map[string]float64
+	dump      map[string]weights.Tensor
+	worst     map[string]float64
+	tolerance float64
 }
 
 func checkParity(t *testing.T, backend engine.Backend) {
@@ -44,7 +45,7 @@ func checkParity(t *testing.T, backend engine.Backend) {
 	must(t, err)
 	c, _, err := config.ForFolders("a", "b", strings.Fields("model=cyclegan "+file.Metadata["config"]))
 	must(t, err)
-	p := parity{t, file.Tensors, map[string]float64{}}
+	p := parity{t, file.Tensors, map[string]float64{}, tolerance}
 	recipe, err := NewRecipe(t.Context(), c)
 	must(t, err)
 	must(t, recipe.Params().Load(p.below("start/")))
@@ -82,7 +83,7 @@ func (p parity) below(prefix string) map[string]weights.Tensor {
 
 func (p parity) compare(kind, name string, got, want []float32) {
 	p.Helper()
-	enginetest.WantClose(p, kind+" "+name, got, want, tolerance)
+	enginetest.WantClose(p, kind+" "+name, got, want, p.tolerance)
 	p.worst[kind] = max(p.worst[kind], enginetest.RelativeError(got, want))
 }
 
@@ -91,12 +92,16 @@ func (p parity) checkOutputs(it *Iteration, feed *engine.Feed, step int) {
 		name := fmt.Sprint(step, "/fake_", domain)
 		p.compare("output", name, feed.Of(it.Fakes[side]), p.dump[name].Data)
 	}
-	got, want := it.Losses(feed), p.below(fmt.Sprint(step, "/loss/"))
+	p.checkLosses(it.Losses(feed), fmt.Sprint(step, "/loss/"))
+}
+
+func (p parity) checkLosses(got map[string]float32, prefix string) {
+	want := p.below(prefix)
 	if len(got) != len(want) {
 		p.Errorf("got the losses %v, want %v", got, want)
 	}
 	for name, loss := range want {
-		p.compare("loss", fmt.Sprint(step, "/", name), []float32{got[name]}, loss.Data)
+		p.compare("loss", prefix+name, []float32{got[name]}, loss.Data)
 	}
 }
 

@@ -22,6 +22,7 @@ type Recipe interface {
 var recipes = map[string]func(ctx context.Context, c *config.Config) (Recipe, error){
 	config.ModelCycleGAN: newCycleGAN,
 	config.ModelFast:     newFast,
+	config.ModelTurbo:    newTurbo,
 }
 
 // NewRecipe returns the config's recipe, with weights drawn from its seed. It

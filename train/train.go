@@ -81,10 +81,10 @@ func Run(ctx context.Context, c *config.Config, options Options) (result Result,
 	if t.data, err = dataset.Open(ctx, data, t.Progress); err != nil {
 		return Result{}, err
 	}
-	defer debug.SetGCPercent(debug.SetGCPercent(gcPercent))
 	if err := t.prepare(ctx); err != nil {
 		return Result{}, err
 	}
+	defer debug.SetGCPercent(debug.SetGCPercent(gcPercent))
 	if err := t.train(ctx); err != nil {
 		return Result{}, err
 	}

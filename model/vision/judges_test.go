@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"frost/engine"
+	"frost/engine/cpu"
 	"frost/engine/enginetest"
 	"frost/engine/reference"
 	"frost/internal/hub"
@@ -22,7 +23,13 @@ import (
 var judgesHome = flag.String("home", "", "check the judges in this folder, after reference/dump_judges.py")
 
 func TestJudgesMatchPyTorch(t *testing.T) {
-	checkJudges(t, reference.New())
+	backend, err := cpu.New(cpu.Options{Threads: 1})
+	enginetest.Must(t, err)
+	defer backend.Close()
+	t.Run("cpu", func(t *testing.T) { checkJudges(t, backend) })
+	if *judgesHome == "" {
+		t.Run("reference", func(t *testing.T) { checkJudges(t, reference.New()) })
+	}
 }
 
 func checkJudges(t *testing.T, backend engine.Backend) {

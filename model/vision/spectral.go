@@ -42,20 +42,27 @@ func NewSpectral(s nn.ConvShape, random *rand.Rand) *Spectral {
 }
 
 // Step takes one step of power iteration in g, and returns the layer that
-// results, for any number of inputs. Call it once in a graph.
+// results, for inputs in g or in later graphs. Call it once in a graph.
 func (s *Spectral) Step(g *engine.Graph) nn.Func {
-	out := s.Weight.Shape[0]
-	matrix := g.Read(s.Weight).Reshape(out, s.Weight.Shape[1:].Len())
-	v := g.Detach(unitVector(matrix.Mul(g.Read(s.U).Broadcast(matrix.Shape, 1, 2)).Sum(0, 1)))
-	product := matrix.Mul(v.Broadcast(matrix.Shape, 0, 1)).Sum(1, 2)
-	u := g.Detach(unitVector(product))
+	v := unitVector(s.matrix(g).Mul(g.Read(s.U).Broadcast(s.matrix(g).Shape, 1, 2)).Sum(0, 1))
+	u := unitVector(s.times(v))
 	u.Assign(s.U)
-	sigma := product.Mul(u).Sum(0, 1)
 	return func(x *engine.Value) *engine.Value {
+		g := x.Graph()
+		sigma := s.times(g.Detach(v)).Mul(g.Detach(u)).Sum(0, 1)
 		// Dividing the result leaves the weight a variable, which back ends pack once.
 		y := x.Conv(g.Read(s.Weight), nil, s.window)
 		return y.Div(sigma.Broadcast(y.Shape, 0, 4)).Add(g.Read(s.Bias).Broadcast(y.Shape, 0, 3))
 	}
+}
+
+func (s *Spectral) matrix(g *engine.Graph) *engine.Value {
+	return g.Read(s.Weight).Reshape(s.Weight.Shape[0], s.Weight.Shape[1:].Len())
+}
+
+func (s *Spectral) times(v *engine.Value) *engine.Value {
+	matrix := s.matrix(v.Graph())
+	return matrix.Mul(v.Broadcast(matrix.Shape, 0, 1)).Sum(1, 2)
 }
 
 func unitVector(v *engine.Value) *engine.Value {
