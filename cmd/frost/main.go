@@ -8,10 +8,9 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
-)
 
-// exitInterrupted is what shells report for a command ended by Ctrl-C.
-const exitInterrupted = 130
+	"frost/internal/supervise"
+)
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -21,9 +20,9 @@ func main() {
 	if err == nil {
 		return
 	}
-	fmt.Fprintln(os.Stderr, "frost:", err)
+	fmt.Fprintln(os.Stderr, supervise.ErrorPrefix, err)
 	if errors.Is(err, context.Canceled) {
-		os.Exit(exitInterrupted)
+		os.Exit(supervise.ExitInterrupted)
 	}
 	os.Exit(1)
 }

@@ -11,6 +11,8 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
+
+	"frost/internal/supervise"
 )
 
 const (
@@ -22,12 +24,14 @@ const (
 )
 
 // progress shows on standard error how far a job has come: as a bar on a
-// terminal, and elsewhere as an occasional plain line. It is safe for concurrent use.
+// terminal, and elsewhere as an occasional plain line. It also tells the worker
+// that runs the command, if one does. It is safe for concurrent use.
 type progress struct {
 	mutex    sync.Mutex
 	out      io.Writer
 	bar      *progressbar.ProgressBar // nil without a terminal
 	terminal int
+	worker   *supervise.Link
 	label    string
 	done     int
 	total    int
@@ -37,7 +41,10 @@ type progress struct {
 
 func newProgress(cmd *cobra.Command, total int, label string) *progress {
 	now := time.Now()
-	p := &progress{out: cmd.ErrOrStderr(), label: label, total: total, started: now, lastLine: now}
+	p := &progress{out: cmd.ErrOrStderr(), label: label, total: total, started: now, lastLine: now, worker: supervise.From(cmd.Context())}
+	if total > 0 {
+		p.worker.Task(label, 0, total, 0)
+	}
 	if file, ok := p.out.(*os.File); ok && total > 0 && term.IsTerminal(int(file.Fd())) {
 		p.terminal = int(file.Fd())
 		p.bar = progressbar.NewOptions(total,
@@ -56,6 +63,7 @@ func (p *progress) advance(detail string) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	p.done++
+	p.worker.Task(p.label, p.done, p.total, time.Since(p.started))
 	title := strings.TrimSpace(p.label + " " + detail)
 	if p.bar != nil {
 		p.bar.Describe(p.fitted(title))
@@ -83,7 +91,9 @@ func (p *progress) say(format string, args ...any) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	p.erase()
-	_, _ = fmt.Fprintf(p.out, format+"\n", args...)
+	message := fmt.Sprintf(format, args...)
+	p.worker.Say(message)
+	_, _ = fmt.Fprintln(p.out, message)
 }
 
 // finish removes the bar, whether or not the job reached its end.

@@ -6,6 +6,8 @@ import (
 	"runtime"
 
 	"github.com/spf13/cobra"
+
+	"frost/internal/supervise"
 )
 
 // maxThreads refuses a mistyped count, which would bring the machine to a halt.
@@ -17,6 +19,8 @@ type globalFlags struct {
 	precision string
 	threads   int
 	json      bool
+	// supervised is set by a worker, which runs each job as a command.
+	supervised bool
 }
 
 func newRootCommand() *cobra.Command {
@@ -26,13 +30,15 @@ func newRootCommand() *cobra.Command {
 		Short:             "Unpaired image translation: train on two folders, translate in one pass",
 		SilenceErrors:     true,
 		SilenceUsage:      true,
-		PersistentPreRunE: func(*cobra.Command, []string) error { return global.apply() },
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return global.apply(cmd) },
 	}
 	flags := root.PersistentFlags()
 	flags.StringVar(&global.device, "device", "auto", "where networks run: auto, cpu or cuda[:N]")
 	flags.StringVar(&global.precision, "precision", "auto", "arithmetic: auto, fp32 or bf16")
 	flags.IntVar(&global.threads, "threads", runtime.GOMAXPROCS(0), "CPU threads to use")
 	flags.BoolVar(&global.json, "json", false, "print results as JSON")
+	flags.BoolVar(&global.supervised, supervise.Flag, false, "report to a worker on standard output")
+	flags.Lookup(supervise.Flag).Hidden = true
 	root.AddCommand(newMasksCommand(global))
 	root.AddCommand(newTranslateCommand(global))
 	root.AddCommand(newTrainCommand(global))
@@ -43,11 +49,14 @@ func newRootCommand() *cobra.Command {
 	return root
 }
 
-func (g *globalFlags) apply() error {
+func (g *globalFlags) apply(cmd *cobra.Command) error {
 	if most := max(maxThreads, runtime.NumCPU()); g.threads < 1 || g.threads > most {
 		return fmt.Errorf("--threads is %d; it must be from 1 to %d, and this machine has %d cores", g.threads, most, runtime.NumCPU())
 	}
 	runtime.GOMAXPROCS(g.threads)
+	if g.supervised {
+		cmd.SetContext(supervise.Attach(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout()))
+	}
 	return nil
 }
 

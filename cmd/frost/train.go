@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"frost/internal/supervise"
 	"frost/train"
 	"frost/train/config"
 	"frost/train/runfolder"
@@ -57,12 +58,22 @@ func (f *trainFlags) run(cmd *cobra.Command, global *globalFlags, args []string)
 	for _, note := range notes {
 		progress.Say(note)
 	}
-	result, err := train.Run(cmd.Context(), settings, train.Options{Backend: backend, Mode: mode, Progress: progress, AutoDevice: global.device == "auto"})
+	result, err := train.Run(cmd.Context(), settings, supervised(cmd, train.Options{Backend: backend, Mode: mode, Progress: progress, AutoDevice: global.device == "auto"}))
 	progress.bar.finish()
 	if err != nil {
 		return err
 	}
 	return global.report(cmd, result, fmt.Sprintf("trained %d steps; the model is %s", result.Steps, result.Model))
+}
+
+// supervised lets the worker that runs the command, if one does, follow the run and guard its checkpoints.
+func supervised(cmd *cobra.Command, options train.Options) train.Options {
+	worker := supervise.From(cmd.Context())
+	options.Guard = worker.Guard
+	options.Observe = func(s train.Status) {
+		worker.Training(supervise.Position{Step: s.Step, Steps: s.Steps, Fraction: s.Fraction, SecondsLeft: s.SecondsLeft, Health: supervise.Health(s.Health)})
+	}
+	return options
 }
 
 func (f *trainFlags) mode() (runfolder.Mode, error) {

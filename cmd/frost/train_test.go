@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"frost/engine/enginetest"
+	"frost/internal/supervise"
 	"frost/model"
 	"frost/photo"
 )
@@ -130,7 +131,7 @@ func TestTrainSavesOnSignal(t *testing.T) {
 		var step int
 		_, _ = fmt.Sscanf(last, "frost: stopped and saved after step %d", &step)
 		_, err = os.Stat(fmt.Sprintf("runs/day2night/checkpoints/step-%07d.safetensors", step))
-		if code := child.ProcessState.ExitCode(); code != exitInterrupted || err != nil {
+		if code := child.ProcessState.ExitCode(); code != supervise.ExitInterrupted || err != nil {
 			t.Errorf("%v: exit code %d after %q (%v)", signal, code, last, err)
 		}
 	}
