@@ -42,8 +42,14 @@ func (c *compiler) reduce(v *engine.Value, op engine.Reduce) {
 func (c *compiler) broadcast(v *engine.Value, op engine.Broadcast) {
 	x, out := c.tensor(v.Inputs[0]), c.tensor(v)
 	outer, copies, inner := v.Shape.Around(op.From, op.To)
-	c.spans(outer, copies*inner, func(_ *worker, first, end int) {
+	c.spans(outer, copies*inner, func(w *worker, first, end int) {
 		x, out := x.data(), out.data()
+		if copies < lineFloats {
+			for i := range copies {
+				w.Copy(strided(out[(first*copies+i)*inner:], copies*inner), strided(x[first*inner:], inner), end-first, inner)
+			}
+			return
+		}
 		for row := first; row < end; row++ {
 			filled := out[row*copies*inner:][:copies*inner]
 			copy(filled[:inner], x[row*inner:])

@@ -33,7 +33,8 @@ func (c *compiler) convolve(v, of *engine.Value) {
 	case engine.ConvTranspose:
 		conv.Window, conv.transposed = op.Window, true
 	}
-	switch scheme, tiled := winogradScheme(conv.Window, conv.weights.shape, v.Shape); {
+	changing := conv.weights.variable == nil || c.plan.Updates(conv.weights.variable)
+	switch scheme, tiled := winogradScheme(conv.Window, conv.weights.shape, v.Shape, changing); {
 	case suitsBlocks(conv.Window, conv.weights.shape, v.Shape):
 		c.winogradConv(c.inBlocks(conv), winograd.Schemes[blockSide])
 	case tiled:
@@ -55,7 +56,7 @@ type weightGrad struct {
 
 func (c *compiler) weightGrad(v *engine.Value, window engine.Window) {
 	grad := weightGrad{window, c.source(v.Inputs[0]), c.source(v.Inputs[1]), c.tensor(v), v.Shape}
-	if scheme, ok := winogradScheme(window, v.Shape, v.Inputs[1].Shape); ok {
+	if scheme, ok := winogradScheme(window, v.Shape, v.Inputs[1].Shape, true); ok {
 		c.winogradWeightGrad(grad, scheme)
 	} else {
 		c.directWeightGrad(grad)
@@ -85,10 +86,14 @@ func (c *compiler) sumSplits(grad weightGrad, most int, add func(splits int, sum
 
 // winogradScheme returns the scheme for a convolution with enough channels and
 // pixels to repay the transforms. Transformed weights are four times as large,
-// so a wide layer needs many pixels to repay reading and keeping them.
-func winogradScheme(window engine.Window, weight, result engine.Shape) (winograd.Scheme, bool) {
+// so a wide layer needs many pixels to repay reading and keeping them, and so do
+// weights that are transformed in every run.
+func winogradScheme(window engine.Window, weight, result engine.Shape, everyRun bool) (winograd.Scheme, bool) {
 	const fewestChannels, weightsPerPixel = 16, 400
 	fewestPixels := max(64, weight[0]*weight[3]/weightsPerPixel)
+	if everyRun {
+		fewestPixels = max(fewestPixels, 200)
+	}
 	scheme, ok := winograd.Schemes[weight[1]]
 	return scheme, ok && weight[1] == weight[2] && window.Stride == 1 &&
 		min(weight[0], weight[3]) >= fewestChannels && result[:3].Len() >= fewestPixels

@@ -58,8 +58,10 @@ func (r rounder) scales(w *worker, units, src []float32, rows, width int, l limi
 	clear(both)
 	peaks, sums := both[:period], both[period:]
 	w.mapPixels(kernel.Magnitudes, kernel.Constants{}, rows*width, period, flat(peaks), flat(sums), strided(src, period))
-	w.Map(kernel.Accumulate, kernel.Constants{1}, period/width-1, width, flat(sums), strided(sums[width:], width))
-	w.Map(kernel.Magnitudes, kernel.Constants{}, period/width-1, width, flat(peaks), flat(sums[width:]), strided(peaks[width:], width))
+	if period > width {
+		w.Map(kernel.Accumulate, kernel.Constants{1}, period/width-1, width, flat(sums), strided(sums[width:], width))
+		w.Map(kernel.Magnitudes, kernel.Constants{}, period/width-1, width, flat(peaks), flat(sums[width:]), strided(peaks[width:], width))
+	}
 	w.Map(kernel.Scales, kernel.Constants{1 / l.peak, 1 / l.sum, kernel.Tiny}, 1, width, flat(peaks), flat(units), flat(sums))
 	repeat(peaks, width)
 	return peaks
@@ -73,6 +75,26 @@ func (r rounder) round(w *worker, dst kernel.Strided, src []float32, rows, width
 	w.Map(kernel.Pair, kernel.Constants{}, rows/2, width, dst, strided(src, 2*width), strided(src[width:], 2*width), flat(scales))
 	return units
 }
+
+// roundTiles is round for each position of some transformed tiles, which src
+// holds as sideBySide lays them out. It needs a rounder for a whole row of them.
+func (r rounder) roundTiles(w *worker, dst []float32, to planes, src []float32, rows, width int, l limit) {
+	row := positions * width
+	units := src[rows*row:]
+	scales := r.scales(w, units, src, rows, row, l)
+	for position := range positions {
+		from := src[position*width:]
+		w.Map(kernel.Pair, kernel.Constants{}, rows/2, width, strided(to.plane(dst, position), to.rowStride),
+			strided(from, 2*row), strided(from[row:], 2*row), flat(scales[position*width:]))
+	}
+	w.Copy(strided(dst[rows/2*to.rowStride:], to.planeStride), strided(units, width), positions, width)
+}
+
+// sideBySide puts a tile's positions in one row, so that one pass finds all their scales.
+func sideBySide(width int) planes { return planes{positions * width, width} }
+
+// sideBySideLength has room for a row of units after the tiles.
+func sideBySideLength(rows, width int) int { return (rows + 1) * positions * width }
 
 // pair joins each of length elements with the one gap elements later, in place.
 // A period is whole vectors, so the map goes strictly forward.

@@ -96,29 +96,50 @@ func (s *source) read(w *worker, dst []float32, r region) {
 	inside := min(max(0, -r.left), r.width)
 	outside := max(min(r.width, s.width-r.left), inside)
 	for i := range r.height {
-		line, row := dst[i*rowLength:][:rowLength], r.top+i
-		if row < 0 || row >= s.height || s.rows[row] == noTap {
+		if line := dst[i*rowLength:][:rowLength]; s.storedRow(r.top+i) == noTap {
 			clear(line)
-			continue
+		} else if outside-inside < r.width {
+			clear(line[:inside*s.channels])
+			clear(line[outside*s.channels:])
 		}
-		clear(line[:inside*s.channels])
-		clear(line[outside*s.channels:])
-		for _, run := range s.columns {
-			switch run = run.within(r.left, r.left+r.width); {
-			case run.count <= 0:
-			case run.weight == 0:
-				clear(line[(run.at-r.left)*s.channels:][:s.channels])
-			default:
-				s.copyPixels(w, line[(run.at-r.left)*s.channels:], s.storedFrom(r.image, s.rows[row], run.source), r.image, &run)
-			}
+	}
+	for _, run := range s.columns {
+		if run = run.within(r.left, r.left+r.width); run.count > 0 {
+			s.readRun(w, strided(dst[(run.at-r.left)*s.channels:], rowLength), r, &run)
 		}
 	}
 }
 
-func (s *source) copyPixels(w *worker, dst, src []float32, image int, run *tapRun) {
+func (s *source) storedRow(row int) int {
+	if row < 0 || row >= s.height {
+		return noTap
+	}
+	return s.rows[row]
+}
+
+// readRun copies a run of columns in each of a region's rows. A single column,
+// such as a mirrored edge, is copied downwards.
+func (s *source) readRun(w *worker, dst kernel.Strided, r region, run *tapRun) {
+	for i, rows := 0, 1; i < r.height; i, rows = i+rows, 1 {
+		row, to := s.storedRow(r.top+i), dst.Data[i*dst.Stride:]
+		switch {
+		case row == noTap:
+		case run.weight == 0:
+			clear(to[:s.channels])
+		case run.count > 1:
+			s.copyPixels(w, strided(to, run.step*s.channels), strided(s.storedFrom(r.image, row, run.source), run.sourceStep*s.storedChannels), run.count, r.image)
+		default:
+			for i+rows < r.height && s.storedRow(r.top+i+rows) == row+rows {
+				rows++
+			}
+			s.copyPixels(w, strided(to, dst.Stride), strided(s.storedFrom(r.image, row, run.source), s.storedWidth*s.storedChannels), rows, r.image)
+		}
+	}
+}
+
+func (s *source) copyPixels(w *worker, to, from kernel.Strided, pixels, image int) {
 	// A kernel's row is many pixels if they follow each other on both sides, and else one.
-	length, width := run.count*s.channels, s.channels
-	to, from := strided(dst, run.step*width), strided(src, run.sourceStep*s.storedChannels)
+	length, width := pixels*s.channels, s.channels
 	if to.Stride == width && from.Stride == width {
 		width = length
 		if s.norm != nil {

@@ -82,7 +82,7 @@ func (c *compiler) packTiled(t *tiled) {
 	t.panelLength = panelRows(depth, t.int16) * t.panels.width
 	t.packedStride = oddLines(t.panels.count * t.panelLength)
 	locals, stripPlanes := c.locals(), newPlanes(depth, width, true)
-	taps, strip, rounder := locals.take(side*side*stripPlanes.planeStride), locals.take(stripPlanes.length()), locals.rounder(width)
+	taps, strip, rounder := locals.take(side*side*stripPlanes.planeStride), locals.take(sideBySideLength(depth, width)), locals.rounder(positions*width)
 	strips := t.panels.width / width
 	t.packed = c.packed(t.convolution, winogradLayout, positions*t.packedStride, t.panels.count*strips, func(w *worker, job int, packed []float32) {
 		columns := span{job * width, min(width, t.dst.channels-job*width)}
@@ -98,14 +98,13 @@ func (c *compiler) packTiled(t *tiled) {
 		}
 		src := kernel.Tiles{Data: taps.of(w), Step: width, Row: side * stripPlanes.planeStride, Column: stripPlanes.planeStride}
 		packed = packed[job/strips*t.panelLength+job%strips*width:]
+		layout := planes{t.panels.width, t.packedStride}
 		if !t.int16 {
-			w.Transform(t.scheme.Weight, planes{t.panels.width, t.packedStride}.tiles(packed, 0), src, depth, width)
+			w.Transform(t.scheme.Weight, layout.tiles(packed, 0), src, depth, width)
 			return
 		}
-		w.Transform(t.scheme.Weight, stripPlanes.tiles(strip.of(w), 0), src, 1, depth*width)
-		for position := range positions {
-			rounder.round(w, strided(packed[position*t.packedStride:], t.panels.width), stripPlanes.plane(strip.of(w), position), depth, width, t.budget.bySum)
-		}
+		w.Transform(t.scheme.Weight, sideBySide(width).tiles(strip.of(w), 0), src, depth, width)
+		rounder.roundTiles(w, packed, layout, strip.of(w), depth, width, t.budget.bySum)
 	})
 }
 

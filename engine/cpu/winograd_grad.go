@@ -80,9 +80,9 @@ func (g *tiledGrad) allocate(c *compiler) {
 	g.lay(c, locals, &g.dyTiles, g.dy, budget.byPeak)
 	x, dy := g.xTiles.panels, g.dyTiles.panels
 	widest := max(x.width, dy.width)
-	g.patch, g.rounder = locals.take(g.grid.patchLength(widest)), locals.rounder(x.width, x.last(), dy.width, dy.last())
+	g.patch, g.rounder = locals.take(g.grid.patchLength(widest)), locals.rounder(positions*x.width, positions*x.last(), positions*dy.width, positions*dy.last())
 	g.sumPlanes = newPlanes(dy.width, x.width, true)
-	g.unrounded, g.sums = locals.take(newPlanes(g.chunkTiles, widest, true).length()), locals.take(g.sumPlanes.length())
+	g.unrounded, g.sums = locals.take(sideBySideLength(g.chunkTiles, widest)), locals.take(g.sumPlanes.length())
 }
 
 // lay gives an operand its memory and its sources.
@@ -111,18 +111,20 @@ func (g *tiledGrad) transform(w *worker, operand *transformed, chunk, panel int)
 	src, block := operand.sources[panel], operand.block(w, chunk, panel)
 	dst, layout := block, operand.planes
 	if g.int16 {
-		dst, layout = g.unrounded.of(w), newPlanes(g.chunkTiles, src.channels, true)
+		dst, layout = g.unrounded.of(w), sideBySide(src.channels)
 	}
 	first, end := part(g.grid.count(), g.splits*g.chunks, chunk)
 	for run := range g.grid.runs(first, end) {
 		g.grid.transformRun(w, operand.transform, layout.tiles(dst, run.first-first), src, g.patch.of(w), run, operand.pad)
 	}
-	for position := range positions {
-		plane := layout.plane(dst, position)
-		clear(plane[(end-first)*layout.rowStride : g.chunkTiles*layout.rowStride])
-		if g.int16 {
-			g.rounder.round(w, strided(operand.planes.plane(block, position), operand.planes.rowStride), plane, g.chunkTiles, src.channels, operand.limit)
-		}
+	used, all := (end-first)*layout.rowStride, g.chunkTiles*layout.rowStride
+	if g.int16 {
+		clear(dst[used:all])
+		g.rounder.roundTiles(w, block, operand.planes, dst, g.chunkTiles, src.channels, operand.limit)
+		return
+	}
+	for position := 0; position < positions && used < all; position++ {
+		clear(layout.plane(dst, position)[used:all])
 	}
 }
 

@@ -6,6 +6,10 @@ func (r *Runner) Copy(dst, src Strided, rows, columns int) {
 		return
 	}
 	set := r.set.widest(columns)
+	if columns <= fewColumns {
+		copyNarrow(dst, src, rows, columns)
+		return
+	}
 	if set == plain {
 		for row := range rows {
 			copy(dst.Data[row*dst.Stride:][:columns], src.Data[row*src.Stride:])
@@ -14,6 +18,17 @@ func (r *Runner) Copy(dst, src Strided, rows, columns int) {
 	}
 	for first, width := range set.cover(columns) {
 		r.Map(Affine, Constants{1}, rows, width, dst.from(0, first), src.from(0, first))
+	}
+}
+
+// fewColumns is the widest row, such as a pixel of a picture, that is not worth a call.
+const fewColumns = 4
+
+func copyNarrow(dst, src Strided, rows, columns int) {
+	for column := range columns {
+		for to, from, left := column, column, rows; left > 0; to, from, left = to+dst.Stride, from+src.Stride, left-1 {
+			dst.Data[to] = src.Data[from]
+		}
 	}
 }
 
