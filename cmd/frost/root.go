@@ -42,6 +42,7 @@ func newRootCommand() *cobra.Command {
 	root.AddCommand(newMasksCommand(global))
 	root.AddCommand(newTranslateCommand(global))
 	root.AddCommand(newTrainCommand(global))
+	root.AddCommand(newStudyCommand(global))
 	root.AddCommand(newDataCommand(global))
 	root.AddCommand(newEvalCommand(global))
 	root.AddCommand(newServeCommand(global))
