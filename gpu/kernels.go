@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
 	"gorgonia.org/cu"
 
 	"frost/gpu/internal/nvidia"
@@ -65,21 +66,33 @@ type kernels struct {
 	functions map[kernelID]cu.Function
 }
 
-func (k *kernels) load(device Device, cache string) error {
-	k.functions = map[kernelID]cu.Function{}
-	nvrtc := device.libraries.NVRTC
-	for _, v := range variants {
-		options := v.options(device.Capability)
-		cubin, err := cached(cache, fmt.Sprint(nvrtc.Path, nvrtc.Version, options, kernelSource), func() ([]byte, error) {
-			cubin, _, err := nvidia.Compile(nvrtc, kernelSource, options)
-			return cubin, err
+// compileAll returns the machine code of each variant.
+func compileAll(device Device, cache string) ([][]byte, error) {
+	nvrtc, cubins := device.libraries.NVRTC, make([][]byte, len(variants))
+	var compilers errgroup.Group
+	for i, v := range variants {
+		compilers.Go(func() (err error) {
+			options := v.options(device.Capability)
+			cubins[i], err = cached(cache, fmt.Sprint(nvrtc.Path, nvrtc.Version, options, kernelSource), func() ([]byte, error) {
+				cubin, _, err := nvidia.Compile(nvrtc, kernelSource, options)
+				return cubin, err
+			})
+			return err
 		})
+	}
+	return cubins, compilers.Wait()
+}
+
+func (k *kernels) load(device Device, cache string) error {
+	cubins, err := compileAll(device, cache)
+	if err != nil {
+		return fmt.Errorf("compile the kernels for sm_%d: %w", device.Capability, err)
+	}
+	k.functions = map[kernelID]cu.Function{}
+	for i, v := range variants {
+		module, err := cu.LoadData(string(cubins[i]))
 		if err != nil {
-			return fmt.Errorf("compile the kernels for sm_%d: %w", device.Capability, err)
-		}
-		module, err := cu.LoadData(string(cubin))
-		if err != nil {
-			return fmt.Errorf("load the kernels from NVRTC %s: %w", nvrtc.Version, err)
+			return fmt.Errorf("load the kernels from NVRTC %s: %w", device.libraries.NVRTC.Version, err)
 		}
 		k.modules = append(k.modules, module)
 		for name := range signatures {

@@ -34,12 +34,16 @@ std::string registry(const std::string &source) {
     return "\nRIG_MODULE(" + list + ")\n";
 }
 
+fs::path own_folder() {
+    Dl_info self;
+    dladdr((void *)nvrtcVersion, &self);
+    return fs::absolute(self.dli_fname).parent_path();
+}
+
 // build leaves kernels.so in the folder. Linking without the sanitizers' own run times lets the
 // stand-in driver take their hooks.
 bool build(const fs::path &folder, const std::string &source, const std::string &defines) {
-    Dl_info self;
-    dladdr((void *)nvrtcVersion, &self);
-    fs::path prelude = fs::absolute(self.dli_fname).parent_path() / "prelude.h";
+    fs::path prelude = own_folder() / "prelude.h";
     std::ofstream(folder / "kernels.cc") << source;
     if (!compiler(folder, defines + " -E -P kernels.cc -o expanded")) return false;
     std::ofstream(folder / "kernels.cc", std::ios::app) << registry(contents(folder / "expanded"));
@@ -78,15 +82,20 @@ nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int count, const char *con
             return NVRTC_ERROR_INVALID_OPTION;
         }
     }
-    std::string folder = fs::temp_directory_path() / "rig-XXXXXX";
-    if (!mkdtemp(folder.data())) return NVRTC_ERROR_INTERNAL_ERROR;
-    bool built = build(folder, program->source, defines);
-    std::string object = contents(folder + "/kernels.so");
+    // Many tests start from an empty cache of their own, so each object is built once and kept.
+    fs::path kept = own_folder() / "cache" / (std::to_string(std::hash<std::string>()(defines + program->source)) + ".so");
+    if (!fs::exists(kept)) {
+        fs::create_directories(kept.parent_path());
+        std::string folder = kept.parent_path() / "build-XXXXXX";
+        if (!mkdtemp(folder.data())) return NVRTC_ERROR_INTERNAL_ERROR;
+        if (build(folder, program->source, defines)) fs::rename(folder + "/kernels.so", kept);
+        program->log = contents(folder + "/log");
+        fs::remove_all(folder);
+    }
+    std::string object = contents(kept);
     header.bytes = object.size();
     program->cubin = std::string((char *)&header, sizeof header) + object;
-    program->log = contents(folder + "/log");
-    fs::remove_all(folder);
-    return built ? NVRTC_SUCCESS : NVRTC_ERROR_COMPILATION;
+    return object.empty() ? NVRTC_ERROR_COMPILATION : NVRTC_SUCCESS;
 }
 
 nvrtcResult nvrtcGetProgramLogSize(nvrtcProgram program, size_t *size) {
