@@ -70,7 +70,7 @@ func (w worker) do(ctx context.Context) (measurement, error) {
 	case workload.MasksCommand:
 		return w.timeCommand(ctx, "masks")
 	case workload.Translate:
-		return w.timeCommand(ctx, "translate", "--model", w.job.Tensors, "--precision", w.job.Precision, "--device", w.job.Device)
+		return w.timeCommand(ctx, "translate", "--detail", "0", "--model", w.job.Tensors, "--precision", w.job.Precision, "--device", w.job.Device)
 	default:
 		work, err := workload.NewMasks(w.job)
 		if err != nil {

@@ -19,11 +19,7 @@ func Drift(input, output *image.NRGBA, mask *Mask) (heat *Mask, score float64, e
 		return nil, 0, err
 	}
 	before, after := relativeEdges(input), relativeEdges(output)
-	trust := poolCells(mask.Width, mask.Height, func(sums []float64, y int) {
-		for x, v := range mask.row(y) {
-			sums[x/DriftCell] += float64(v)
-		}
-	})
+	trust := mask.cellMeans()
 	heat = newMask(trust.width, trust.height)
 	for i, weight := range trust.values {
 		heat.Values[i] = float32(weight * math.Abs(after.values[i]-before.values[i]))
@@ -42,6 +38,14 @@ func checkDriftInputs(input, output image.Point, mask *Mask) error {
 		return fmt.Errorf("the mask is %dx%d but the image is %dx%d; make it at the image's size", mask.Width, mask.Height, input.X, input.Y)
 	}
 	return mask.Validate()
+}
+
+func (m *Mask) cellMeans() plane {
+	return poolCells(m.Width, m.Height, func(sums []float64, y int) {
+		for x, v := range m.row(y) {
+			sums[x/DriftCell] += float64(v)
+		}
+	})
 }
 
 // poolCells averages over cells. addRow adds row y of the pixels to its cells' sums.

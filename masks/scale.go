@@ -9,9 +9,9 @@ type Scale struct {
 	Memberships              []float64 // of each patch: the mean over its pixels
 	Labels                   []int     // of each patch: its index in Balls
 	Balls                    []Ball
+	MedianMean               float64 // of the balls' means: the binary mask's threshold
 
-	medianMean float64
-	params     Params
+	params Params
 }
 
 // Ball summarises the memberships of a group of similar patches. An empty ball is all zeros.
@@ -58,7 +58,7 @@ func (s *Scale) summarize(balls int) {
 		}
 	}
 	slices.Sort(means)
-	s.medianMean = percentile(means, 50)
+	s.MedianMean = percentile(means, 50)
 }
 
 // percentile interpolates linearly between ranks, as NumPy does.
@@ -72,7 +72,7 @@ func percentile(sorted []float64, percent float64) float64 {
 func (s *Scale) Value(mode Mode, patch int) float64 {
 	membership, ball := s.Memberships[patch], s.ballOf(patch)
 	switch {
-	case mode == Binary && ball.Mean >= s.medianMean:
+	case mode == Binary && ball.Mean >= s.MedianMean:
 		return 1
 	case mode == Fuzzy:
 		return clip(lerp(membership, ball.Mean, s.params.BallWeight))

@@ -82,7 +82,7 @@ func TestOpenRefusesAlteredFiles(t *testing.T) {
 	}
 	for want, alter := range map[string]func(weights.File){
 		"format 2, and this frost reads up to 1": set(keyVersion, "2"),
-		`family "sketch"`:                         set(keyFamily, "sketch"),
+		`family "sketch"`:                        set(keyFamily, "sketch"),
 		"invalid scale":                          set(keyScale, "0"),
 		"invalid directions":                     set(keyDirections, ""),
 		"unreadable shape":                       set(keyShape, "{"),

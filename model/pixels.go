@@ -4,7 +4,6 @@ import (
 	"image"
 
 	"frost/engine"
-	"frost/photo/resize"
 )
 
 // levels maps a byte to [-1, 1], rounding as torchvision does.
@@ -17,7 +16,7 @@ var levels = func() (table [256]float32) {
 
 // FromPixels writes img's RGB into values as [h, w, 3], from -1 to 1.
 func FromPixels(values []float32, img *image.NRGBA) {
-	fromPixels(values, img, img.Rect.Size())
+	fromPixels(values, img, img.Rect.Sub(img.Rect.Min))
 }
 
 // ToPixels makes an opaque picture of values [height, width, 3]. Like CycleGAN,
@@ -26,19 +25,20 @@ func ToPixels(values []float32, width, height int) *image.NRGBA {
 	return toPixels(values, width, image.Pt(width, height))
 }
 
-// fromPixels fills a grid at least as large as img. The picture stays at the
-// top left, and its mirror images fill the rest.
-func fromPixels(values []float32, img *image.NRGBA, grid image.Point) {
+// fromPixels fills a grid that starts within img. Past img's right and bottom
+// it has img's mirror images.
+func fromPixels(values []float32, img *image.NRGBA, grid image.Rectangle) {
 	size := img.Rect.Size()
-	for y := range grid.Y {
-		source := img.Pix[mirror(y, size.Y)*img.Stride:]
-		row := values[3*y*grid.X:][:3*grid.X]
-		for x := range size.X {
-			from, to := source[4*x:][:3], row[3*x:][:3]
+	for y := range grid.Dy() {
+		source := img.Pix[mirror(grid.Min.Y+y, size.Y)*img.Stride:]
+		row := values[3*y*grid.Dx():][:3*grid.Dx()]
+		for x := range grid.Dx() {
+			column := grid.Min.X + x
+			if column >= size.X {
+				column = mirror(column, size.X)
+			}
+			from, to := source[4*column:][:3], row[3*x:][:3]
 			to[0], to[1], to[2] = levels[from[0]], levels[from[1]], levels[from[2]]
-		}
-		for x := size.X; x < grid.X; x++ {
-			copy(row[3*x:][:3], row[3*mirror(x, size.X):])
 		}
 	}
 }
@@ -63,17 +63,4 @@ func toPixels(values []float32, gridWidth int, size image.Point) *image.NRGBA {
 
 func toByte(y float32) uint8 {
 	return uint8(min(max(int32((y+1)/2*255), 0), 255))
-}
-
-// Restore returns a copy of translated at the original's size, with the original's alpha.
-func Restore(translated, original *image.NRGBA) *image.NRGBA {
-	size := original.Rect.Size()
-	restored := resize.Image(translated, size.X, size.Y, resize.Lanczos)
-	for y := range size.Y {
-		from, to := original.Pix[y*original.Stride:][:4*size.X], restored.Pix[y*restored.Stride:][:4*size.X]
-		for i := 3; i < len(from); i += 4 {
-			to[i] = from[i]
-		}
-	}
-	return restored
 }

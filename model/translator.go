@@ -1,7 +1,6 @@
 package model
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,7 +9,7 @@ import (
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
 	"frost/engine"
-	"frost/model/nn"
+	"frost/model/blend"
 	"frost/photo"
 	"frost/photo/resize"
 )
@@ -23,28 +22,17 @@ const cachedPlans = 32
 type Translator struct {
 	model   *Model
 	backend engine.Backend
+	tiling  tiling
 	// turn guards plans. It is a channel so that waiting can be cancelled.
 	turn  chan struct{}
 	plans *simplelru.LRU[planKey, *plan]
-}
-
-type planKey struct {
-	direction Direction
-	grid      image.Point
-}
-
-type plan struct {
-	graph         *engine.Graph
-	input, output *engine.Value
-	fill          nn.Fill // nil without a prompt
-	program       engine.Program
 }
 
 // NewTranslator returns a translator. The back end stays the caller's to close.
 func NewTranslator(m *Model, backend engine.Backend) *Translator {
 	// NewLRU fails only for a size below 1, and nothing can be done about a failed Close.
 	plans, _ := simplelru.NewLRU(cachedPlans, func(_ planKey, p *plan) { _ = p.program.Close() })
-	return &Translator{model: m, backend: backend, turn: make(chan struct{}, 1), plans: plans}
+	return &Translator{model: m, backend: backend, tiling: defaultTiling, turn: make(chan struct{}, 1), plans: plans}
 }
 
 // Close frees the compiled plans.
@@ -54,16 +42,26 @@ func (t *Translator) Close() {
 	t.plans.Purge()
 }
 
-// Translate returns img translated, at its own size and with its own alpha.
+// Translate returns img translated, at its own size and with its own detail and alpha.
 func (t *Translator) Translate(ctx context.Context, img *image.NRGBA, options Options) (*image.NRGBA, error) {
+	result, _, err := t.Steer(ctx, img, options, blend.Defaults())
+	return result, err
+}
+
+// Steer is Translate with a lock, edits or protection. It also returns the result's drift.
+func (t *Translator) Steer(ctx context.Context, img *image.NRGBA, options Options, settings blend.Settings) (result *image.NRGBA, drift float64, err error) {
 	if size := t.WorkingSize(img.Rect.Size(), options); size.X*size.Y > photo.MaxPixels {
-		return nil, tooLarge(size, photo.ErrTooLarge)
+		return nil, 0, tooLarge(size, photo.ErrTooLarge)
 	}
-	translated, err := t.ForwardWith(ctx, t.Working(img, options), options)
+	if err := settings.Check(img.Rect.Size()); err != nil {
+		return nil, 0, err
+	}
+	working := t.Working(img, options)
+	translated, err := t.ForwardWith(ctx, working, options)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
-	return Restore(translated, img), nil
+	return blend.NewPair(img.Rect.Size(), working, translated).Finish(img, settings)
 }
 
 // WorkingSize is the size at which the network sees a picture of the given size.
@@ -88,62 +86,34 @@ func (t *Translator) ForwardWith(ctx context.Context, working *image.NRGBA, opti
 	if err := t.model.Check(options); err != nil {
 		return nil, err
 	}
-	multiple, minimum := t.model.generators[options.Direction].Grid()
-	padded := func(side int) int { return max((side+multiple-1)/multiple*multiple, minimum) }
-	size := working.Rect.Size()
-	grid := image.Pt(padded(size.X), padded(size.Y))
-	values, err := t.run(ctx, planKey{options.Direction, grid}, working, options)
+	translated, err := t.forward(ctx, working, options)
 	if errors.Is(err, engine.ErrMemory) {
-		return nil, tooLarge(size, err)
+		return nil, tooLarge(working.Rect.Size(), err)
 	}
-	if err != nil {
-		return nil, err
-	}
-	return toPixels(values, grid.X, size), nil
+	return translated, err
 }
 
 func tooLarge(size image.Point, cause error) error {
 	return fmt.Errorf("cannot run the network at %dx%d (%w); choose a smaller size", size.X, size.Y, cause)
 }
 
-func (t *Translator) run(ctx context.Context, key planKey, working *image.NRGBA, options Options) ([]float32, error) {
-	select {
-	case t.turn <- struct{}{}:
-		defer func() { <-t.turn }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
+func (t *Translator) forward(ctx context.Context, working *image.NRGBA, options Options) (*image.NRGBA, error) {
+	size := working.Rect.Size()
+	if size.X*size.Y > t.tiling.wholePixels {
+		if halo, local := reachOf(t.model.generators[options.Direction]); local {
+			return t.forwardTiled(ctx, working, options, halo)
+		}
 	}
-	p, err := t.planFor(key)
+	key := planKey{options.Direction, t.gridFor(size, options.Direction), ownStatistics}
+	values, _, err := t.run(ctx, key, pass{picture: working, options: options})
 	if err != nil {
 		return nil, err
 	}
-	feed := engine.NewFeed(p.graph)
-	fromPixels(feed.Of(p.input), working, key.grid)
-	if p.fill != nil {
-		prompt := cmp.Or(options.Prompt, t.model.Info.Prompts[key.direction])
-		if err := p.fill(ctx, t.backend, feed, prompt, options.Seed); err != nil {
-			return nil, err
-		}
-	}
-	return feed.Of(p.output), p.program.Run(ctx, feed)
+	return toPixels(values, key.grid.X, size), nil
 }
 
-func (t *Translator) planFor(key planKey) (p *plan, err error) {
-	if cached, ok := t.plans.Get(key); ok {
-		return cached, nil
-	}
-	p = &plan{graph: engine.NewGraph()}
-	p.input = p.graph.Input(1, key.grid.Y, key.grid.X, 3)
-	switch generator := t.model.generators[key.direction].(type) {
-	case nn.Prompted:
-		p.output, p.fill = generator.ForwardPrompted(p.input)
-	default:
-		p.output = generator.Forward(p.input)
-	}
-	p.graph.Output(p.output)
-	if p.program, err = t.backend.Compile(p.graph); err != nil {
-		return nil, err
-	}
-	t.plans.Add(key, p)
-	return p, nil
+// gridFor pads a size to one that the network accepts.
+func (t *Translator) gridFor(size image.Point, direction Direction) image.Point {
+	multiple, minimum := t.model.generators[direction].Grid()
+	return image.Pt(max(roundUp(size.X, multiple), minimum), max(roundUp(size.Y, multiple), minimum))
 }

@@ -12,6 +12,7 @@ import (
 	"frost/engine"
 	"frost/engine/enginetest"
 	"frost/engine/reference"
+	"frost/model/blend"
 	"frost/photo"
 )
 
@@ -29,7 +30,7 @@ func TestTranslateMatchesPillowAndPyTorch(t *testing.T) {
 	enginetest.Must(t, err)
 	want, err := photo.Read("testdata/output.png")
 	enginetest.Must(t, err)
-	got, err := NewTranslator(m, reference.New()).Translate(t.Context(), input, Options{Size: 18})
+	got, _, err := NewTranslator(m, reference.New()).Steer(t.Context(), input, Options{Size: 18}, blend.Settings{Detail: 0})
 	enginetest.Must(t, err)
 	differing := 0
 	for i := range want.Pix {
@@ -52,7 +53,7 @@ func (copier) Architecture() any                     { return nil }
 
 func TestAnySizeComesBackUnshiftedWithItsAlpha(t *testing.T) {
 	translator := NewTranslator(New(Info{}, Generators{A2B: copier{}}), reference.New())
-	for _, size := range []image.Point{{1, 1}, {2, 1}, {7, 5}, {32, 48}, {257, 255}, {64, 1800}} {
+	for _, size := range []image.Point{{1, 1}, {2, 1}, {7, 5}, {32, 48}, {257, 255}, {64, 1800}, {700, 500}} {
 		input := noise(size)
 		got, err := translator.Translate(t.Context(), input, Options{})
 		enginetest.Must(t, err)

@@ -58,6 +58,16 @@ func Decode(data []byte) (img *image.NRGBA, err error) {
 	return upright(toSRGB(stored, meta.profile), meta.exif), nil
 }
 
+// Size returns a picture's size as it is stored, from its header alone.
+func Size(data []byte) (image.Point, error) {
+	codec, err := recognize(data)
+	if err != nil {
+		return image.Point{}, err
+	}
+	config, err := codec.decodeConfig(bytes.NewReader(data))
+	return image.Pt(config.Width, config.Height), err
+}
+
 // checkSize reads only the header, so a refusal costs neither time nor memory.
 func checkSize(codec *codec, data []byte) error {
 	config, err := codec.decodeConfig(bytes.NewReader(data))

@@ -11,15 +11,16 @@ import (
 // Limits bound the memory and the work that clients can ask for.
 type Limits struct {
 	UploadBytes   int64 `json:"upload_bytes"`   // of one image file
-	WorkingPixels int   `json:"working_pixels"` // that a network sees
+	WorkingPixels int   `json:"working_pixels"` // that a network sees in a preview
+	TiledPixels   int   `json:"tiled_pixels"`   // and in a translation
 	Workers       int64 `json:"workers"`        // pictures decoded or translated at once
 	Requests      int64 `json:"requests"`       // translations uploading, waiting or running
 	Previews      int64 `json:"previews"`       // open websockets
 }
 
-// DefaultLimits take a 100-megapixel JPEG, and 1920x1080 at its native size.
+// DefaultLimits take a 100-megapixel JPEG, preview 1920x1080 at its native size, and translate 16 megapixels so.
 func DefaultLimits() Limits {
-	return Limits{UploadBytes: 128 << 20, WorkingPixels: 1 << 21, Workers: 2, Requests: 16, Previews: 16}
+	return Limits{UploadBytes: 128 << 20, WorkingPixels: 1 << 21, TiledPixels: 1 << 24, Workers: 2, Requests: 16, Previews: 16}
 }
 
 func (l Limits) uploadTooLarge() error {

@@ -7,7 +7,6 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"slices"
 )
 
 // A preview message is a big-endian uint32, a JSON header of that many bytes,
@@ -19,20 +18,25 @@ const (
 
 // The types of message.
 const (
-	typePrepare = "prepare" // answered by typeSource
-	typeRender  = "render"  // answered by typeFrame
-	typeSource  = "source"
-	typeFrame   = "frame"
-	typeError   = "error"
+	typePrepare  = "prepare" // answered by typeSource
+	typeRender   = "render"  // answered by typeFrame
+	typeCancel   = "cancel"  // not answered
+	typeProgress = "progress"
+	typeSource   = "source"
+	typeFrame    = "frame"
+	typeError    = "error"
 )
 
 // The names of parts.
 const (
-	partImage   = "image"
-	partMask    = "mask"
-	partPixels  = "pixels"
-	partPicture = "picture"
-	partHeat    = "heat"
+	partImage    = "image"
+	partMask     = "mask"
+	partEdits    = "edits"
+	partProtect  = "protect"
+	partOriginal = "original"
+	partPixels   = "pixels"
+	partPicture  = "picture"
+	partHeat     = "heat"
 )
 
 type part struct {
@@ -52,17 +56,22 @@ type envelope struct {
 	Parts []part `json:"parts,omitempty"`
 }
 
-func (e envelope) part(name string) (data []byte, ok bool) {
-	i := slices.IndexFunc(e.Parts, func(p part) bool { return p.Name == name })
-	if i < 0 {
-		return nil, false
+// files returns the parts by name.
+func (e envelope) files() map[string][]byte {
+	files := make(map[string][]byte, len(e.Parts))
+	for _, part := range e.Parts {
+		files[part.Name] = part.data
 	}
-	return e.Parts[i].data, true
+	return files
 }
 
 type previewRequest struct {
 	envelope
 	settingsText
+	// View is what the frame shows; without one it shows the whole photo.
+	View *window `json:"view,omitempty"`
+	// Original asks for the photo in the same view too.
+	Original bool `json:"original,omitempty"`
 }
 
 type dimensions struct {
@@ -72,11 +81,13 @@ type dimensions struct {
 
 type previewReply struct {
 	envelope
-	Photo   dimensions `json:"photo,omitzero"`
-	Working dimensions `json:"working,omitzero"`
-	Heat    dimensions `json:"heat,omitzero"`
-	Drift   *float64   `json:"drift,omitempty"`
-	Problem *problem   `json:"problem,omitempty"`
+	Photo      dimensions `json:"photo,omitzero"`
+	Working    dimensions `json:"working,omitzero"`
+	Heat       dimensions `json:"heat,omitzero"`
+	Drift      *float64   `json:"drift,omitempty"`
+	PlainDrift *float64   `json:"plain_drift,omitempty"`
+	Done       float64    `json:"done,omitempty"`
+	Problem    *problem   `json:"problem,omitempty"`
 }
 
 // decodeMessage fills header, of which envelope is a part. The parts alias data.

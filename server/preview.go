@@ -1,34 +1,41 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"math"
 	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gorilla/websocket"
 	"github.com/labstack/echo/v4"
+
+	"frost/engine"
 )
 
 const (
-	pingInterval = 30 * time.Second
-	closeTimeout = time.Second
+	pingInterval     = 30 * time.Second
+	progressInterval = 250 * time.Millisecond
+	closeTimeout     = time.Second
 
-	// maskBytesPerPixel leaves room for a float32 mask that does not compress.
-	maskBytesPerPixel = 5
+	// maskBytesPerPixel leaves room for a float32 mask and two grey layers that do not compress.
+	maskBytesPerPixel = 7
 )
 
 // job is one request of a preview, with all that answering it takes.
 type job struct {
-	id     uint32
-	kind   string
+	previewRequest
 	target target
-	mask   []byte
 	err    error // why the request is refused
 }
 
 // previewSocket is one page's connection. One goroutine reads requests, and
-// one answers them and is the only writer.
+// one answers them and decides who writes.
 type previewSocket struct {
 	server  *Server
 	conn    *websocket.Conn
@@ -103,30 +110,31 @@ func (p *previewSocket) extendDeadline() error {
 func (p *previewSocket) parse(data []byte) job {
 	var request previewRequest
 	if err := decodeMessage(data, &request, &request.envelope); err != nil {
-		return job{id: request.ID, err: err}
+		return job{previewRequest: request, err: err}
 	}
 	// The image is kept even if its request is refused or replaced: it is sent only once.
-	if image, ok := request.part(partImage); ok {
+	if image, ok := request.files()[partImage]; ok {
 		p.upload = &upload{image}
 	}
-	settings, err := p.server.resolve(request.settingsText)
-	mask, _ := request.part(partMask)
-	if err == nil {
-		err = p.check(request)
+	if request.Type == typeCancel {
+		return job{previewRequest: request} // it has no target, so it ends whatever runs
 	}
-	return job{id: request.ID, kind: request.Type, target: target{p.upload, settings}, mask: mask, err: err}
+	settings, err := p.server.resolve(request.settingsText)
+	return job{request, target{p.upload, settings}, cmp.Or(err, p.check(request))}
 }
+
+var requestParts = []string{partImage, partMask, partEdits, partProtect}
 
 func (p *previewSocket) check(request previewRequest) error {
 	for _, part := range request.Parts {
-		if part.Name != partImage && part.Name != partMask {
-			return refuse(http.StatusBadRequest, "part %q is unknown; a request has the parts %s and %s", part.Name, partImage, partMask)
+		if !slices.Contains(requestParts, part.Name) {
+			return refuse(http.StatusBadRequest, "part %q is unknown; a request has the parts %s", part.Name, strings.Join(requestParts, ", "))
 		}
 	}
-	_, hasMask := request.part(partMask)
+	_, hasMask := request.files()[partMask]
 	switch limits := p.server.config.Limits; {
 	case request.Type != typePrepare && request.Type != typeRender:
-		return refuse(http.StatusBadRequest, "type is %q; it must be %s or %s", request.Type, typePrepare, typeRender)
+		return refuse(http.StatusBadRequest, "type is %q; it must be %s, %s or %s", request.Type, typePrepare, typeRender, typeCancel)
 	case request.Type == typeRender && !hasMask:
 		return refuse(http.StatusBadRequest, "a %s request needs the part %s", typeRender, partMask)
 	case p.upload == nil:
@@ -134,7 +142,7 @@ func (p *previewSocket) check(request previewRequest) error {
 	case int64(len(p.upload.data)) > limits.UploadBytes:
 		return limits.uploadTooLarge()
 	}
-	return nil
+	return request.View.check()
 }
 
 // keepAlive pings, which holds proxies open and finds dead peers, and says
@@ -164,19 +172,46 @@ func (p *previewSocket) answer(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case next := <-p.pending:
-			reply, err := renderer.run(next.ctx, next.job)
+			if next.Type == typeCancel && next.err == nil {
+				continue
+			}
+			reply, err := p.runWithProgress(renderer, next)
 			if next.ctx.Err() != nil {
 				continue // cancellation is not a failure
 			}
 			if err != nil {
 				reply = previewReply{envelope: envelope{Type: typeError}, Problem: p.server.explain(err)}
 			}
-			reply.ID = next.id
+			reply.ID = next.ID
 			if p.write(reply) != nil {
 				return
 			}
 		}
 	}
+}
+
+// runWithProgress tells the client now and then how far a slow job has come.
+// Another goroutine writes that, since the network must not wait for a client.
+func (p *previewSocket) runWithProgress(renderer *renderer, next pendingJob) (previewReply, error) {
+	var (
+		done     atomic.Uint64
+		reporter sync.WaitGroup
+		finished = make(chan struct{})
+	)
+	defer reporter.Wait()
+	defer close(finished)
+	reporter.Go(func() {
+		for ticks := time.Tick(progressInterval); ; {
+			select {
+			case <-finished:
+				return
+			case <-ticks:
+				// If this fails, so will the reply.
+				_ = p.write(previewReply{envelope: envelope{ID: next.ID, Type: typeProgress}, Done: math.Float64frombits(done.Load())})
+			}
+		}
+	})
+	return renderer.run(engine.WithProgress(next.ctx, func(share float64) { done.Store(math.Float64bits(share)) }), next.job)
 }
 
 func (p *previewSocket) write(reply previewReply) error {

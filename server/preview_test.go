@@ -38,7 +38,7 @@ func (r running) dial(t *testing.T) page {
 
 func message(id uint32, kind string, settings settingsText, parts ...part) []byte {
 	var data bytes.Buffer
-	must(0, encodeMessage(&data, previewRequest{envelope{id, kind, parts}, settings}, parts))
+	must(0, encodeMessage(&data, previewRequest{envelope: envelope{id, kind, parts}, settingsText: settings}, parts))
 	return data.Bytes()
 }
 
@@ -46,12 +46,23 @@ func (p page) send(data []byte) { must(0, p.conn.WriteMessage(websocket.BinaryMe
 
 func (p page) receive(id uint32, kind string) (reply previewReply) {
 	p.t.Helper()
+	for reply = p.next(); reply.Type == typeProgress && kind != typeProgress; {
+		reply = p.next()
+	}
+	if reply.ID != id || reply.Type != kind {
+		p.t.Fatalf("got %s %d (%v), want %s %d", reply.Type, reply.ID, reply.Problem, kind, id)
+	}
+	return reply
+}
+
+func (p page) next() (reply previewReply) {
+	p.t.Helper()
 	_, data, err := p.conn.ReadMessage()
+	if err == nil {
+		err = decodeMessage(data, &reply, &reply.envelope)
+	}
 	if err != nil {
 		p.t.Fatal(err)
-	}
-	if err := decodeMessage(data, &reply, &reply.envelope); err != nil || reply.ID != id || reply.Type != kind {
-		p.t.Fatalf("got %s %d (%v, %v), want %s %d", reply.Type, reply.ID, reply.Problem, err, kind, id)
 	}
 	return reply
 }
@@ -68,10 +79,7 @@ func maskPart(mask *masks.Mask) part {
 	return newPart(partMask, must(maskwire.Pack(maskwire.Raw(mask))))
 }
 
-func partOf(reply previewReply, name string) []byte {
-	data, _ := reply.part(name)
-	return data
-}
+func partOf(reply previewReply, name string) []byte { return reply.files()[name] }
 
 func (e expectation) checkFrame(t *testing.T, frame previewReply, mode masks.Mode) {
 	t.Helper()
@@ -114,7 +122,7 @@ func TestPreviewFollowsANewImage(t *testing.T) {
 	page.send(message(2, typePrepare, settingsText{}, newPart(partImage, pngOf(image.NewNRGBA(image.Rect(0, 0, 3200, 8))))))
 	source := page.receive(2, typeSource)
 	picture := must(photo.Decode(partOf(source, partPicture)))
-	if source.Photo != (dimensions{3200, 8}) || dimensionsOf(picture) != (dimensions{displaySide, 4}) || picture.Opaque() {
+	if source.Photo != (dimensions{3200, 8}) || dimensionsOf(picture) != source.Photo || picture.Opaque() {
 		t.Errorf("a clear %v photo is shown at %v, opaque: %v", source.Photo, dimensionsOf(picture), picture.Opaque())
 	}
 }
@@ -155,6 +163,7 @@ func TestPreviewRefusalsLeaveTheSocketUsable(t *testing.T) {
 		return slices.Concat(binary.BigEndian.AppendUint32(nil, uint32(len(header))), []byte(header+body))
 	}
 	none, smallMask := settingsText{}, maskPart(&masks.Mask{Values: make([]float32, 4)})
+	wholeMask := maskPart(&masks.Mask{Values: make([]float32, 48*32)})
 	for name, c := range map[string]struct {
 		data   []byte
 		id     uint32
@@ -175,6 +184,10 @@ func TestPreviewRefusalsLeaveTheSocketUsable(t *testing.T) {
 		"large image":     {message(7, typePrepare, none, newPart(partImage, append(imagePart().data, 0))), 7, 413, "larger than"},
 		"unknown model":   {message(7, typePrepare, settingsText{Model: "zebra"}, imagePart()), 7, 404, "zebra"},
 		"no mask":         {message(7, typeRender, none, imagePart()), 7, 400, "needs the part mask"},
+		"view outside":    {raw(`{"id":7,"type":"prepare","view":{"right":2,"bottom":1},"parts":[{"name":"image","bytes":1}]}`, "x"), 7, 400, "from 0 to 1"},
+		"huge view":       {raw(`{"id":7,"type":"prepare","view":{"right":1,"bottom":1,"width":5000,"height":5000},"parts":[{"name":"image","bytes":1}]}`, "x"), 7, 400, "5000x5000"},
+		"huge layer":      {message(7, typeRender, none, imagePart(), wholeMask, newPart(partEdits, []byte("GIF89a\xff\x0f\xff\x0f\x00\x00\x00"))), 7, 413, "4095x4095"},
+		"bad lock":        {message(7, typeRender, settingsText{Lock: "2"}, imagePart(), wholeMask), 7, 400, "lock is 2"},
 		"wrong mask":      {message(7, typeRender, none, imagePart(), smallMask), 7, 400, "48x32"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -11,16 +11,17 @@ import (
 	"strings"
 
 	"frost/masks"
+	"frost/model/blend"
 	"frost/photo"
 )
 
-var translateParameters = []string{"model", "direction", "size", "prompt", "seed", "format", "quality", "mask-mode"}
+var translateParameters = []string{"model", "direction", "size", "prompt", "seed", "lock", "detail", "format", "quality", "mask-mode"}
 
 // translateQuery is what POST /translate is asked for.
 type translateQuery struct {
 	settings
 	encoding photo.Encoding
-	maskMode masks.Mode
+	blend    blend.Settings
 }
 
 func (s *Server) parseTranslateQuery(raw string) (query translateQuery, err error) {
@@ -28,13 +29,19 @@ func (s *Server) parseTranslateQuery(raw string) (query translateQuery, err erro
 	if err != nil {
 		return query, err
 	}
-	query.settings, err = s.resolve(settingsText{values.Get("model"), values.Get("direction"), values.Get("size"), values.Get("prompt"), values.Get("seed")})
-	if err != nil {
+	text := settingsText{
+		Model: values.Get("model"), Direction: values.Get("direction"), Size: values.Get("size"),
+		Prompt: values.Get("prompt"), Seed: values.Get("seed"), Lock: values.Get("lock"), Detail: values.Get("detail"),
+	}
+	if query.settings, err = s.resolve(text); err != nil {
+		return query, err
+	}
+	if query.blend, err = text.blendSettings(); err != nil {
 		return query, err
 	}
 	var encodingErr, modeErr error
 	query.encoding, encodingErr = parseEncoding(values.Get("format"), values.Get("quality"))
-	query.maskMode, modeErr = masks.ParseMode(cmp.Or(values.Get("mask-mode"), masks.Fuzzy.String()))
+	query.blend.MaskMode, modeErr = masks.ParseMode(cmp.Or(values.Get("mask-mode"), query.blend.MaskMode.String()))
 	if err := cmp.Or(encodingErr, modeErr); err != nil {
 		return query, refuse(http.StatusBadRequest, "%v", err)
 	}

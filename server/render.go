@@ -1,22 +1,21 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"image"
 	"net/http"
 
-	"frost/masks"
-	"frost/model"
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+
+	"frost/model/blend"
 	"frost/photo"
 	"frost/photo/resize"
 	"frost/wasm/maskwire"
 )
 
-const (
-	// displaySide is the longest side of the pictures that a page shows.
-	displaySide    = 1600
-	displayQuality = 92
-)
+// keptViews covers a page's draft of a view and its sharp version.
+const keptViews = 2
 
 // upload is an image file. Its address identifies it.
 type upload struct{ data []byte }
@@ -27,86 +26,116 @@ type target struct {
 	settings
 }
 
-// sharesSource reports whether both start from the same working pixels.
-func (t target) sharesSource(other target) bool {
-	return t.upload == other.upload && t.translator == other.translator && t.options.Size == other.options.Size
-}
-
-// source is what a preview keeps of a photo, in place of its full pixels.
+// source is what a preview keeps of a photo.
 type source struct {
-	target           target
-	photo            dimensions
-	working, display *image.NRGBA
+	upload        *upload
+	size          image.Point
+	kept, working *image.NRGBA
+	views         *simplelru.LRU[window, blend.View]
 }
 
-type translation struct {
-	target  target
-	working *image.NRGBA
-	picture []byte
+// serves reports whether a translation starts from the source's working pixels.
+func (s source) serves(t target) bool {
+	return s.upload == t.upload && s.working.Rect.Size() == t.translator.WorkingSize(s.size, t.options)
+}
+
+func (s source) view(w window) blend.View {
+	view, ok := s.views.Get(w)
+	if !ok {
+		view = blend.NewView(s.kept, s.working, w.box(), w.size())
+		s.views.Add(w, view)
+	}
+	return view
 }
 
 // renderer answers one connection's jobs, and redoes only the stages whose inputs changed.
 type renderer struct {
-	server      *Server
-	source      source
-	translation translation
+	server *Server
+	source source
+	target target // of pair
+	pair   *blend.Pair
 }
 
 func (r *renderer) run(ctx context.Context, job job) (previewReply, error) {
 	if job.err != nil {
 		return previewReply{}, job.err
 	}
-	if !r.source.target.sharesSource(job.target) {
+	if !r.source.serves(job.target) {
 		if err := r.server.work(ctx, func() error { return r.load(job.target) }); err != nil {
 			return previewReply{}, err
 		}
 	}
-	if job.kind == typePrepare {
+	if job.Type == typePrepare {
 		return r.describeSource()
 	}
 	return r.frame(ctx, job)
 }
 
 func (r *renderer) load(target target) error {
-	original, working, err := r.server.decode(target.upload.data, target.settings)
+	original, err := decodePhoto(target.upload.data, target.settings, r.server.config.Limits.WorkingPixels)
 	if err != nil {
 		return err
 	}
-	r.source = source{target: target, photo: dimensionsOf(original), working: working, display: fitDisplay(original)}
+	views, _ := simplelru.NewLRU[window, blend.View](keptViews, nil) // it fails only for a size below 1
+	r.source = source{target.upload, original.Rect.Size(), original, target.translator.Working(original, target.options), views}
+	if size := within(r.source.size, keptPixels); size != r.source.size {
+		r.source.kept = resize.Part(original, resize.Whole, size, resize.Bicubic)
+	}
 	return nil
 }
 
 func (r *renderer) describeSource() (previewReply, error) {
-	picture, err := encodeForDisplay(r.source.display)
+	picture, err := encodeForDisplay(r.source.view(wholeWindow(r.source.size)).Photo)
 	parts := []part{newPart(partPixels, r.source.working.Pix), newPart(partPicture, picture)}
 	return previewReply{
 		envelope: envelope{Type: typeSource, Parts: parts},
-		Photo:    r.source.photo,
+		Photo:    dimensions{r.source.size.X, r.source.size.Y},
 		Working:  dimensionsOf(r.source.working),
 	}, err
 }
 
 func (r *renderer) frame(ctx context.Context, job job) (previewReply, error) {
-	size := dimensionsOf(r.source.working)
-	mask, err := maskwire.Unpack(job.mask, size.Width, size.Height)
+	size, files := dimensionsOf(r.source.working), job.files()
+	mask, err := maskwire.Unpack(files[partMask], size.Width, size.Height)
 	if err != nil {
 		return previewReply{}, refuse(http.StatusBadRequest, "%v", err)
 	}
-	if r.translation.target != job.target {
+	settings, err := r.steering(job, files)
+	if err != nil {
+		return previewReply{}, err
+	}
+	if r.target != job.target {
 		if err := r.server.work(ctx, func() error { return r.translate(ctx, job.target) }); err != nil {
 			return previewReply{}, err
 		}
 	}
-	heat, drift, err := masks.Drift(r.source.working, r.translation.working, mask)
-	if err != nil {
-		return previewReply{}, err
+	blended, blendErr := r.pair.Blend(mask, settings)
+	plain, plainErr := r.pair.PlainDrift(mask, settings)
+	if err := cmp.Or(blendErr, plainErr); err != nil {
+		return previewReply{}, refuseMisfit(err)
 	}
-	parts := []part{newPart(partPicture, r.translation.picture), newPart(partHeat, maskwire.Raw(heat))}
+	parts, err := r.pictures(blended, job)
 	return previewReply{
-		envelope: envelope{Type: typeFrame, Parts: parts},
-		Heat:     dimensions{heat.Width, heat.Height},
-		Drift:    &drift,
-	}, nil
+		envelope:   envelope{Type: typeFrame, Parts: append(parts, newPart(partHeat, maskwire.Raw(blended.Heat)))},
+		Heat:       dimensions{blended.Heat.Width, blended.Heat.Height},
+		Drift:      &blended.Drift,
+		PlainDrift: &plain,
+	}, err
+}
+
+// steering decodes layers outside the workers' turns, so it first makes sure that they are small.
+func (r *renderer) steering(job job, files map[string][]byte) (blend.Settings, error) {
+	for _, name := range []string{partEdits, partProtect} {
+		size, err := photo.Size(files[name])
+		if limit := r.server.config.Limits.WorkingPixels; err == nil && size.X*size.Y > limit {
+			return blend.Settings{}, refuse(http.StatusRequestEntityTooLarge, "part %s is %dx%d; in a preview it may have %d pixels", name, size.X, size.Y, limit)
+		}
+	}
+	settings, err := job.blendSettings()
+	if err != nil {
+		return settings, err
+	}
+	return withLayers(settings, files)
 }
 
 func (r *renderer) translate(ctx context.Context, target target) error {
@@ -114,30 +143,16 @@ func (r *renderer) translate(ctx context.Context, target target) error {
 	if err != nil {
 		return err
 	}
-	picture, err := encodeForDisplay(model.Restore(translated, r.source.display))
-	if err != nil {
-		return err
-	}
-	r.translation = translation{target: target, working: translated, picture: picture}
+	r.target, r.pair = target, blend.NewPair(r.source.size, r.source.working, translated)
 	return nil
 }
 
-func dimensionsOf(img *image.NRGBA) dimensions {
-	return dimensions{img.Rect.Dx(), img.Rect.Dy()}
-}
-
-func fitDisplay(img *image.NRGBA) *image.NRGBA {
-	long := max(img.Rect.Dx(), img.Rect.Dy())
-	if long <= displaySide {
-		return img
+func (r *renderer) pictures(blended *blend.Blend, job job) ([]part, error) {
+	view := r.source.view(*cmp.Or(job.View, new(wholeWindow(r.source.size))))
+	picture, err := encodeForDisplay(blended.Draw(view))
+	if err != nil || !job.Original {
+		return []part{newPart(partPicture, picture)}, err
 	}
-	size := img.Rect.Size().Mul(displaySide).Div(long)
-	return resize.Image(img, max(size.X, 1), max(size.Y, 1), resize.Bicubic)
-}
-
-func encodeForDisplay(img *image.NRGBA) ([]byte, error) {
-	if img.Opaque() {
-		return encode(img, photo.Encoding{Format: photo.JPEG, Quality: displayQuality})
-	}
-	return encode(img, photo.Encoding{Format: photo.PNG})
+	original, err := encodeForDisplay(view.Photo)
+	return []part{newPart(partPicture, picture), newPart(partOriginal, original)}, err
 }

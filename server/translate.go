@@ -11,8 +11,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"frost/masks"
-	"frost/model"
+	"frost/model/blend"
 	"frost/photo"
 )
 
@@ -23,7 +22,7 @@ func (s *Server) translate(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	data, err := readUpload(c, s.config.Limits)
+	files, err := readUpload(c, s.config.Limits)
 	if err != nil {
 		return err
 	}
@@ -33,7 +32,7 @@ func (s *Server) translate(c echo.Context) error {
 		drift float64
 	)
 	err = s.work(ctx, func() (err error) {
-		file, drift, err = s.translateFile(ctx, data, query)
+		file, drift, err = s.translateFile(ctx, files, query)
 		return err
 	})
 	if err != nil {
@@ -48,43 +47,52 @@ func (s *Server) translate(c echo.Context) error {
 	return c.Blob(http.StatusOK, "image/"+string(query.encoding.Format), file)
 }
 
-func (s *Server) translateFile(ctx context.Context, data []byte, query translateQuery) (file []byte, drift float64, err error) {
-	original, working, err := s.decode(data, query.settings)
+func (s *Server) translateFile(ctx context.Context, files map[string][]byte, query translateQuery) (file []byte, drift float64, err error) {
+	original, err := decodePhoto(files[partImage], query.settings, s.config.Limits.TiledPixels)
 	if err != nil {
 		return nil, 0, err
 	}
-	translated, err := query.translator.ForwardWith(ctx, working, query.options)
+	steering, err := withLayers(query.blend, files)
 	if err != nil {
 		return nil, 0, err
 	}
-	analysis, err := masks.Analyze(working, masks.DefaultParams())
+	result, drift, err := query.translator.Steer(ctx, original, query.options, steering)
 	if err != nil {
-		return nil, 0, err
+		return nil, 0, refuseMisfit(err)
 	}
-	if _, drift, err = masks.Drift(working, translated, analysis.Mask(query.maskMode)); err != nil {
-		return nil, 0, err
-	}
-	file, err = encode(model.Restore(translated, original), query.encoding)
+	file, err = encode(result, query.encoding)
 	return file, drift, err
 }
 
-// decode returns an uploaded picture at its own size and at the working size.
-func (s *Server) decode(data []byte, settings settings) (original, working *image.NRGBA, err error) {
-	original, err = photo.Decode(data)
-	switch {
-	case errors.Is(err, photo.ErrFormat):
-		return nil, nil, refuse(http.StatusUnsupportedMediaType, "%v", err)
-	case errors.Is(err, photo.ErrTooLarge):
-		return nil, nil, refuse(http.StatusRequestEntityTooLarge, "%v", err)
-	case err != nil:
-		return nil, nil, refuse(http.StatusUnprocessableEntity, "%v", err)
+// decodePhoto returns an uploaded picture whose working size has at most limit pixels.
+func decodePhoto(data []byte, settings settings, limit int) (*image.NRGBA, error) {
+	original, err := photo.Decode(data)
+	if err != nil {
+		return nil, refusePicture(err)
 	}
-	size := settings.translator.WorkingSize(original.Rect.Size(), settings.options)
-	if limit := s.config.Limits.WorkingPixels; size.X*size.Y > limit {
-		return nil, nil, refuse(http.StatusUnprocessableEntity,
+	if size := settings.translator.WorkingSize(original.Rect.Size(), settings.options); size.X*size.Y > limit {
+		return nil, refuse(http.StatusUnprocessableEntity,
 			"the working size %dx%d is over %d pixels; ask for a smaller size or crop the picture", size.X, size.Y, limit)
 	}
-	return original, settings.translator.Working(original, settings.options), nil
+	return original, nil
+}
+
+func refusePicture(err error) error {
+	switch {
+	case errors.Is(err, photo.ErrFormat):
+		return refuse(http.StatusUnsupportedMediaType, "%v", err)
+	case errors.Is(err, photo.ErrTooLarge):
+		return refuse(http.StatusRequestEntityTooLarge, "%v", err)
+	}
+	return refuse(http.StatusUnprocessableEntity, "%v", err)
+}
+
+// refuseMisfit tells a client of a layer in the wrong shape, and passes other errors on.
+func refuseMisfit(err error) error {
+	if errors.Is(err, blend.ErrLayer) {
+		return refusePicture(err)
+	}
+	return err
 }
 
 func encode(img *image.NRGBA, encoding photo.Encoding) ([]byte, error) {

@@ -72,6 +72,9 @@ func TestTranslateRefusesBadQueries(t *testing.T) {
 		{"format=pdf", 400, "pdf"},
 		{"format=jpeg&quality=0", 400, "1 to 100"},
 		{"format=jpeg&quality=101", 400, "1 to 100"},
+		{"lock=half", 400, "number from 0 to 1"},
+		{"detail=-1", 400, "from 0 to 1"},
+		{"prompt=night", 400, "takes no prompt"},
 		{"mask-mode=soft", 400, "soft"},
 	} {
 		t.Run(c.query, func(t *testing.T) { server.translatePhoto(t, c.query).want(t, c.status, c.text) })

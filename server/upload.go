@@ -4,58 +4,61 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"mime/multipart"
 	"net/http"
+	"slices"
 
 	"github.com/labstack/echo/v4"
 )
 
-const (
-	imageField = "image"
-	// formBytes is the room that a form's boundaries and headers get beside the file.
-	formBytes = 16 << 10
-)
+// formBytes is the room that a form's boundaries and headers get beside the files.
+const formBytes = 16 << 10
 
-// readUpload returns the request's body, or its form's image. Nothing goes to disk.
-func readUpload(c echo.Context, limits Limits) ([]byte, error) {
+var formFields = []string{partImage, partEdits, partProtect}
+
+// readUpload returns the files of a form, or else the body as the image. Nothing goes to disk.
+func readUpload(c echo.Context, limits Limits) (map[string][]byte, error) {
 	request := c.Request()
 	if request.ContentLength > limits.UploadBytes+formBytes {
 		return nil, limits.uploadTooLarge()
 	}
 	request.Body = http.MaxBytesReader(c.Response().Writer, request.Body, limits.UploadBytes+formBytes)
-	data, err := readImage(request)
-	if _, cut := errors.AsType[*http.MaxBytesError](err); cut || int64(len(data)) > limits.UploadBytes {
+	files := map[string][]byte{}
+	err := readFiles(request, files)
+	if _, cut := errors.AsType[*http.MaxBytesError](err); cut || int64(len(files[partImage])) > limits.UploadBytes {
 		return nil, limits.uploadTooLarge()
 	}
 	if err != nil {
 		return nil, refuse(http.StatusBadRequest, "cannot read the upload: %v", err)
 	}
-	if len(data) == 0 {
-		return nil, refuse(http.StatusBadRequest, "there is no image; send it as the body or as the form field %s", imageField)
+	if len(files[partImage]) == 0 {
+		return nil, refuse(http.StatusBadRequest, "there is no image; send it as the body or as the form field %s", partImage)
 	}
-	return data, nil
+	return files, nil
 }
 
-func readImage(request *http.Request) (data []byte, err error) {
+func readFiles(request *http.Request, files map[string][]byte) error {
 	form, err := request.MultipartReader()
 	if errors.Is(err, http.ErrNotMultipart) {
-		return io.ReadAll(request.Body)
+		files[partImage], err = io.ReadAll(request.Body)
+		return err
 	}
-	if err != nil {
-		return nil, err
-	}
-	for {
-		field, err := form.NextPart()
-		if errors.Is(err, io.EOF) {
-			return data, nil
-		}
-		if err != nil {
-			return nil, err
-		}
-		if field.FormName() != imageField || data != nil {
-			return nil, fmt.Errorf("form field %q is not expected; send one field named %s, and settings in the query", field.FormName(), imageField)
-		}
-		if data, err = io.ReadAll(field); err != nil {
-			return nil, err
+	for err == nil {
+		var field *multipart.Part
+		if field, err = form.NextPart(); errors.Is(err, io.EOF) {
+			return nil
+		} else if err == nil {
+			err = readField(field, files)
 		}
 	}
+	return err
+}
+
+func readField(field *multipart.Part, files map[string][]byte) (err error) {
+	name := field.FormName()
+	if _, repeated := files[name]; repeated || !slices.Contains(formFields, name) {
+		return fmt.Errorf("form field %q is not expected; send one field named %s, perhaps %s and %s, and settings in the query", name, partImage, partEdits, partProtect)
+	}
+	files[name], err = io.ReadAll(field)
+	return err
 }

@@ -1,16 +1,14 @@
 package main
 
 import (
-	"cmp"
-	"context"
 	"fmt"
-	"image"
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/sync/errgroup"
 
+	"frost/masks"
 	"frost/model"
+	"frost/model/blend"
 	"frost/photo"
 )
 
@@ -18,10 +16,13 @@ import (
 const maxPicturesInFlight = 8
 
 type translateFlags struct {
-	model, output, direction, size, format, sheet string
-	prompt                                        string
-	seed                                          uint64
-	quality                                       int
+	model, direction, size, prompt string
+	seed                           uint64
+	lock, detail                   float64
+	maskMode, edits, protect       string
+	output, format, sheet          string
+	quality                        int
+	overwrite                      bool
 }
 
 func newTranslateCommand(global *globalFlags) *cobra.Command {
@@ -30,6 +31,7 @@ func newTranslateCommand(global *globalFlags) *cobra.Command {
 		Use:   "translate INPUT...",
 		Short: "Translate pictures or folders of pictures with a model",
 		Example: `  frost translate photo.jpg -o result.png
+  frost translate frames -m day2night --lock 0.7 --protect signs -o night --json
   frost translate photos -m runs/horse2zebra --direction b2a -o results --sheet sheet.jpg`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, inputs []string) error { return f.run(cmd, global, inputs) },
@@ -41,6 +43,13 @@ func newTranslateCommand(global *globalFlags) *cobra.Command {
 	flags.StringVar(&f.size, "size", "auto", "the short side that the network sees: auto, native or a number of pixels")
 	flags.StringVar(&f.prompt, "prompt", "", "what a turbo model should make (default: the model's own prompt)")
 	flags.Uint64Var(&f.seed, "seed", 0, "makes a turbo model sample; 0 takes the mean")
+	defaults := blend.Defaults()
+	flags.Float64Var(&f.lock, "lock", defaults.Lock, "how firmly the input's structure is put back where the mask trusts it, from 0 to 1")
+	flags.Float64Var(&f.detail, "detail", defaults.Detail, "how much of the photo's fine detail is carried over, from 0 to 1")
+	flags.StringVar(&f.maskMode, "mask-mode", defaults.MaskMode.String(), "the mask behind the lock and the drift: binary, fuzzy, fuzzy_rough or none")
+	flags.StringVar(&f.edits, "edits", "", "a picture whose white raises the mask and whose black lowers it, or a folder with one for each input")
+	flags.StringVar(&f.protect, "protect", "", "a picture whose white keeps the input's own pixels, or a folder with one for each input")
+	flags.BoolVar(&f.overwrite, "overwrite", false, "translate again what the output folder already holds from the same model and settings")
 	flags.StringVar(&f.format, "format", "", "png or jpeg (default: by the output file's extension, else png)")
 	flags.IntVar(&f.quality, "quality", photo.DefaultQuality, "JPEG quality, from 1 to 100")
 	flags.StringVar(&f.sheet, "sheet", "", "also write a contact sheet of inputs over outputs to this .png or .jpg file")
@@ -49,6 +58,10 @@ func newTranslateCommand(global *globalFlags) *cobra.Command {
 
 func (f translateFlags) run(cmd *cobra.Command, global *globalFlags, inputs []string) error {
 	started := time.Now()
+	settings, err := f.settings()
+	if err != nil {
+		return err
+	}
 	plan, err := f.plan(inputs)
 	if err != nil {
 		return err
@@ -64,7 +77,12 @@ func (f translateFlags) run(cmd *cobra.Command, global *globalFlags, inputs []st
 	defer func() { _ = backend.Close() }() // the results are already on disk
 	translator := model.NewTranslator(loaded, backend)
 	defer translator.Close()
-	run := translation{plan, translator, options, newContactSheet(f.sheet, len(plan.pictures))}
+	run := translation{translatePlan: plan, translator: translator, options: options, settings: settings, sheet: newContactSheet(f.sheet, len(plan.pictures))}
+	if !namesFile(f.output) {
+		device := backend.Describe()
+		run.ledger = openLedger(f.output, f.overwrite)
+		run.method = fmt.Sprintf("%s %s %s %#v %+v %+v", loaded.Fingerprint(), device.Device, device.Precision, options, settings, plan.encoding)
+	}
 	if err := run.all(cmd, min(global.threads+1, maxPicturesInFlight)); err != nil {
 		return err
 	}
@@ -74,6 +92,15 @@ func (f translateFlags) run(cmd *cobra.Command, global *globalFlags, inputs []st
 	}
 	report.Seconds = time.Since(started).Seconds()
 	return report.print(cmd, global, f.output)
+}
+
+func (f translateFlags) settings() (blend.Settings, error) {
+	mode, err := masks.ParseMode(f.maskMode)
+	if err != nil {
+		return blend.Settings{}, err
+	}
+	settings := blend.Settings{Lock: f.lock, Detail: f.detail, MaskMode: mode}
+	return settings, settings.Validate()
 }
 
 func (f translateFlags) openModel() (loaded *model.Model, options model.Options, err error) {
@@ -95,59 +122,10 @@ func (f translateFlags) openModel() (loaded *model.Model, options model.Options,
 	return loaded, options, loaded.Check(options)
 }
 
-// translation is one run of the command.
-type translation struct {
-	translatePlan
-	translator *model.Translator
-	options    model.Options
-	sheet      *contactSheet
-}
-
-// all keeps several pictures in flight, so that decoding and encoding overlap
-// with the network. A picture that cannot be read or translated is skipped; a
-// failed write would repeat for every picture, so it ends the run.
-func (t translation) all(cmd *cobra.Command, inFlight int) error {
-	bar := newProgress(cmd, len(t.pictures), "translating")
-	defer bar.finish()
-	defer holdHeap()()
-	group, ctx := errgroup.WithContext(cmd.Context())
-	group.SetLimit(inFlight)
-	for i := 0; i < len(t.pictures) && ctx.Err() == nil; i++ {
-		group.Go(func() error {
-			defer bar.advance("")
-			picture := &t.pictures[i]
-			input, output, err := t.one(ctx, picture.Input)
-			switch {
-			case err == nil:
-				t.sheet.offer(i, input, output)
-				return photo.Write(picture.Output, output, t.encoding)
-			case ctx.Err() != nil:
-				return ctx.Err()
-			case len(t.pictures) > 1:
-				bar.say("skipped: %v", err)
-			}
-			picture.Output, picture.Error = "", err.Error()
-			return nil
-		})
-	}
-	err := group.Wait()
-	return cmp.Or(interruption(cmd), err)
-}
-
 // interruption is the error of a command over many pictures that was asked to stop, or nil.
 func interruption(cmd *cobra.Command) error {
 	if cause := cmd.Context().Err(); cause != nil {
 		return fmt.Errorf("interrupted; the finished results are kept (%w)", cause)
 	}
 	return nil
-}
-
-func (t translation) one(ctx context.Context, path string) (input, output *image.NRGBA, err error) {
-	if input, err = photo.Read(path); err != nil {
-		return nil, nil, err
-	}
-	if output, err = t.translator.Translate(ctx, input, t.options); err != nil {
-		return nil, nil, fmt.Errorf("translate %s: %w", path, err)
-	}
-	return input, output, nil
 }

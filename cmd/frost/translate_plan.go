@@ -9,22 +9,27 @@ import (
 	"slices"
 	"strings"
 
+	"frost/model/blend"
 	"frost/photo"
 )
 
 // plannedPicture is one input and what becomes of it.
 type plannedPicture struct {
-	Input  string `json:"input"`
-	Output string `json:"output,omitempty"`
-	Error  string `json:"error,omitempty"`
+	Input  string   `json:"input"`
+	Output string   `json:"output,omitempty"`
+	Error  string   `json:"error,omitempty"`
+	Drift  *float64 `json:"drift,omitempty"`
+	// Kept says that the output was already there, from the same model and settings.
+	Kept bool `json:"kept,omitempty"`
 	// mirror is the input's path as it should appear below an output folder.
 	mirror string
 }
 
 // translatePlan settles every output's name before any work starts.
 type translatePlan struct {
-	pictures []plannedPicture
-	encoding photo.Encoding
+	pictures       []plannedPicture
+	encoding       photo.Encoding
+	edits, protect *layerSource
 }
 
 func (f translateFlags) plan(inputs []string) (plan translatePlan, err error) {
@@ -35,7 +40,14 @@ func (f translateFlags) plan(inputs []string) (plan translatePlan, err error) {
 	if plan.encoding, err = f.encoding(toFile); err != nil {
 		return plan, err
 	}
-	if plan.pictures, err = findPictures(inputs, f.output); err != nil {
+	if plan.edits, err = openLayers("edits", f.edits, blend.ToEdits); err != nil {
+		return plan, err
+	}
+	if plan.protect, err = openLayers("protect", f.protect, blend.ToProtect); err != nil {
+		return plan, err
+	}
+	others := []otherPlace{{"output", "-o", f.output}, {"edits", "--edits", f.edits}, {"protect", "--protect", f.protect}}
+	if plan.pictures, err = findPictures(inputs, others); err != nil {
 		return plan, err
 	}
 	switch {
@@ -46,7 +58,7 @@ func (f translateFlags) plan(inputs []string) (plan translatePlan, err error) {
 	default:
 		return plan, fmt.Errorf("%s names a file, but the input is a folder or several files; give -o a folder", f.output)
 	}
-	return plan, checkOverwrites(plan.pictures, f.sheet)
+	return plan, checkOverwrites(plan.pictures, slices.Concat(plan.edits.files(), plan.protect.files()), f.sheet)
 }
 
 // namesFile tells result.png from a folder such as results, out/ or run.v2.
@@ -78,16 +90,19 @@ func (f translateFlags) encoding(toFile bool) (photo.Encoding, error) {
 	return photo.Encoding{Format: format, Quality: f.quality}, err
 }
 
+// otherPlace is a folder or file that may lie in an input folder without being input.
+type otherPlace struct{ role, flag, path string }
+
 // findPictures expands folders. With several inputs, each folder's pictures
 // are mirrored below that folder's own name.
-func findPictures(inputs []string, output string) ([]plannedPicture, error) {
+func findPictures(inputs []string, others []otherPlace) ([]plannedPicture, error) {
 	var pictures []plannedPicture
 	for _, input := range inputs {
 		if !isDirectory(input) {
 			pictures = append(pictures, plannedPicture{Input: input, mirror: filepath.Base(input)})
 			continue
 		}
-		names, err := listInputFolder(input, output)
+		names, err := listInputFolder(input, others)
 		if err != nil {
 			return nil, err
 		}
@@ -102,26 +117,29 @@ func findPictures(inputs []string, output string) ([]plannedPicture, error) {
 	return pictures, nil
 }
 
-// listInputFolder leaves out what lies in the output folder: earlier results.
-func listInputFolder(folder, output string) ([]string, error) {
+// listInputFolder leaves out earlier results, and the pictures that steer the translation.
+func listInputFolder(folder string, others []otherPlace) ([]string, error) {
 	names, err := photo.List(folder)
 	if err != nil {
 		return nil, err
 	}
-	if outputInfo, err := os.Stat(output); err == nil {
-		isOutput := func(dir string) bool {
-			info, err := os.Stat(filepath.Join(folder, dir))
-			return err == nil && os.SameFile(info, outputInfo)
+	for _, other := range others {
+		otherInfo, err := os.Stat(other.path)
+		if err != nil {
+			continue
 		}
-		if isOutput(".") {
-			return nil, fmt.Errorf("%s is both the input and the output folder; give -o another folder", folder)
+		isOther := func(name string) bool {
+			info, err := os.Stat(filepath.Join(folder, name))
+			return err == nil && os.SameFile(info, otherInfo)
+		}
+		if isOther(".") {
+			return nil, fmt.Errorf("%s is both the input and the %s folder; give %s another folder", folder, other.role, other.flag)
 		}
 		names = slices.DeleteFunc(names, func(name string) bool {
-			dir := filepath.Dir(name)
-			for dir != "." && !isOutput(dir) {
-				dir = filepath.Dir(dir)
+			for name != "." && !isOther(name) {
+				name = filepath.Dir(name)
 			}
-			return dir != "."
+			return name != "."
 		})
 	}
 	if len(names) == 0 {
@@ -134,7 +152,6 @@ func listInputFolder(folder, output string) ([]string, error) {
 // then share a name keep theirs (a.jpg.png), and a number settles the rest.
 // Letter case is ignored, as many file systems ignore it.
 func nameOutputs(pictures []plannedPicture, folder, extension string) {
-	stemOf := func(name string) string { return strings.TrimSuffix(name, filepath.Ext(name)) }
 	sharing, taken := map[string]int{}, map[string]bool{}
 	for _, picture := range pictures {
 		sharing[strings.ToLower(stemOf(picture.mirror))]++
@@ -153,12 +170,17 @@ func nameOutputs(pictures []plannedPicture, folder, extension string) {
 	}
 }
 
+func stemOf(name string) string { return strings.TrimSuffix(name, filepath.Ext(name)) }
+
 // checkOverwrites refuses a plan that would write over an input under any of
 // its names, or put the sheet in a result's place.
-func checkOverwrites(pictures []plannedPicture, sheet string) error {
+func checkOverwrites(pictures []plannedPicture, inputs []string, sheet string) error {
 	inputsBySize := map[int64][]os.FileInfo{}
 	for _, picture := range pictures {
-		if info, err := os.Stat(picture.Input); err == nil {
+		inputs = append(inputs, picture.Input)
+	}
+	for _, input := range inputs {
+		if info, err := os.Stat(input); err == nil {
 			inputsBySize[info.Size()] = append(inputsBySize[info.Size()], info)
 		}
 	}

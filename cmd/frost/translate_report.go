@@ -14,6 +14,7 @@ type translateReport struct {
 	Model      string           `json:"model"`
 	Direction  string           `json:"direction"`
 	Translated int              `json:"translated"`
+	Kept       int              `json:"kept"`
 	Skipped    int              `json:"skipped"`
 	Seconds    float64          `json:"seconds"`
 	Sheet      string           `json:"sheet,omitempty"`
@@ -23,10 +24,13 @@ type translateReport struct {
 func newTranslateReport(name string, direction model.Direction, pictures []plannedPicture) translateReport {
 	report := translateReport{Model: name, Direction: direction.String(), Images: pictures}
 	for _, picture := range pictures {
-		if picture.Error == "" {
-			report.Translated++
-		} else {
+		switch {
+		case picture.Error != "":
 			report.Skipped++
+		case picture.Kept:
+			report.Kept++
+		default:
+			report.Translated++
 		}
 	}
 	return report
@@ -34,7 +38,7 @@ func newTranslateReport(name string, direction model.Direction, pictures []plann
 
 // print shows the report, and returns an error if any picture was skipped.
 func (r translateReport) print(cmd *cobra.Command, global *globalFlags, folder string) error {
-	if r.Translated > 0 || global.json {
+	if r.Translated+r.Kept > 0 || global.json {
 		if err := global.report(cmd, r, r.text(folder)); err != nil {
 			return err
 		}
@@ -50,10 +54,13 @@ func (r translateReport) print(cmd *cobra.Command, global *globalFlags, folder s
 
 func (r translateReport) text(folder string) string {
 	text := fmt.Sprintf("translated %d of %d pictures into %s", r.Translated, len(r.Images), folder)
-	if len(r.Images) == 1 {
+	if len(r.Images) == 1 && r.Translated == 1 {
 		text = fmt.Sprintf("translated %s to %s", r.Images[0].Input, r.Images[0].Output)
 	}
 	text += fmt.Sprintf(" with %s (%s) in %.1f s", r.Model, r.Direction, r.Seconds)
+	if r.Kept > 0 {
+		text += fmt.Sprintf("\nkept %d already done with the same model and settings; --overwrite does them again", r.Kept)
+	}
 	if r.Sheet != "" {
 		text += "\ncontact sheet: " + r.Sheet
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"image"
 	"path/filepath"
 	"slices"
@@ -35,12 +36,33 @@ func newContactSheet(path string, total int) *contactSheet {
 	return sheet
 }
 
-// offer keeps picture i if it is the first to fall in its slot, so concurrent
+// slot gives picture i a place if it is the first to fall there, so concurrent
 // calls never share one.
-func (s *contactSheet) offer(i int, input, output *image.NRGBA) {
+func (s *contactSheet) slot(i int) *sheetPair {
 	if scaled := i * len(s.pairs); scaled%s.total < len(s.pairs) {
-		s.pairs[scaled/s.total] = sheetPair{sheetThumbnail(input), sheetThumbnail(output)}
+		return &s.pairs[scaled/s.total]
 	}
+	return nil
+}
+
+func (s *contactSheet) offer(i int, input, output *image.NRGBA) {
+	if slot := s.slot(i); slot != nil {
+		*slot = sheetPair{sheetThumbnail(input), sheetThumbnail(output)}
+	}
+}
+
+// offerFiles is offer for a result that is already on disk.
+func (s *contactSheet) offerFiles(i int, picture plannedPicture) error {
+	if s.slot(i) == nil {
+		return nil
+	}
+	input, inputErr := photo.Read(picture.Input)
+	output, outputErr := photo.Read(picture.Output)
+	if err := cmp.Or(inputErr, outputErr); err != nil {
+		return err
+	}
+	s.offer(i, input, output)
+	return nil
 }
 
 func sheetThumbnail(img *image.NRGBA) *image.NRGBA {

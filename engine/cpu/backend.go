@@ -154,10 +154,12 @@ func (p *program) Run(ctx context.Context, feed *engine.Feed) error {
 	for _, v := range p.plan.Inputs {
 		copy(p.tensor(v).data(), feed.Of(v))
 	}
-	for _, pass := range p.passes {
+	report := engine.ProgressOf(ctx)
+	for i, pass := range p.passes {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
+		report(float64(i) / float64(len(p.passes)))
 		if pass.needed == nil || pass.needed() {
 			p.team.run(pass)
 		}

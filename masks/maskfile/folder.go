@@ -65,19 +65,25 @@ type Saver = func(path string, write func(io.Writer) error) error
 
 // Write saves the three masks and the ball statistics of image, replacing any old ones.
 func (f *Folder) Write(image string, analysis *masks.Analysis, save Saver) (Record, error) {
-	saveArchive := func(path string, arrays ...array) error {
-		return save(path, func(w io.Writer) error { return writeArchive(w, arrays) })
-	}
 	record := Record{Filename: filepath.ToSlash(image), Stem: filepath.ToSlash(f.stems[image])}
 	for _, mode := range masks.Modes() {
 		mask := analysis.Mosaic(mode)
-		if err := saveArchive(f.Path(image, mode), newMatrix(maskKey, mask)); err != nil {
+		if err := save(f.Path(image, mode), func(w io.Writer) error { return WriteMask(w, mask) }); err != nil {
 			return Record{}, err
 		}
 		record.describe(mode, mask)
 	}
-	statistics := append(ballArrays("fine", analysis.Fine.Balls), ballArrays("coarse", analysis.Coarse.Balls)...)
-	return record, saveArchive(filepath.Join(f.dir, f.stems[image]+"_stats.npz"), statistics...)
+	return record, save(filepath.Join(f.dir, f.stems[image]+"_stats.npz"), func(w io.Writer) error { return WriteStatistics(w, analysis) })
+}
+
+// WriteMask writes the archive of one mask.
+func WriteMask(w io.Writer, mask *masks.Mosaic) error {
+	return writeArchive(w, []array{newMatrix(maskKey, mask)})
+}
+
+// WriteStatistics writes the archive of an image's balls.
+func WriteStatistics(w io.Writer, analysis *masks.Analysis) error {
+	return writeArchive(w, append(ballArrays("fine", analysis.Fine.Balls), ballArrays("coarse", analysis.Coarse.Balls)...))
 }
 
 func ballArrays(scale string, balls []masks.Ball) []array {

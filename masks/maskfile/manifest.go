@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 
 	"frost/internal/atomicfile"
+	"frost/internal/spreadsheet"
 	"frost/masks"
 )
 
@@ -55,17 +55,9 @@ func WriteManifest(dir string, records []Record, params masks.Params) error {
 }
 
 func (r *Record) row() []string {
-	row := []string{r.Split, asText(r.Filename), asText(r.Stem)}
+	row := []string{r.Split, spreadsheet.Text(r.Filename), spreadsheet.Text(r.Stem)}
 	for _, v := range []float64{r.Means[masks.Binary], r.Means[masks.Fuzzy], r.Means[masks.FuzzyRough], r.MinFuzzy, r.MaxFuzzy} {
 		row = append(row, strconv.FormatFloat(v, 'f', 6, 64))
 	}
 	return row
-}
-
-// asText keeps a spreadsheet from running a file name as a formula.
-func asText(name string) string {
-	if strings.IndexAny(name, "=+-@\t\r") == 0 {
-		return "'" + name
-	}
-	return name
 }

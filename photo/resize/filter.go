@@ -48,15 +48,15 @@ var lastAxis atomic.Pointer[axis]
 func (f Filter) windows(in, out int) []window {
 	last := lastAxis.Load()
 	if last == nil || last.filter != f || last.in != in || last.out != out {
-		last = &axis{f, in, out, f.newWindows(in, out)}
+		last = &axis{f, in, out, rounded(f.exactWindows(in, out))}
 		lastAxis.Store(last)
 	}
 	return last.windows
 }
 
-func (f Filter) newWindows(in, out int) []window {
-	windows := make([]window, out)
-	for i, exact := range f.exactWindows(in, out) {
+func rounded(exacts []exactWindow) []window {
+	windows := make([]window, len(exacts))
+	for i, exact := range exacts {
 		windows[i] = window{exact.first, make([]int32, len(exact.weights))}
 		for j, weight := range exact.weights {
 			windows[i].weights[j] = int32(math.Round(weight * (1 << weightBits)))
@@ -71,16 +71,20 @@ type exactWindow struct {
 	weights []float64
 }
 
-// exactWindows and the kernels convert to float64 to forbid fused multiply-adds,
-// which would round differently from one processor to the next.
 func (f Filter) exactWindows(in, out int) []exactWindow {
+	return f.windowsBetween(in, 0, float64(in), out)
+}
+
+// windowsBetween and the kernels convert to float64 to forbid fused multiply-adds,
+// which would round differently from one processor to the next.
+func (f Filter) windowsBetween(in int, from, to float64, out int) []exactWindow {
 	kernel, radius := f.kernel()
-	scale := float64(in) / float64(out)
+	scale := (to - from) / float64(out)
 	stretch := max(scale, 1)
 	support, shrink := float64(radius*stretch), 1/stretch
 	windows := make([]exactWindow, out)
 	for i := range windows {
-		centre := float64((float64(i) + 0.5) * scale)
+		centre := from + float64((float64(i)+0.5)*scale)
 		first := max(int(centre-support+0.5), 0)
 		count := min(int(centre+support+0.5), in) - first
 		exact, sum := make([]float64, count), 0.0

@@ -6,11 +6,13 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"image"
 	"io"
 	"math"
 
 	"github.com/klauspost/compress/flate"
 
+	"frost/internal/pngfile"
 	"frost/masks"
 )
 
@@ -55,4 +57,15 @@ func Unpack(packed []byte, width, height int) (*masks.Mask, error) {
 		mask.Values[i] = math.Float32frombits(binary.LittleEndian.Uint32(raw[valueBytes*i:]))
 	}
 	return mask, mask.Validate()
+}
+
+// PNG returns a layer of strokes as a file, in which form it travels and is saved.
+func PNG(layer *image.Gray) ([]byte, error) {
+	var file bytes.Buffer
+	line := make([]byte, 1+layer.Rect.Dx()) // after the byte for no filter
+	err := pngfile.Write(&file, layer.Rect.Size(), pngfile.Gray, flate.BestSpeed, func(y int) []byte {
+		copy(line[1:], layer.Pix[y*layer.Stride:])
+		return line
+	})
+	return file.Bytes(), err
 }
