@@ -17,7 +17,7 @@ func (o options) check(ctx context.Context, l line) []finding {
 	var findings []finding
 	var err error
 	switch l.kind {
-	case workload.Forward:
+	case workload.Forward, workload.TurboForward:
 		findings, err = o.checkForward(ctx, l)
 	case workload.Training:
 		findings, err = o.checkTraining(ctx, l)
@@ -73,7 +73,7 @@ func (o options) inspect(ctx context.Context, l line, engine, precision string) 
 	if engine != frost {
 		job.Kernels = ""
 	}
-	if engine != frost && l.kind == workload.Forward {
+	if engine != frost && l.kind.IsForward() {
 		job.Device = "cpu"
 	}
 	job.Output = o.resultsFolder(l.inputName(), engine+"-"+precision+job.Kernels)

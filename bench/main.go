@@ -14,12 +14,12 @@ import (
 )
 
 type options struct {
-	rows, peers                string
-	data, python, frost, dir   string
-	device, profiles           string
-	threads                    int
-	seconds                    float64
-	resume, unchecked, listing bool
+	rows, peers                 string
+	data, python, frost, dir    string
+	device, profiles, turboBase string
+	threads                     int
+	seconds                     float64
+	resume, unchecked, listing  bool
 }
 
 func newCommand() *cobra.Command {
@@ -38,10 +38,11 @@ func newCommand() *cobra.Command {
 	flags.BoolVar(&o.listing, "list", false, "print the rows' names and stop")
 	flags.StringVar(&o.peers, "peers", "", "run the peers whose names match this regular expression, or none: "+peerNames())
 	flags.StringVar(&o.data, "data", "", "a data set with trainA and trainB, which the rows of whole commands need")
+	flags.StringVar(&o.turboBase, "turbo-base", "", "SD-Turbo's folder for the turbo rows, instead of seeded weights")
 	flags.BoolVar(&o.resume, "resume", false, "keep the saved times of jobs whose code, inputs and settings are unchanged")
 	flags.BoolVar(&o.unchecked, "no-check", false, "skip the comparisons of results")
 	flags.StringVar(&o.profiles, "profiles", "", "write a CPU profile of frost's networks and masks to ROW.prof in this folder")
-	flags.Float64Var(&o.seconds, "seconds", 2, "how long to repeat each job after its first run; three times this for training")
+	flags.Float64Var(&o.seconds, "seconds", 2, "how long to repeat each job after its first run; three times this for training, five for turbo")
 	flags.IntVar(&o.threads, "threads", runtime.GOMAXPROCS(0), "threads for each side; choose the cores with taskset")
 	flags.StringVar(&o.device, "device", "cpu", "where networks run")
 	flags.StringVar(&o.python, "python", "python3", "an interpreter with the packages of bench/requirements.txt")

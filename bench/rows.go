@@ -55,6 +55,7 @@ func allRows() []row {
 			forward256, forward("forward-512", 64, 9, 512, 512), forward("forward-720p", 64, 9, 1280, 720),
 			train1, training("train-batch4", 64, 9, 256, 4),
 			forward("narrow-forward", 16, 6, 256, 256), training("narrow-train", 16, 6, 256, 1),
+			turboForward("turbo-256", 256, 256), turboForward("turbo-512", 512, 512),
 		),
 		[]row{
 			{name: "masks-compute", kind: workload.Masks, Shape: workload.Shape{Batch: 12, Rows: masks.GridSize, Columns: masks.GridSize}},
@@ -65,6 +66,7 @@ func allRows() []row {
 		inBothPrecisions(
 			forward("untuned-forward-w10", 10, 6, 333, 251), forward("untuned-forward-w24", 24, 4, 411, 307),
 			forward("untuned-forward-w48", 48, 9, 181, 203), training("untuned-train-w24", 24, 3, 108, 3),
+			turboForward("untuned-turbo", 360, 200),
 		),
 	)
 }
@@ -88,6 +90,7 @@ func (r row) title() string {
 	title := map[workload.Kind]string{
 		workload.Forward:      fmt.Sprintf("Forward: %s, %d×%d", network, r.Columns, r.Rows),
 		workload.Training:     fmt.Sprintf("Iteration: %s, %d×%d, batch %d", network, r.Columns, r.Rows, r.Batch),
+		workload.TurboForward: fmt.Sprintf("Forward: CycleGAN-Turbo, %d×%d", r.Columns, r.Rows),
 		workload.Masks:        fmt.Sprintf("Masks of %d images, compute, one core", r.Batch),
 		workload.MasksCommand: "`frost masks` on the data set",
 		workload.Translate:    fmt.Sprintf("`frost translate` on %d JPEGs: %s", r.Batch, network),

@@ -65,6 +65,8 @@ func (w worker) do(ctx context.Context) (measurement, error) {
 	switch w.job.Kind {
 	case workload.Forward:
 		return w.timeNetwork(ctx, workload.NewForward)
+	case workload.TurboForward:
+		return w.timeNetwork(ctx, workload.NewTurboForward)
 	case workload.Training:
 		return w.timeNetwork(ctx, workload.NewTraining)
 	case workload.MasksCommand:

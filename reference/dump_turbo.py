@@ -5,7 +5,6 @@ Run it again after any change to model/turbo/seeded.
 
 import gzip
 import io
-import json
 import tempfile
 from pathlib import Path
 
@@ -15,7 +14,7 @@ from safetensors.torch import load_file, save_file
 from torch import nn
 
 from prompts import AWKWARD
-from turbo import ROOT, VAE_TARGETS, Turbo, token_ids, write_seeded
+from turbo import ROOT, VAE_TARGETS, Turbo, write_seeded, write_token_ids
 
 OUT = ROOT / "model" / "turbo" / "testdata"
 
@@ -59,8 +58,7 @@ def dump(base: Path) -> None:
 
     tensors = {name: image.permute(0, 2, 3, 1).contiguous() for name, image in images.items()}
     save_file(tensors | {"text": zebra}, OUT / "activations.safetensors")
-    ids = (json.dumps({"prompt": p, "ids": token_ids(base / "tokenizer", p)}) for p in AWKWARD)
-    (OUT / "tokens.jsonl").write_text("\n".join(ids) + "\n")
+    write_token_ids(OUT / "tokens.jsonl", base / "tokenizer", AWKWARD)
 
 
 if __name__ == "__main__":

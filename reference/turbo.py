@@ -1,5 +1,6 @@
 """CycleGAN-Turbo made of diffusers' networks and peft's adapters, on frost's model files."""
 
+import json
 import re
 import subprocess
 from pathlib import Path
@@ -35,19 +36,23 @@ def frost_name(name: str) -> str:
     return re.sub(r"\.(base_layer|vae_skip|default_[a-z]+)\.", ".", name)
 
 
-def token_ids(folder: Path, prompt: str) -> list[int]:
-    tokenizer = CLIPTokenizer.from_pretrained(folder)
-    ids: list[int] = tokenizer(
-        prompt, max_length=77, padding="max_length", truncation=True
-    ).input_ids
+def token_ids(tokenizer: Path, prompts: list[str]) -> list[list[int]]:
+    split = CLIPTokenizer.from_pretrained(tokenizer)
+    ids: list[list[int]]
+    ids = split(prompts, max_length=77, padding="max_length", truncation=True).input_ids
     return ids
+
+
+def write_token_ids(path: Path, tokenizer: Path, prompts: list[str]) -> None:
+    pairs = zip(prompts, token_ids(tokenizer, prompts), strict=True)
+    path.write_text("".join(json.dumps({"prompt": p, "ids": ids}) + "\n" for p, ids in pairs))
 
 
 def encode(base: Path, prompt: str) -> Tensor:
     """A prompt as the UNet reads it, [1, 77, width]."""
     encoder = CLIPTextModel.from_pretrained(base / "text_encoder", dtype=torch.float32)
     with torch.no_grad():
-        text: Tensor = encoder(torch.tensor([token_ids(base / "tokenizer", prompt)]))[0]
+        text: Tensor = encoder(torch.tensor(token_ids(base / "tokenizer", [prompt])))[0]
     return text
 
 

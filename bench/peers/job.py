@@ -28,6 +28,8 @@ class Job:
     threads: int
     tensors: str
     pictures: str
+    base: str
+    model: str
     output: str
     seconds: float
     inspect: bool

@@ -12,6 +12,7 @@ RUNTIMES = {"onnxruntime": "forward_onnxruntime", "openvino": "forward_openvino"
 KINDS = {
     "forward": "forward_torch",
     "train": "training",
+    "turbo-forward": "turbo_forward",
     "masks": "masks_compute",
     "masks-command": "masks_command",
     "translate": "translate",

@@ -48,15 +48,19 @@ func (p Photos) View(i, width, height int) *image.NRGBA {
 	return view
 }
 
-// Inputs returns the seeded weights and the images of a Forward or Training job.
+// Inputs returns a job's images, with the seeded weights of a Forward or Training job.
 func Inputs(kind Kind, s Shape, photos Photos) (weights.File, error) {
-	_, params := s.Generator()
-	if kind == Training {
+	var params nn.Params
+	switch kind {
+	case Forward:
+		_, params = s.Generator()
+	case Training:
 		recipe, err := train.NewRecipe(context.Background(), s.config())
 		if err != nil {
 			return weights.File{}, err
 		}
 		params = recipe.Params()
+	default:
 	}
 	params.Init(seed)
 	tensors := params.Tensors()

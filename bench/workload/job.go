@@ -18,10 +18,14 @@ type Kind string
 const (
 	Forward      Kind = "forward"
 	Training     Kind = "train"
+	TurboForward Kind = "turbo-forward"
 	Masks        Kind = "masks"
 	MasksCommand Kind = "masks-command"
 	Translate    Kind = "translate"
 )
+
+// IsForward reports whether the work is a generator's forward pass.
+func (k Kind) IsForward() bool { return k == Forward || k == TurboForward }
 
 // Shape gives the size of the networks and of their images.
 type Shape struct {
@@ -46,6 +50,9 @@ type Job struct {
 	// Tensors is a safetensors file of weights and inputs, and Pictures a folder.
 	Tensors  string `json:"tensors"`
 	Pictures string `json:"pictures"`
+	// Base is the folder of a turbo job's base model, and Model the file of its adapters.
+	Base  string `json:"base"`
+	Model string `json:"model"`
 	// Output is a folder for the first run's results.
 	Output string `json:"output"`
 	// Seconds is how long to repeat the work after its first run.

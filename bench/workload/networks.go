@@ -49,20 +49,27 @@ func NewForward(backend engine.Backend, job Job) (Work, error) {
 	}
 	g := engine.NewGraph()
 	input := g.Input(job.Batch, job.Rows, job.Columns, 3)
-	output := network.Forward(input)
+	return forwardWork(backend, input, network.Forward(input), images[0], func(context.Context, *engine.Feed) error { return nil })
+}
+
+// forwardWork compiles the graph from input to output. fill writes its other inputs before each run.
+func forwardWork(backend engine.Backend, input, output *engine.Value, images []float32, fill func(context.Context, *engine.Feed) error) (Work, error) {
+	g := input.Graph()
 	g.Output(output)
 	program, err := backend.Compile(g)
 	if err != nil {
 		return Work{}, err
 	}
 	feed := engine.NewFeed(g)
-	copy(feed.Of(input), images[0])
+	copy(feed.Of(input), images)
+	run := func(ctx context.Context) error {
+		if err := fill(ctx, feed); err != nil {
+			return err
+		}
+		return program.Run(ctx, feed)
+	}
 	flops, err := directFLOPs(g)
-	return Work{
-		Run:     func(ctx context.Context) error { return program.Run(ctx, feed) },
-		Results: func() Tensors { return Tensors{"output": nn.ToTorch(output.Shape, feed.Of(output))} },
-		FLOPs:   flops,
-	}, err
+	return Work{run, func() Tensors { return Tensors{"output": nn.ToTorch(output.Shape, feed.Of(output))} }, flops}, err
 }
 
 // NewTraining compiles an iteration of the standard CycleGAN recipe. Its results
