@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -65,6 +66,9 @@ func (l *loop) run(ctx context.Context) error {
 	if err := l.begin(ctx); err != nil {
 		return err
 	}
+	if err := l.resumeValidation(ctx); err != nil {
+		return err
+	}
 	// A cancelled iteration could be half applied, so none is ever cancelled.
 	steady := context.WithoutCancel(ctx)
 	loadErr := l.load(l.step)
@@ -75,11 +79,14 @@ func (l *loop) run(ctx context.Context) error {
 		if loadErr = <-loaded; err != nil {
 			return err
 		}
+		if err := l.validate(ctx); err != nil {
+			return cmp.Or(err, l.save()) // the steps so far are sound
+		}
 		if err := l.publish(steady); err != nil {
 			return err
 		}
 	}
-	if err := errors.Join(loadErr, l.save()); err != nil || l.finished() {
+	if err := errors.Join(loadErr, l.save()); err != nil || l.finished() && !l.validationDue() {
 		return err
 	}
 	return interrupted{l.step, l.schedule.steps(), ctx.Err()}
@@ -167,6 +174,9 @@ func (l *loop) save() error {
 		return err
 	}
 	if l.saved.step < l.step {
+		if err := l.folder.ForgetScores(); err != nil {
+			return err
+		}
 		if err := l.writeCheckpoint(); errors.Is(err, errNotFinite) {
 			return l.diverged(l.step)
 		} else if err != nil {
@@ -177,5 +187,5 @@ func (l *loop) save() error {
 	if err := l.model.Save(l.folder.ModelPath()); err != nil {
 		return err
 	}
-	return l.folder.Prune(l.config.KeepCheckpoints)
+	return l.folder.Prune(l.config.KeepCheckpoints, l.best().Step)
 }

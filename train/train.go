@@ -20,6 +20,7 @@ import (
 	"frost/model"
 	"frost/train/config"
 	"frost/train/dataset"
+	"frost/train/eval"
 	"frost/train/runfolder"
 )
 
@@ -39,6 +40,8 @@ type Options struct {
 	Guard func() error
 	// Observe, if set, is told the Status after every step.
 	Observe func(Status)
+	// Extractors, if any, stand in for the pretrained network that validates.
+	Extractors []*eval.Extractor
 
 	now func() time.Time // nil for the real time
 }
@@ -48,6 +51,9 @@ type Result struct {
 	Run   string `json:"run"`
 	Model string `json:"model"`
 	Steps int    `json:"steps"`
+	// Best is the model of BestStep, which validated best. Without validation there is none.
+	Best     string `json:"best,omitempty"`
+	BestStep int    `json:"best_step,omitempty"`
 }
 
 // trainer is a run in progress.
@@ -63,6 +69,9 @@ type trainer struct {
 	model     *model.Model // shares the iteration's weights
 	previews  [2][]*image.NRGBA
 	step      int // iterations done
+
+	validator   *validator // nil if the run does not validate
+	validations []runfolder.Validation
 }
 
 // Run trains to the end of the budget and writes the run folder. When ctx is
@@ -81,6 +90,10 @@ func Run(ctx context.Context, c *config.Config, options Options) (result Result,
 	if t.data, err = dataset.Open(ctx, data, t.Progress); err != nil {
 		return Result{}, err
 	}
+	if err := t.openValidator(ctx); err != nil {
+		return Result{}, err
+	}
+	defer t.closeValidator()
 	if err := t.prepare(ctx); err != nil {
 		return Result{}, err
 	}
@@ -88,7 +101,11 @@ func Run(ctx context.Context, c *config.Config, options Options) (result Result,
 	if err := t.train(ctx); err != nil {
 		return Result{}, err
 	}
-	return Result{Run: c.OutputDir, Model: t.folder.ModelPath(), Steps: t.step}, nil
+	result = Result{Run: c.OutputDir, Model: t.folder.ModelPath(), Steps: t.step, BestStep: t.best().Step}
+	if result.BestStep > 0 {
+		result.Best = t.folder.BestPath()
+	}
+	return result, nil
 }
 
 func dataOptions(c *config.Config) (o dataset.Options, err error) {

@@ -17,7 +17,7 @@ var scoreRows = []struct {
 	{"DINO-Struct", 5, func(s *eval.Scores) *float64 { return s.DINOStructMean }},
 	{"FD-DINOv2", 4, func(s *eval.Scores) *float64 { return s.FDDINOv2 }},
 	{"KID-DINOv2", 5, func(s *eval.Scores) *float64 { return s.KIDDINOv2 }},
-	{"DINOv2 structure", 5, func(s *eval.Scores) *float64 { return s.DINOv2StructMean }},
+	{"DINOv2 structure", 6, func(s *eval.Scores) *float64 { return s.DINOv2StructMean }},
 	{"generated pictures", 0, func(s *eval.Scores) *float64 { return new(float64(s.Generated)) }},
 	{"real pictures", 0, func(s *eval.Scores) *float64 { return new(float64(s.Real)) }},
 }

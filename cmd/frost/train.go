@@ -63,7 +63,11 @@ func (f *trainFlags) run(cmd *cobra.Command, global *globalFlags, args []string)
 	if err != nil {
 		return err
 	}
-	return global.report(cmd, result, fmt.Sprintf("trained %d steps; the model is %s", result.Steps, result.Model))
+	text := fmt.Sprintf("trained %d steps; the model is %s", result.Steps, result.Model)
+	if result.Best != "" {
+		text += fmt.Sprintf(", and that of step %d, which validated best, is %s", result.BestStep, result.Best)
+	}
+	return global.report(cmd, result, text)
 }
 
 // supervised lets the worker that runs the command, if one does, follow the run and guard its checkpoints.

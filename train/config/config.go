@@ -70,6 +70,8 @@ type Config struct {
 	Granular       Granular   `yaml:",inline"`
 	Fast           FastKeys   `yaml:",inline" for:"fast"`
 
+	Validation ValidationKeys `yaml:",inline"`
+
 	OutputDir         string  `yaml:"output_dir,omitempty" resume:"free"`
 	CheckpointSteps   int     `yaml:"checkpointing_steps" range:"[1, 1000000000]" resume:"free"`
 	CheckpointSeconds float64 `yaml:"checkpointing_seconds" range:"[0, 1000000000]" resume:"free"`
@@ -93,6 +95,8 @@ func common(model string) Config {
 		Seed: 42,
 
 		MaskMode: masks.None, LambdaMask: 0.1, Granular: Granular(masks.DefaultParams()),
+
+		Validation: defaultValidation,
 
 		CheckpointSteps: 500, CheckpointSeconds: 600, KeepCheckpoints: 2, SampleSteps: 500,
 		CacheGB: 10,

@@ -9,7 +9,7 @@ import (
 var ignoredKeys = []string{
 	"protocol", "dataset", "method", "tmux_session", "report_to", "tracker_project_name",
 	"allow_tf32", "enable_xformers_memory_efficient_attention", "dataloader_num_workers",
-	"validation_steps", "validation_num_images", "lr_warmup_steps",
+	"lr_warmup_steps",
 	"granular_coarse_weight", "granular_max_fine_balls", "granular_max_coarse_balls",
 	"granular_binary_threshold", "granular_purity_threshold",
 }

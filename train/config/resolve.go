@@ -120,7 +120,7 @@ func (c *Config) check() error {
 	case c.CropSize%4 != 0:
 		return fmt.Errorf("crop_size is %d; it must be a multiple of 4", c.CropSize)
 	}
-	return cmp.Or(c.MaskParams().Validate(), c.checkEvalPrep(), families[c.Model].check(c))
+	return cmp.Or(c.MaskParams().Validate(), c.checkEvalPrep(), c.Validation.check(), families[c.Model].check(c))
 }
 
 // makePathsAbsolute lets a run's own config.yaml work from any folder.

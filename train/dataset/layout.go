@@ -11,10 +11,11 @@ import (
 // ErrNoLayout marks a folder that has neither training folder of a data set.
 var ErrNoLayout = errors.New("not a data set")
 
-// Layout holds the paths of a data set's folders. A missing test folder is "".
+// Layout holds the paths of a data set's folders. A missing test or validation folder is "".
 type Layout struct {
 	TrainA, TrainB string
 	TestA, TestB   string
+	ValA, ValB     string
 }
 
 // Find locates the folders of the data set at root. They may be named like
@@ -27,6 +28,7 @@ func Find(root string) (Layout, error) {
 	var layout Layout
 	folders := map[string]*string{
 		"traina": &layout.TrainA, "trainb": &layout.TrainB, "testa": &layout.TestA, "testb": &layout.TestB,
+		"vala": &layout.ValA, "valb": &layout.ValB,
 	}
 	for _, entry := range entries {
 		folder := folders[strings.ToLower(strings.Replace(entry.Name(), "_", "", 1))]

@@ -39,6 +39,23 @@ type Scores struct {
 	Skipped []string `json:"skipped,omitempty"`
 }
 
+// ByName returns the scores that were taken, under their names in JSON. Nil has none.
+func (s *Scores) ByName() map[string]float64 {
+	if s == nil {
+		return nil
+	}
+	taken := map[string]float64{}
+	for name, score := range map[string]*float64{
+		"fid": s.FID, "kid": s.KID, "dino_struct_mean": s.DINOStructMean,
+		"fd_dinov2": s.FDDINOv2, "kid_dinov2": s.KIDDINOv2, "dinov2_struct_mean": s.DINOv2StructMean,
+	} {
+		if score != nil {
+			taken[name] = *score
+		}
+	}
+	return taken
+}
+
 // Network identifies the weights behind some scores.
 type Network struct {
 	Name         string `json:"name"`

@@ -97,13 +97,13 @@ func (f *Folder) LastCheckpoint() (int, error) {
 	return slices.Max(append(steps, 0)), err
 }
 
-// Prune removes all but the newest keep checkpoints.
-func (f *Folder) Prune(keep int) error {
+// Prune removes all but the newest keep checkpoints, and those of the spared steps.
+func (f *Folder) Prune(keep int, spared ...int) error {
 	steps, err := checkpoints.steps(f.dir)
 	if err != nil || len(steps) <= keep {
 		return err
 	}
-	return checkpoints.remove(f.dir, steps[:len(steps)-keep])
+	return checkpoints.remove(f.dir, slices.DeleteFunc(steps[:len(steps)-keep], func(step int) bool { return slices.Contains(spared, step) }))
 }
 
 // Rewind removes whatever a run wrote after a step, which for step 0 is all
@@ -120,7 +120,7 @@ func (f *Folder) Rewind(step int) (*Log, error) {
 	}
 	patterns := []string{unfinished, checkpoints.folder + "/" + unfinished, samples.folder + "/" + unfinished}
 	if step == 0 {
-		patterns = append(patterns, modelName)
+		patterns = slices.Concat(patterns, []string{modelName}, scoreFiles)
 	}
 	if err := f.removeMatching(patterns); err != nil {
 		return nil, err
@@ -144,7 +144,7 @@ func (f *Folder) removeMatching(patterns []string) error {
 }
 
 func (f *Folder) holdsRun() bool {
-	return slices.ContainsFunc([]string{configName, logName, modelName, checkpoints.folder, samples.folder}, f.holds)
+	return slices.ContainsFunc(append([]string{configName, logName, modelName, checkpoints.folder, samples.folder}, scoreFiles...), f.holds)
 }
 
 func (f *Folder) holds(name string) bool {
