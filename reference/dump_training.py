@@ -51,11 +51,11 @@ def make_networks() -> dict[str, nn.Module]:
     return networks
 
 
-def make_side() -> Side:
+def make_side(size: int) -> Side:
     """Smooth blobs under a little noise, so that there are edges to keep."""
-    blobs = functional.interpolate(torch.randn(BATCH, 3, 5, 5), size=SIZE, mode="bicubic")
+    blobs = functional.interpolate(torch.randn(BATCH, 3, 5, 5), size=size, mode="bicubic")
     images = (blobs + 0.1 * torch.randn_like(blobs)).tanh()
-    return Side(images.double(), torch.rand(BATCH, 1, SIZE, SIZE).double())
+    return Side(images.double(), torch.rand(BATCH, 1, size, size).double())
 
 
 class KinkDistance(TorchFunctionMode):
@@ -76,13 +76,13 @@ class KinkDistance(TorchFunctionMode):
         return func(*args, **(kwargs or {}))
 
 
-def make_sides(trainer: Trainer) -> dict[str, Side]:
+def make_sides(trainer: Trainer, size: int) -> dict[str, Side]:
     """Draw until no value is so near a kink that rounding would pick its slope.
 
     One such value changes the weights by ten times the test's tolerance.
     """
     while True:
-        sides = {"a": make_side(), "b": make_side()}
+        sides = {"a": make_side(size), "b": make_side(size)}
         trial, kinks = deepcopy(trainer), KinkDistance()
         with kinks:
             trial.step(sides["a"], sides["b"])
@@ -95,13 +95,11 @@ def channels_last(images: Tensor | None) -> Tensor:
     return images.permute(0, 2, 3, 1)
 
 
-def main() -> None:
-    torch.manual_seed(1)
-    trainer = Trainer(make_networks(), SETTINGS)
+def record(trainer: Trainer, size: int, iterations: int) -> dict[str, Tensor]:
     parameters = dict(nn.ModuleDict(trainer.networks).named_parameters())
     dump = {f"start/{name}": p.detach().clone() for name, p in parameters.items()}
-    for step in range(ITERATIONS):
-        sides = make_sides(trainer)
+    for step in range(iterations):
+        sides = make_sides(trainer, size)
         for name, loss in trainer.step(sides["a"], sides["b"]).items():
             dump[f"{step}/loss/{name}"] = torch.tensor([loss])
         for domain, side in sides.items():
@@ -112,8 +110,17 @@ def main() -> None:
             dump |= {
                 f"gradient/{n}": p.grad.clone() for n, p in parameters.items() if p.grad is not None
             }
-    dump |= {f"end/{name}": p.detach() for name, p in parameters.items()}
+    return dump | {f"end/{name}": p.detach() for name, p in parameters.items()}
 
+
+def save(dump: dict[str, Tensor], config: dict[str, object], path: str) -> None:
+    metadata = {"config": " ".join(f"{key}={value}" for key, value in config.items())}
+    save_file({name: tensor.float().contiguous() for name, tensor in dump.items()}, path, metadata)
+
+
+def main() -> None:
+    torch.manual_seed(1)
+    dump = record(Trainer(make_networks(), SETTINGS), SIZE, ITERATIONS)
     config = asdict(SETTINGS) | {
         "generator_width": WIDTH,
         "generator_blocks": BLOCKS,
@@ -124,8 +131,7 @@ def main() -> None:
         "granular_mode": "fuzzy",
         "max_train_steps": ITERATIONS,
     }
-    metadata = {"config": " ".join(f"{key}={value}" for key, value in config.items())}
-    save_file({name: tensor.float().contiguous() for name, tensor in dump.items()}, PATH, metadata)
+    save(dump, config, PATH)
 
 
 if __name__ == "__main__":

@@ -106,15 +106,16 @@ func (r *fastRecipe) define(it *Iteration) {
 // translate adds the losses that hold one side's translations to their inputs.
 func (r *fastRecipe) translate(it *Iteration, side int) {
 	c, images, other := it.config, it.Images[side], 1-side
-	trace := r.generators[side].Trace(images)
-	it.Fakes[other] = trace.Images
-	it.addLoss("saturation", side, 1, saturation(trace.Logits))
-	it.addStructureLoss(side, trace.Images)
+	logits := r.generators[side].Logits(images)
+	fakes := fast.Blend(images, logits)
+	it.Fakes[other] = fakes
+	it.addLoss("saturation", side, 1, saturation(logits))
+	it.addStructureLoss(side, fakes)
 	if weight := c.Fast.LambdaChange; weight > 0 {
-		it.addLoss("change", side, weight, meanAbsoluteError(trace.Images, images))
+		it.addLoss("change", side, weight, meanAbsoluteError(fakes, images))
 	}
 	if weight := c.LambdaCycle; weight > 0 {
-		it.addLoss("cycle", side, weight, meanAbsoluteError(r.generators[other].Forward(trace.Images), images))
+		it.addLoss("cycle", side, weight, meanAbsoluteError(r.generators[other].Forward(fakes), images))
 	}
 	if weight := c.LambdaIdentity; weight > 0 {
 		it.addLoss("idt", side, weight, meanAbsoluteError(r.generators[other].Forward(images), images))

@@ -32,7 +32,7 @@ func TestParityWithPyTorch(t *testing.T) {
 	}
 }
 
-// parity compares with the dump that reference/dump_training.py writes.
+// parity compares with the dump that reference/dump_training.py or dump_fast.py writes.
 type parity struct {
 	*testing.T
 	dump      map[string]weights.Tensor
@@ -41,9 +41,15 @@ type parity struct {
 }
 
 func checkParity(t *testing.T, backend engine.Backend) {
-	file, err := weights.Read("testdata/parity.safetensors")
+	checkFamily(t, backend, config.ModelCycleGAN, "testdata/parity.safetensors", tolerance)
+	// Its norms over 3×3 pixels magnify float32's rounding.
+	checkFamily(t, backend, config.ModelFast, "testdata/fast.safetensors", 5*tolerance)
+}
+
+func checkFamily(t *testing.T, backend engine.Backend, family, path string, tolerance float64) {
+	file, err := weights.Read(path)
 	must(t, err)
-	c, _, err := config.ForFolders("a", "b", strings.Fields("model=cyclegan "+file.Metadata["config"]))
+	c, _, err := config.ForFolders("a", "b", strings.Fields("model="+family+" "+file.Metadata["config"]))
 	must(t, err)
 	p := parity{t, file.Tensors, map[string]float64{}, tolerance}
 	recipe, err := NewRecipe(t.Context(), c)
@@ -68,6 +74,10 @@ func checkParity(t *testing.T, backend engine.Backend) {
 	}
 	must(t, backend.Fetch(recipe.Params().Variables()...))
 	p.checkWeights(recipe.Params(), it)
+	for name, want := range p.below("state/") {
+		must(t, backend.Fetch(it.state[name]))
+		p.compare("state", name, it.state[name].Data, nn.FromTorch(want))
+	}
 	t.Log("worst relative errors:", p.worst)
 }
 

@@ -76,7 +76,7 @@ func (s ResNetShape) down(in, out int) nn.Sequential {
 
 func (s ResNetShape) up(in, out int) nn.Sequential {
 	if s.BlurUp {
-		return nn.Sequential{nn.Func(blurUp), nn.NewConv(s.conv3(in, out, 1)), s.norm(out), nn.ReLU}
+		return nn.Sequential{nn.Func(nn.DoubleBilinear), nn.NewConv(s.conv3(in, out, 1)), s.norm(out), nn.ReLU}
 	}
 	return nn.Sequential{nn.NewConvTranspose(s.conv3(in, out, 2)), s.norm(out), nn.ReLU}
 }
@@ -116,18 +116,6 @@ func blurDown(x *engine.Value) *engine.Value {
 			for offset, weight := range []float32{0.25, 0.5, 0.25} {
 				taps[i] = append(taps[i], engine.Tap{Source: engine.Reflect(2*i+offset-1, extent), Weight: weight})
 			}
-		}
-		return taps
-	})
-}
-
-// blurUp doubles an image bilinearly, with half-pixel centres and clamped edges.
-func blurUp(x *engine.Value) *engine.Value {
-	return x.Resample(func(extent int) engine.Taps {
-		taps := make(engine.Taps, 2*extent)
-		for i := range taps {
-			neighbour := min(max(i/2+2*(i%2)-1, 0), extent-1)
-			taps[i] = []engine.Tap{{Source: i / 2, Weight: 0.75}, {Source: neighbour, Weight: 0.25}}
 		}
 		return taps
 	})

@@ -72,26 +72,20 @@ func (*Generator) Grid() (multiple, minimum int) { return Multiple, 2 * Multiple
 func (g *Generator) Architecture() any { return g.shape }
 
 // Forward translates images [n, h, w, 3].
-func (g *Generator) Forward(x *engine.Value) *engine.Value { return g.Trace(x).Images }
+func (g *Generator) Forward(x *engine.Value) *engine.Value { return Blend(x, g.Logits(x)) }
 
-// Trace is a forward pass, with the inner values that training looks at.
-type Trace struct {
-	Images *engine.Value
-	// Logits are the colour and the gate before their tanh, [n, h, w, 4].
-	Logits *engine.Value
-	// Context is the deepest level's map, [n, h/16, w/16, 2·Width].
-	Context *engine.Value
+// Logits returns the colour and the gate before their tanh, as [n, h, w, 4].
+func (g *Generator) Logits(x *engine.Value) *engine.Value {
+	detail := g.Stem.Forward(x).LeakyReLU(slope)
+	body := g.Up.Forward(g.Body.Forward(detail).Nearest(detail.Shape[1], detail.Shape[2]))
+	return g.Paint.Forward(g.Refine.Forward(detail.Add(g.UpNorm.Forward(body).ReLU())).LeakyReLU(slope))
 }
 
-// Trace translates images [n, h, w, 3].
-func (g *Generator) Trace(x *engine.Value) Trace {
-	detail := g.Stem.Forward(x).LeakyReLU(slope)
-	body, context := g.Body.forward(detail)
-	body = g.Up.Forward(body.Nearest(detail.Shape[1], detail.Shape[2]))
-	logits := g.Paint.Forward(g.Refine.Forward(detail.Add(g.UpNorm.Forward(body).ReLU())).LeakyReLU(slope))
+// Blend paints the logits' colour over images, as far as their gate is open.
+func Blend(images, logits *engine.Value) *engine.Value {
 	paint := logits.Tanh()
 	colour, gate := paint.Slice(3, 0, 3), paint.Slice(3, 3, 4).Affine(0.5, 0.5)
-	return Trace{x.Add(colour.Sub(x).Mul(gate.Sum(3, 4).Broadcast(x.Shape, 3, 4))), logits, context}
+	return images.Add(colour.Sub(images).Mul(gate.Reshape(gate.Shape[:3]...).Broadcast(images.Shape, 3, 4)))
 }
 
 // Init draws the parameters, named below prefix, so that the generator starts

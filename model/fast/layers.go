@@ -28,7 +28,7 @@ type block struct {
 	First      mirrored        `param:"first"`
 	FirstNorm  nn.InstanceNorm `param:"first_norm"`
 	Second     mirrored        `param:"second"`
-	SecondNorm nn.InstanceNorm `param:"second_norm"`
+	SecondNorm scaledNorm      `param:"second_norm"`
 }
 
 func newBlocks(count, channels int) nn.Sequential {
@@ -37,7 +37,7 @@ func newBlocks(count, channels int) nn.Sequential {
 	}
 	blocks := make(nn.Sequential, count)
 	for i := range blocks {
-		blocks[i] = block{conv(), nn.NewAffineNorm(channels), conv(), nn.NewAffineNorm(channels)}
+		blocks[i] = block{conv(), nn.NewAffineNorm(channels), conv(), scaledNorm{nn.NewAffineNorm(channels).Scale}}
 	}
 	return blocks
 }
@@ -45,6 +45,15 @@ func newBlocks(count, channels int) nn.Sequential {
 func (b block) Forward(x *engine.Value) *engine.Value {
 	branch := b.FirstNorm.Forward(b.First.Forward(x)).ReLU()
 	return x.Add(b.SecondNorm.Forward(b.Second.Forward(branch)))
+}
+
+// scaledNorm is an instance norm without a shift, which later norms would mostly cancel.
+type scaledNorm struct {
+	Scale *engine.Variable `param:"weight"`
+}
+
+func (n scaledNorm) Forward(x *engine.Value) *engine.Value {
+	return nn.InstanceNorm{Scale: n.Scale, Shift: engine.NewVariable(n.Scale.Shape...)}.Forward(x)
 }
 
 // level works at half the size of its input, with help from the levels inside it.
@@ -55,13 +64,12 @@ type level struct {
 	After  nn.Sequential `param:"after"`
 }
 
-func (l *level) forward(x *engine.Value) (y, deepest *engine.Value) {
+func (l *level) Forward(x *engine.Value) *engine.Value {
 	x = l.Before.Forward(l.Down.Forward(x).LeakyReLU(slope))
-	if l.Inner == nil {
-		return x, x
+	if l.Inner != nil {
+		x = x.Add(nn.DoubleBilinear(l.Inner.Forward(x)))
 	}
-	inner, deepest := l.Inner.forward(x)
-	return l.After.Forward(x.Add(inner.Resample(bilinear))), deepest
+	return l.After.Forward(x)
 }
 
 // doubling repeats each pixel 2×2 and then convolves 3×3, which leaves no
@@ -80,15 +88,6 @@ func (d doubling) Forward(x *engine.Value) *engine.Value {
 		return engine.Taps{{tap(0)}, {tap(0), tap(1)}, {tap(1), tap(2)}, {tap(2)}}
 	})
 	return x.ReflectPad(1).ConvTranspose(kernel, g.Read(d.Bias), engine.Window{Stride: 2, Pad: 3}, 2*x.Shape[1], 2*x.Shape[2])
-}
-
-func bilinear(extent int) engine.Taps {
-	taps := make(engine.Taps, 2*extent)
-	for i := range taps {
-		neighbour := min(max(i/2+2*(i%2)-1, 0), extent-1)
-		taps[i] = []engine.Tap{{Source: i / 2, Weight: 0.75}, {Source: neighbour, Weight: 0.25}}
-	}
-	return taps
 }
 
 // Init draws the parameters of this package's networks. Kernels keep their

@@ -35,28 +35,28 @@ func (n *Inception) Load(tensors Tensors) error {
 		return strings.HasPrefix(name, "fc.") || strings.HasSuffix(name, ".num_batches_tracked")
 	})
 	for name, u := range n.units {
-		foldBatchNorm(state, name, u.out)
+		foldBatchNorm(state, name+".conv", name+".bn", u.out, batchNormEpsilon)
 	}
 	return n.Params().Load(state)
 }
 
-// foldBatchNorm turns a unit's norm into a scale of its kernels, and a bias.
-func foldBatchNorm(state Tensors, unit string, channels int) {
-	names := []string{".conv.weight", ".bn.weight", ".bn.bias", ".bn.running_mean", ".bn.running_var"}
+// foldBatchNorm turns the norm after a convolution into a scale of its kernels, and a bias.
+func foldBatchNorm(state Tensors, conv, norm string, channels int, epsilon float64) {
+	names := []string{conv + ".weight", norm + ".weight", norm + ".bias", norm + ".running_mean", norm + ".running_var"}
 	parts := make([]weights.Tensor, len(names))
 	for i, name := range names {
-		if parts[i] = state[unit+name]; !hasRows(parts[i], channels) || len(parts[i].Data) < channels {
+		if parts[i] = state[name]; !hasRows(parts[i], channels) || len(parts[i].Data) < channels {
 			return
 		}
 	}
 	kernels, scale, shift, mean, variance := parts[0], parts[1].Data, parts[2].Data, parts[3].Data, parts[4].Data
 	gains, bias := make([]float32, channels), make([]float32, channels)
 	for c := range channels {
-		gains[c] = scale[c] / float32(math.Sqrt(float64(variance[c])+batchNormEpsilon))
+		gains[c] = scale[c] / float32(math.Sqrt(float64(variance[c])+epsilon))
 		bias[c] = shift[c] - mean[c]*gains[c]
 	}
 	for _, name := range names {
-		delete(state, unit+name)
+		delete(state, name)
 	}
-	state[unit+".conv.weight"], state[unit+".conv.bias"] = scaledRows(kernels, gains), weights.Tensor{Shape: []int{channels}, Data: bias}
+	state[conv+".weight"], state[conv+".bias"] = scaledRows(kernels, gains), weights.Tensor{Shape: []int{channels}, Data: bias}
 }

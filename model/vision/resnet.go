@@ -1,10 +1,7 @@
 package vision
 
 import (
-	"fmt"
 	"maps"
-	"math"
-	"slices"
 	"strings"
 
 	"frost/engine"
@@ -65,46 +62,26 @@ func (b basicBlock) Forward(x *engine.Value) *engine.Value {
 }
 
 // Load takes the weights of a whole ResNet-18, passing over those it does not run.
-func (r *ResNet) Load(tensors map[string]weights.Tensor) error {
-	params, folded := nn.ParamsOf("", r), map[string]weights.Tensor{}
-	normOf := strings.NewReplacer("conv", "bn", "downsample.0", "downsample.1")
+func (r *ResNet) Load(tensors Tensors) error {
+	const epsilon = 1e-5
+	params, state := nn.ParamsOf("", r), maps.Clone(tensors)
+	maps.DeleteFunc(state, func(name string, _ weights.Tensor) bool {
+		return strings.HasPrefix(name, "layer4.") || strings.HasPrefix(name, "fc.") || strings.HasSuffix(name, ".num_batches_tracked")
+	})
 	for _, param := range params {
 		if conv, ok := strings.CutSuffix(param.Name, ".weight"); ok {
-			pair, err := foldResNetNorm(tensors, conv, normOf.Replace(conv))
-			if err != nil {
-				return err
-			}
-			maps.Copy(folded, pair)
+			foldBatchNorm(state, conv, resNetNorms.Replace(conv), param.Shape[0], epsilon)
 		}
 	}
-	if err := params.Load(folded); err != nil {
+	if err := params.Load(state); err != nil {
 		return err
 	}
 	r.foldInputScale()
 	return nil
 }
 
-// foldResNetNorm returns the weight and bias of a convolution and the batch norm after it.
-func foldResNetNorm(tensors map[string]weights.Tensor, conv, norm string) (map[string]weights.Tensor, error) {
-	const epsilon = 1e-5
-	kernel := tensors[conv+".weight"]
-	scale, shift := tensors[norm+".weight"].Data, tensors[norm+".bias"].Data
-	mean, variance := tensors[norm+".running_mean"].Data, tensors[norm+".running_var"].Data
-	out := len(scale)
-	if len(kernel.Shape) != 4 || kernel.Shape[0] != out || len(shift) != out || len(mean) != out || len(variance) != out {
-		return nil, fmt.Errorf("lacks a sound %s or %s; is it ResNet-18?", conv, norm)
-	}
-	kernel.Data = slices.Clone(kernel.Data)
-	bias, row := weights.Tensor{Shape: []int{out}, Data: make([]float32, out)}, engine.Shape(kernel.Shape[1:]).Len()
-	for o := range out {
-		factor := scale[o] / float32(math.Sqrt(float64(variance[o])+epsilon))
-		bias.Data[o] = shift[o] - factor*mean[o]
-		for i := range row {
-			kernel.Data[o*row+i] *= factor
-		}
-	}
-	return map[string]weights.Tensor{conv + ".weight": kernel, conv + ".bias": bias}, nil
-}
+// resNetNorms turns the name of a convolution into that of its batch norm.
+var resNetNorms = strings.NewReplacer("conv", "bn", "downsample.0", "downsample.1")
 
 // foldInputScale makes the stem take [-1, 1] for ImageNet's normalised colours.
 // Its padding thereby becomes mid grey, in place of ImageNet's mean.

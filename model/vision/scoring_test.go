@@ -94,6 +94,13 @@ func TestATransformerRefusesAnotherOnesWeights(t *testing.T) {
 // seededInception draws what reference/scores.py does, so a wrong name or shape gives other values.
 func seededInception() Tensors {
 	state := Tensors{"fc.weight": {Shape: []int{inceptionClasses, 0}}}
+	for name, u := range NewInception().units {
+		seedNormedConv(state, name+".conv", name+".bn", u.Weight.Shape, 1.6)
+	}
+	return state
+}
+
+func seedNormedConv(state Tensors, conv, norm string, kernel engine.Shape, gain float64) {
 	draw := func(name string, centre, reach float64, shape ...int) {
 		random, data := pcg64.New(uint64(crc32.ChecksumIEEE([]byte(name)))), make([]float32, engine.Shape(shape).Len())
 		for i := range data {
@@ -101,15 +108,12 @@ func seededInception() Tensors {
 		}
 		state[name] = weights.Tensor{Shape: shape, Data: data}
 	}
-	for name, u := range NewInception().units {
-		out, h, w, in := u.Weight.Shape.NHWC()
-		draw(name+".conv.weight", 0, math.Sqrt(3*1.6/float64(in*h*w)), out, in, h, w)
-		draw(name+".bn.weight", 1, 0.5, out)
-		draw(name+".bn.running_var", 1, 0.5, out)
-		draw(name+".bn.bias", 0, 0.125, out)
-		draw(name+".bn.running_mean", 0, 0.125, out)
-	}
-	return state
+	out, h, w, in := kernel.NHWC()
+	draw(conv+".weight", 0, math.Sqrt(3*gain/float64(in*h*w)), out, in, h, w)
+	draw(norm+".weight", 1, 0.5, out)
+	draw(norm+".running_var", 1, 0.5, out)
+	draw(norm+".bias", 0, 0.125, out)
+	draw(norm+".running_mean", 0, 0.125, out)
 }
 
 func TestInceptionMatchesPyTorchFID(t *testing.T) { checkInception(t, scoringCPU(t, 1)) }
