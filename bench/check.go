@@ -21,6 +21,8 @@ func (o options) check(ctx context.Context, l line) []finding {
 		findings, err = o.checkForward(ctx, l)
 	case workload.Training:
 		findings, err = o.checkTraining(ctx, l)
+	case workload.TurboTraining:
+		findings, err = o.checkTurboTraining(ctx, l)
 	case workload.Masks:
 		findings, err = o.checkMasks(ctx, l)
 	case workload.MasksCommand:

@@ -33,6 +33,9 @@ func (o options) prepare(r row) (job workload.Job, err error) {
 	case workload.TurboForward:
 		job.Tensors, job.Seconds = stem+".safetensors", 5*job.Seconds
 		err = errors.Join(o.prepareTurbo(&job), writeTensors(job))
+	case workload.TurboTraining:
+		job.Tensors = stem + ".safetensors"
+		err = errors.Join(o.prepareTurbo(&job), o.prepareJudges(&job), writeTensors(job))
 	case workload.Masks:
 		job.Pictures, job.Threads = stem, 1
 		err = writePictures(job, samples, photo.Encoding{Format: photo.PNG}, func() image.Point { return image.Pt(r.Columns, r.Rows) })

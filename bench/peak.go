@@ -11,7 +11,7 @@ import (
 // peakFor measures the fp32 FLOP/s of the job's cores and instruction set, or
 // returns 0 for work that is not a network on the CPU.
 func peakFor(job workload.Job) (float64, error) {
-	if job.Device != "cpu" || !job.Kind.IsForward() && job.Kind != workload.Training {
+	if job.Device != "cpu" || !job.Kind.IsForward() && !job.Kind.IsTraining() {
 		return 0, nil
 	}
 	set, err := kernel.Find(job.Kernels)

@@ -55,7 +55,7 @@ func allRows() []row {
 			forward256, forward("forward-512", 64, 9, 512, 512), forward("forward-720p", 64, 9, 1280, 720),
 			train1, training("train-batch4", 64, 9, 256, 4),
 			forward("narrow-forward", 16, 6, 256, 256), training("narrow-train", 16, 6, 256, 1),
-			turboForward("turbo-256", 256, 256), turboForward("turbo-512", 512, 512),
+			turboForward("turbo-256", 256, 256), turboForward("turbo-512", 512, 512), turboTraining("turbo-train", 256),
 		),
 		[]row{
 			{name: "masks-compute", kind: workload.Masks, Shape: workload.Shape{Batch: 12, Rows: masks.GridSize, Columns: masks.GridSize}},
@@ -88,12 +88,13 @@ func (r row) isCommand() bool { return r.kind == workload.MasksCommand || r.kind
 func (r row) title() string {
 	network := fmt.Sprintf("ResNet-%d, width %d", r.Blocks, r.Width)
 	title := map[workload.Kind]string{
-		workload.Forward:      fmt.Sprintf("Forward: %s, %d×%d", network, r.Columns, r.Rows),
-		workload.Training:     fmt.Sprintf("Iteration: %s, %d×%d, batch %d", network, r.Columns, r.Rows, r.Batch),
-		workload.TurboForward: fmt.Sprintf("Forward: CycleGAN-Turbo, %d×%d", r.Columns, r.Rows),
-		workload.Masks:        fmt.Sprintf("Masks of %d images, compute, one core", r.Batch),
-		workload.MasksCommand: "`frost masks` on the data set",
-		workload.Translate:    fmt.Sprintf("`frost translate` on %d JPEGs: %s", r.Batch, network),
+		workload.Forward:       fmt.Sprintf("Forward: %s, %d×%d", network, r.Columns, r.Rows),
+		workload.Training:      fmt.Sprintf("Iteration: %s, %d×%d, batch %d", network, r.Columns, r.Rows, r.Batch),
+		workload.TurboForward:  fmt.Sprintf("Forward: CycleGAN-Turbo, %d×%d", r.Columns, r.Rows),
+		workload.TurboTraining: fmt.Sprintf("Iteration: CycleGAN-Turbo, %d×%d, batch %d", r.Columns, r.Rows, r.Batch),
+		workload.Masks:         fmt.Sprintf("Masks of %d images, compute, one core", r.Batch),
+		workload.MasksCommand:  "`frost masks` on the data set",
+		workload.Translate:     fmt.Sprintf("`frost translate` on %d JPEGs: %s", r.Batch, network),
 	}[r.kind]
 	if r.kernels == avx2 {
 		title += ", AVX2"

@@ -54,7 +54,7 @@ func (e entry) cell() string {
 		return "**failed**"
 	case !e.finished():
 		return e.obstacle
-	case e.job.Kind == workload.Training || e.job.Kind == workload.TurboForward:
+	case e.job.Kind.IsTraining() || e.job.Kind == workload.TurboForward:
 		return fmt.Sprintf("%s, %.2f GB", duration(e.Seconds), e.PeakBytes/1e9)
 	}
 	return duration(e.Seconds)

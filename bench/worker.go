@@ -69,6 +69,8 @@ func (w worker) do(ctx context.Context) (measurement, error) {
 		return w.timeNetwork(ctx, workload.NewTurboForward)
 	case workload.Training:
 		return w.timeNetwork(ctx, workload.NewTraining)
+	case workload.TurboTraining:
+		return w.timeNetwork(ctx, workload.NewTurboTraining)
 	case workload.MasksCommand:
 		return w.timeCommand(ctx, "masks")
 	case workload.Translate:

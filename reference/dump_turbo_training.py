@@ -63,7 +63,9 @@ def draw_inputs() -> dict[str, Tensor]:
             inputs[f"noise_{use}_{domain}"] = torch.randn(BATCH, LATENT, SIZE // 8, SIZE // 8)
         for use in AUGMENTATIONS:
             shifts, centres = torch.randint(-5, 6, (BATCH, 2)), torch.randint(SIZE + 1, (BATCH, 2))
-            inputs[f"augment_{use}_{domain}"] = torch.cat([torch.rand(BATCH, 3), shifts, centres], 1)
+            inputs[f"augment_{use}_{domain}"] = torch.cat(
+                [torch.rand(BATCH, 3), shifts, centres], 1
+            )
     return inputs
 
 

@@ -54,3 +54,17 @@ func TestResumeIsExactOnGPU(t *testing.T) {
 		t.Error("the resumed run's model differs")
 	}
 }
+
+func TestTurboParityWithPyTorchOnGPU(t *testing.T) {
+	checkTurboParity(t, gputest.Open(t, gpu.Options{}), 1, "train_batch_size=2")
+}
+
+func TestTurboRunMatchesTheCPUOnGPU(t *testing.T) {
+	want := tinyTurbo(t, "gradient_checkpointing=true")
+	want.FromModel = want.Turbo.Base
+	got := *want
+	got.OutputDir = t.TempDir()
+	runUntil(t, want, exactCPU(t), runfolder.Fresh, 0)
+	runUntil(t, &got, gputest.Open(t, gpu.Options{BF16: true}), runfolder.Fresh, 0)
+	wantSameLosses(t, &got, want, 5e-2)
+}

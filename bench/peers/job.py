@@ -30,6 +30,7 @@ class Job:
     pictures: str
     base: str
     model: str
+    home: str
     output: str
     seconds: float
     inspect: bool

@@ -13,6 +13,7 @@ KINDS = {
     "forward": "forward_torch",
     "train": "training",
     "turbo-forward": "turbo_forward",
+    "turbo-train": "turbo_training",
     "masks": "masks_compute",
     "masks-command": "masks_command",
     "translate": "translate",

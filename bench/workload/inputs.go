@@ -64,6 +64,9 @@ func Inputs(kind Kind, s Shape, photos Photos) (weights.File, error) {
 	}
 	params.Init(seed)
 	tensors := params.Tensors()
+	if kind == TurboTraining {
+		tensors = turboTrainingInputs(s)
+	}
 	shape := engine.Shape{s.Batch, s.Rows, s.Columns, 3}
 	for side, name := range imageNames {
 		values, each := make([]float32, shape.Len()), shape[1:].Len()

@@ -16,16 +16,20 @@ type Kind string
 
 // The kinds of work. The last two are whole commands.
 const (
-	Forward      Kind = "forward"
-	Training     Kind = "train"
-	TurboForward Kind = "turbo-forward"
-	Masks        Kind = "masks"
-	MasksCommand Kind = "masks-command"
-	Translate    Kind = "translate"
+	Forward       Kind = "forward"
+	Training      Kind = "train"
+	TurboForward  Kind = "turbo-forward"
+	TurboTraining Kind = "turbo-train"
+	Masks         Kind = "masks"
+	MasksCommand  Kind = "masks-command"
+	Translate     Kind = "translate"
 )
 
 // IsForward reports whether the work is a generator's forward pass.
 func (k Kind) IsForward() bool { return k == Forward || k == TurboForward }
+
+// IsTraining reports whether the work is a recipe's iteration.
+func (k Kind) IsTraining() bool { return k == Training || k == TurboTraining }
 
 // Shape gives the size of the networks and of their images.
 type Shape struct {
@@ -53,6 +57,8 @@ type Job struct {
 	// Base is the folder of a turbo job's base model, and Model the file of its adapters.
 	Base  string `json:"base"`
 	Model string `json:"model"`
+	// Home is laid out like FROST_HOME, with the networks that judge a turbo iteration.
+	Home string `json:"home"`
 	// Output is a folder for the first run's results.
 	Output string `json:"output"`
 	// Seconds is how long to repeat the work after its first run.

@@ -85,7 +85,12 @@ func NewTraining(backend engine.Backend, job Job) (Work, error) {
 		return Work{}, err
 	}
 	it := train.NewIteration(c, recipe)
-	if job.Inspect {
+	return trainingWork(backend, it, c.LearningRate, job.Inspect, map[*engine.Value][]float32{it.Images[0]: images[0], it.Images[1]: images[1]})
+}
+
+// trainingWork runs one iteration after another on the same inputs.
+func trainingWork(backend engine.Backend, it *train.Iteration, rate float64, inspect bool, inputs map[*engine.Value][]float32) (Work, error) {
+	if inspect {
 		it.Inspect()
 	}
 	program, err := backend.Compile(it.Graphs...)
@@ -93,16 +98,16 @@ func NewTraining(backend engine.Backend, job Job) (Work, error) {
 		return Work{}, err
 	}
 	feed, step := engine.NewFeed(it.Graphs...), 0
-	for side, input := range it.Images {
-		copy(feed.Of(input), images[side])
-	}
 	run := func(ctx context.Context) error {
-		it.SetStep(feed, step, c.LearningRate)
+		it.SetStep(feed, step, rate)
+		for input, values := range inputs {
+			copy(feed.Of(input), values)
+		}
 		step++
 		return program.Run(ctx, feed)
 	}
 	flops, err := directFLOPs(it.Graphs...)
-	return Work{run, func() Tensors { return trainingResults(it, feed, job.Inspect) }, flops}, err
+	return Work{run, func() Tensors { return trainingResults(it, feed, inspect) }, flops}, err
 }
 
 func trainingResults(it *train.Iteration, feed *engine.Feed, inspected bool) Tensors {
