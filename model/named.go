@@ -5,22 +5,28 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"frost/internal/hub"
 	"frost/model/weights"
 )
 
 // validName keeps a name usable as a file name, in a URL and on a command line.
-var validName = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN_.-]{0,63}$`)
+func validName(name string) bool {
+	foreign := func(r rune) bool {
+		return !unicode.In(r, unicode.L, unicode.M, unicode.N) && !strings.ContainsRune("_.-", r)
+	}
+	return name != "" && utf8.RuneCountInString(name) <= 64 && !strings.ContainsFunc(name, foreign) && strings.IndexAny(name, "_.-") != 0
+}
 
 // NamedDir is the folder of the user's named models, which Open finds by name.
 func NamedDir() string { return filepath.Join(hub.Home(), "models") }
 
 // NamedPath is where a folder of named models keeps the one of this name.
 func NamedPath(dir, name string) (string, error) {
-	if !validName.MatchString(name) {
+	if !validName(name) {
 		return "", fmt.Errorf("%q cannot be a model's name; use up to 64 letters, digits, dots, dashes and underscores, a letter or digit first", name)
 	}
 	return filepath.Join(dir, name+extension), nil

@@ -43,6 +43,7 @@ func newRootCommand() *cobra.Command {
 	root.AddCommand(newTranslateCommand(global))
 	root.AddCommand(newTrainCommand(global))
 	root.AddCommand(newStudyCommand(global))
+	root.AddCommand(newModelsCommand(global))
 	root.AddCommand(newDataCommand(global))
 	root.AddCommand(newEvalCommand(global))
 	root.AddCommand(newServeCommand(global))

@@ -62,7 +62,7 @@ func (f *studyFlags) run(cmd *cobra.Command, global *globalFlags, configs []stri
 	for _, note := range planned.Notes {
 		progress.Say(note)
 	}
-	options := study.Options{Train: train.Options{Backend: backend, Progress: progress, AutoDevice: global.device == "auto"}}
+	options := study.Options{Train: supervised(cmd, train.Options{Backend: backend, Progress: progress, AutoDevice: global.device == "auto"})}
 	if options.Scorer, err = eval.Open(cmd.Context(), eval.Options{Backend: backend, Networks: f.networks, Progress: progress}); err != nil {
 		return err
 	}

@@ -34,11 +34,11 @@ var (
 	}
 	DINO = Source{
 		Name: "dino", Purpose: "DINO-Struct", Location: "facebook/dino-vitb8",
-		Licence: "Apache-2.0", Files: transformersFiles,
+		Licence: "Apache-2.0", Files: transformersFiles[1:],
 	}
 	DINOv2 = Source{
 		Name: "dinov2", Purpose: "the DINOv2 scores", Location: "facebook/dinov2-small",
-		Licence: "Apache-2.0", Files: transformersFiles,
+		Licence: "Apache-2.0", Files: transformersFiles[1:],
 	}
 	ResNet18 = Source{
 		Name: "resnet18", Purpose: "the fast recipe's discriminator", Location: "timm/resnet18.a1_in1k",

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -19,7 +18,7 @@ import (
 const branch = "main"
 
 // safeName is what a server's commit or entity tag must be, as both become file names.
-var safeName = regexp.MustCompile(`^[0-9A-Za-z][\w-]{0,127}$`)
+var safeName = regexp.MustCompile(`^[0-9A-Za-z][\w-]*$`)
 
 // repository is a model's name on the hub. Its folder in the cache holds
 // blobs/ETAG, snapshots/COMMIT/PATH as links to the blobs, and refs/main.
@@ -116,10 +115,7 @@ func (r repository) publish(entries []entry) error {
 			return err
 		}
 	}
-	return atomicfile.Write(r.path("refs", branch), func(w io.Writer) error {
-		_, err := io.WriteString(w, entries[0].commit)
-		return err
-	})
+	return atomicfile.WriteBytes(r.path("refs", branch), []byte(entries[0].commit))
 }
 
 func link(blob, pointer string) error {

@@ -34,7 +34,10 @@ type Files struct {
 	paths  []string
 }
 
-var repositoryName = regexp.MustCompile(`^\w[\w.-]*/\w[\w.-]*$`)
+var (
+	repositoryName = regexp.MustCompile(`^\w[\w.-]*/\w[\w.-]*$`)
+	plainName      = regexp.MustCompile(`^\w[\w.-]*$`)
+)
 
 // At returns the source with its files taken from another location. An empty one changes nothing.
 func (s Source) At(location string) Source {
@@ -54,7 +57,12 @@ func (s Source) Only(prefixes ...string) Source {
 
 // FromURL describes the single file at a URL.
 func FromURL(name, url string) Source {
-	return Source{Name: name, Location: url, Files: []File{{path.Base(url)}}}
+	address, _, _ := strings.Cut(url, "?")
+	file := path.Base(address)
+	if !plainName.MatchString(file) {
+		file = "download"
+	}
+	return Source{Name: name, Location: url, Files: []File{{file}}}
 }
 
 func (s Source) isURL() bool {

@@ -4,7 +4,6 @@ package library
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -13,6 +12,7 @@ import (
 	"time"
 
 	"frost/internal/atomicfile"
+	"frost/internal/hub"
 	"frost/model"
 )
 
@@ -28,6 +28,8 @@ type Entry struct {
 	Path     string    `json:"path"`
 	Bytes    int64     `json:"bytes"`
 	Modified time.Time `json:"modified"`
+	// Origin is set for a published model that was pulled.
+	Origin *hub.Source `json:"origin,omitempty"`
 }
 
 // Default is the user's library, whose models model.Open finds by name.
@@ -68,7 +70,7 @@ func (l Library) Find(name string) (Entry, error) {
 	}
 	info, err := model.ReadInfo(path)
 	info.Name = name
-	return Entry{info, path, stat.Size(), stat.ModTime()}, err
+	return Entry{info, path, stat.Size(), stat.ModTime(), originOf(path)}, err
 }
 
 // Vacancy returns the path that a model of this name would be stored at, if it may be.
@@ -92,7 +94,7 @@ func (l Library) Add(name string, m *model.Model, replace bool) error {
 	if err != nil {
 		return err
 	}
-	return m.Save(path)
+	return forgetOrigin(path, m.Save(path))
 }
 
 // AddFile stores a copy of one of our model files under a name.
@@ -104,15 +106,7 @@ func (l Library) AddFile(name, source string, replace bool) error {
 	if _, err := model.ReadInfo(source); err != nil {
 		return err
 	}
-	file, err := os.Open(source)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	return atomicfile.Write(path, func(w io.Writer) error {
-		_, err := io.Copy(w, file)
-		return err
-	})
+	return forgetOrigin(path, atomicfile.Copy(path, source))
 }
 
 // Remove deletes a model. The error is fs.ErrNotExist if there is none.
@@ -121,5 +115,5 @@ func (l Library) Remove(name string) error {
 	if err != nil {
 		return err
 	}
-	return os.Remove(path)
+	return forgetOrigin(path, os.Remove(path))
 }

@@ -32,7 +32,7 @@ func digestOf(values ...any) string {
 
 // files hashes names and contents. A file that cannot be read counts as empty, as training skips it too.
 func (d *digester) files(dir string, list func(dir string) ([]string, error)) string {
-	if d.known[dir] == "" {
+	if dir != "" && d.known[dir] == "" {
 		names, _ := list(dir) // training reports a folder that cannot be listed
 		hash := sha256.New()
 		for i := 0; i < len(names) && d.ctx.Err() == nil; i++ {
@@ -53,9 +53,6 @@ func (d *digester) pictures(dirA, dirB string) string {
 }
 
 func (d *digester) masks(dir string) string {
-	if dir == "" {
-		return ""
-	}
 	return d.files(dir, func(dir string) (names []string, err error) {
 		err = fs.WalkDir(os.DirFS(dir), ".", func(name string, _ fs.DirEntry, err error) error {
 			if path.Ext(name) == ".npz" {
@@ -110,6 +107,9 @@ func (t *trial) identify(d *digester, limit int) string {
 	c, layout, settings := t.config, t.group.layout, settingsOf(t.config)
 	pictures := d.pictures(layout.TrainA, layout.TrainB)
 	settings["from_model"] = d.model(c.FromModel)
+	if c.Validation.Steps > 0 {
+		settings["validation"] = d.pictures(layout.ValA, layout.ValB)
+	}
 	if c.UsesMasks() {
 		settings["granular_mask_dir"] = d.masks(c.MaskDir)
 		t.masking = digestOf(pictures, settings["granular_mask_dir"], fmt.Sprint(c.MaskParams()))

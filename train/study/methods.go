@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"frost/masks"
 	"frost/train/config"
@@ -17,11 +17,10 @@ import (
 // dataKeys say where the pictures are. Their content counts in their place.
 var dataKeys = []string{"dataset_folder", "folder_a", "folder_b"}
 
-var unsafeInNames = regexp.MustCompile(`[^\pL\pN_.=-]+`)
-
 // slug makes text fit for part of a file's name.
 func slug(text string) string {
-	return cmp.Or(strings.Trim(fmt.Sprintf("%.40s", unsafeInNames.ReplaceAllString(text, "-")), "-."), "unnamed")
+	words := strings.FieldsFunc(text, func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N) && !strings.ContainsRune("_.=", r) })
+	return cmp.Or(strings.Trim(fmt.Sprintf("%.40s", strings.Join(words, "-")), "-."), "unnamed")
 }
 
 func unique(name string, taken func(string) bool) string {

@@ -9,11 +9,13 @@ import (
 	"strings"
 
 	"frost/internal/atomicfile"
+	"frost/internal/spreadsheet"
 	"frost/train/eval"
 	"frost/train/study/results"
 )
 
-const csvDecimals = 6
+// FROST's columns have its six decimals, which are too few for DINOv2's structure distance.
+const frostDecimals, otherDecimals = 6, 9
 
 // scoreColumns are the scores of results.csv and runs.csv after FROST's own
 // columns. A name takes the direction.
@@ -130,36 +132,30 @@ func (r *record) add(name, value string) {
 	r.names, r.values = append(r.names, name), append(r.values, value)
 }
 
-// text keeps a spreadsheet from reading the user's words as a formula.
-func (r *record) text(name, value string) {
-	if strings.IndexAny(value, "=+-@\t\r") == 0 {
-		value = "'" + value
-	}
-	r.add(name, value)
-}
+func (r *record) text(name, value string) { r.add(name, spreadsheet.Text(value)) }
 
-func (r *record) score(name, direction, key string, find lookUp) {
+func (r *record) score(name, direction, key string, decimals int, find lookUp) {
 	text := ""
 	if value, ok := find(direction, key); ok {
-		text = number(value, csvDecimals)
+		text = number(value, decimals)
 	}
 	r.add(fmt.Sprintf(name, direction), text)
 }
 
 func (r *record) frostScores(find lookUp) {
 	for _, direction := range results.Directions {
-		r.score("fid_%s", direction, results.FROST.Distance.Key, find)
+		r.score("fid_%s", direction, results.FROST.Distance.Key, frostDecimals, find)
 	}
 	for _, direction := range results.Directions {
-		r.score("dino_%s", direction, results.FROST.Structure.Key, find)
-		r.score("dino_%s_std", direction, results.FROST.Deviation, find)
+		r.score("dino_%s", direction, results.FROST.Structure.Key, frostDecimals, find)
+		r.score("dino_%s_std", direction, results.FROST.Deviation, frostDecimals, find)
 	}
 }
 
 func (r *record) otherScores(find lookUp) {
 	for _, column := range scoreColumns {
 		for _, direction := range results.Directions {
-			r.score(column.name, direction, column.key, find)
+			r.score(column.name, direction, column.key, otherDecimals, find)
 		}
 	}
 }

@@ -105,8 +105,8 @@ var (
 		Score{"dino_struct_mean", "DINO-Struct", 5}, "dino_struct_std",
 	}
 	DINOv2 = Yardstick{
-		"dinov2", Score{"fd_dinov2", "FD-DINOv2", 2}, Score{"kid_dinov2", "KID-DINOv2", 4},
-		Score{"dinov2_struct_mean", "DINOv2 structure", 5}, "dinov2_struct_std",
+		"dinov2", Score{"fd_dinov2", "FD-DINOv2", 2}, Score{"kid_dinov2", "KID-DINOv2", 2},
+		Score{"dinov2_struct_mean", "DINOv2 structure", 6}, "dinov2_struct_std",
 	}
 	Yardsticks = []Yardstick{FROST, DINOv2}
 )
