@@ -50,7 +50,11 @@ func (o options) prepare(r row) (job workload.Job, err error) {
 
 // inputName is the same for rows that differ only in their arithmetic.
 func (r row) inputName() string {
-	return fmt.Sprintf("%s-w%d-r%d-%dx%dx%d", r.kind, r.Width, r.Blocks, r.Batch, r.Columns, r.Rows)
+	name := fmt.Sprintf("%s-w%d-r%d-%dx%dx%d", r.kind, r.Width, r.Blocks, r.Batch, r.Columns, r.Rows)
+	if r.Fast {
+		return "fast-" + name
+	}
+	return name
 }
 
 func writeTensors(job workload.Job) error {

@@ -31,6 +31,11 @@ func training(name string, width, blocks, side, batch int) row {
 	return row{name: name, kind: workload.Training, Shape: workload.Shape{Width: width, Blocks: blocks, Batch: batch, Rows: side, Columns: side}}
 }
 
+func (r row) ofFast() row {
+	r.Fast = true
+	return r
+}
+
 func (r row) in(precision string) row {
 	r.name, r.precision = r.name+"-"+precision, precision
 	return r
@@ -55,6 +60,7 @@ func allRows() []row {
 			forward256, forward("forward-512", 64, 9, 512, 512), forward("forward-720p", 64, 9, 1280, 720),
 			train1, training("train-batch4", 64, 9, 256, 4),
 			forward("narrow-forward", 16, 6, 256, 256), training("narrow-train", 16, 6, 256, 1),
+			forward("fast-forward", 32, 7, 256, 256).ofFast(), training("fast-train", 32, 7, 128, 1).ofFast(),
 			turboForward("turbo-256", 256, 256), turboForward("turbo-512", 512, 512), turboTraining("turbo-train", 256),
 		),
 		[]row{
@@ -66,6 +72,7 @@ func allRows() []row {
 		inBothPrecisions(
 			forward("untuned-forward-w10", 10, 6, 333, 251), forward("untuned-forward-w24", 24, 4, 411, 307),
 			forward("untuned-forward-w48", 48, 9, 181, 203), training("untuned-train-w24", 24, 3, 108, 3),
+			forward("untuned-fast-forward", 32, 7, 464, 304).ofFast(),
 			turboForward("untuned-turbo", 360, 200),
 		),
 	)
@@ -87,6 +94,9 @@ func (r row) isCommand() bool { return r.kind == workload.MasksCommand || r.kind
 
 func (r row) title() string {
 	network := fmt.Sprintf("ResNet-%d, width %d", r.Blocks, r.Width)
+	if r.Fast {
+		network = "fast"
+	}
 	title := map[workload.Kind]string{
 		workload.Forward:       fmt.Sprintf("Forward: %s, %d×%d", network, r.Columns, r.Rows),
 		workload.Training:      fmt.Sprintf("Iteration: %s, %d×%d, batch %d", network, r.Columns, r.Rows, r.Batch),

@@ -14,10 +14,9 @@ def export(job: Job, path: Path) -> None:
     # Imported here, in a child process, to keep PyTorch's threads away from the runtime.
     import torch
 
-    from networks import ResNet
-    from torch_setup import load, read
+    from torch_setup import generator, read
 
-    network = load(job, "a2b", ResNet(job.width, job.blocks), torch.float32).eval()
+    network = generator(job, torch.float32)
     torch.onnx.export(network, (read(job, "images_a"),), path, verbose=False, external_data=False)
 
 

@@ -4,13 +4,12 @@ import torch
 from torch import Tensor
 
 from job import Job, Measurement, measure
-from networks import ResNet
-from torch_setup import DETAIL, DTYPES, load, place, read, to_array
+from torch_setup import DETAIL, DTYPES, generator, place, read, to_array
 
 
 def run(job: Job) -> Measurement:
     dtype = DTYPES[job.precision]
-    network = load(job, "a2b", ResNet(job.width, job.blocks), dtype).eval()
+    network = generator(job, dtype)
     if job.engine == "torch-compile":
         graphs = job.device != "cpu"
         network.compile(dynamic=False, options={"freezing": True, "triton.cudagraphs": graphs})

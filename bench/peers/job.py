@@ -15,6 +15,7 @@ Arrays = dict[str, NDArray[np.float32]]
 
 @dataclass(frozen=True)
 class Job:
+    fast: bool
     width: int
     blocks: int
     batch: int

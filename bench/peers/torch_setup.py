@@ -6,7 +6,9 @@ from numpy.typing import NDArray
 from safetensors import safe_open
 from torch import Tensor, nn
 
+from fast import Generator
 from job import Job
+from networks import ResNet
 
 DETAIL = f"PyTorch {torch.__version__}"
 DTYPES = {"fp64": torch.float64, "fp32": torch.float32, "auto": torch.bfloat16}
@@ -42,13 +44,20 @@ def load(job: Job, prefix: str, network: nn.Module, dtype: torch.dtype) -> nn.Mo
     return network.to(job.device, dtype)
 
 
+def generator(job: Job, dtype: torch.dtype) -> nn.Module:
+    """The network of a forward pass."""
+    network = (Generator if job.fast else ResNet)(job.width, job.blocks)
+    return load(job, "a2b", network, dtype).eval()
+
+
 def use_group_norm(network: nn.Module) -> None:
     """Instance norm copies to NCHW and back. A group per channel is the same, and does not."""
     for parent in list(network.modules()):
         for name, layer in parent.named_children():
             if isinstance(layer, nn.InstanceNorm2d):
-                channels = layer.num_features
-                setattr(parent, name, nn.GroupNorm(channels, channels, layer.eps, affine=False))
+                norm = nn.GroupNorm(layer.num_features, layer.num_features, layer.eps, affine=False)
+                norm.weight, norm.bias = layer.weight, layer.bias
+                setattr(parent, name, norm)
 
 
 def to_array(tensor: Tensor) -> NDArray[np.float32]:

@@ -1,9 +1,10 @@
-"""The CycleGAN iteration in PyTorch, eager or compiled."""
+"""The CycleGAN or fast iteration in PyTorch, eager or compiled."""
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from fast import FastSettings, FastTrainer, Logits, patch_critic
 from iteration import Settings, Side, Trainer
 from job import Arrays, Job, Measurement, measure
 from networks import PatchGAN, ResNet
@@ -23,25 +24,30 @@ class Mixed(nn.Module):
         return y.float()
 
 
+def networks_of(job: Job) -> dict[str, nn.Module]:
+    generators = {
+        name: (Logits if job.fast else ResNet)(job.width, job.blocks) for name in ("a2b", "b2a")
+    }
+    if job.fast:
+        return {**generators, "critic": patch_critic(job.width)}
+    return {**generators, "critic_a": PatchGAN(job.width), "critic_b": PatchGAN(job.width)}
+
+
 class Run:
     """A trainer at the job's starting weights, with its images."""
 
     def __init__(self, job: Job) -> None:
         dtype = torch.float64 if job.precision == "fp64" else torch.float32
-        networks: dict[str, nn.Module] = {
-            "a2b": ResNet(job.width, job.blocks),
-            "b2a": ResNet(job.width, job.blocks),
-            "critic_a": PatchGAN(job.width),
-            "critic_b": PatchGAN(job.width),
-        }
-        networks = {name: load(job, name, network, dtype) for name, network in networks.items()}
+        networks = {name: load(job, name, net, dtype) for name, net in networks_of(job).items()}
         self.parameters = dict(nn.ModuleDict(networks).named_parameters())
         if job.precision == "auto":
             networks = {name: Mixed(network) for name, network in networks.items()}
         if job.engine == "torch-compile":
             for network in networks.values():
                 network.compile(dynamic=False, fullgraph=True)
-        self.trainer = Trainer(networks, Settings())
+        self.trainer = (
+            FastTrainer(networks, FastSettings()) if job.fast else Trainer(networks, Settings())
+        )
         self.images = [place(job, read(job, f"images_{domain}"), dtype) for domain in "ab"]
 
     def step(self, part: slice = slice(None)) -> Arrays:

@@ -33,11 +33,13 @@ func (k Kind) IsTraining() bool { return k == Training || k == TurboTraining }
 
 // Shape gives the size of the networks and of their images.
 type Shape struct {
-	Width   int `json:"width"` // of the generators and the discriminators
-	Blocks  int `json:"blocks"`
-	Batch   int `json:"batch"`
-	Rows    int `json:"rows"`
-	Columns int `json:"columns"`
+	// Fast chooses the fast family's networks and recipe, in place of CycleGAN's.
+	Fast    bool `json:"fast"`
+	Width   int  `json:"width"` // of the generators and the discriminators
+	Blocks  int  `json:"blocks"`
+	Batch   int  `json:"batch"`
+	Rows    int  `json:"rows"`
+	Columns int  `json:"columns"`
 }
 
 // Job is what one process does. bench/peers/job.py has the same fields.

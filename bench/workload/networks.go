@@ -4,7 +4,9 @@ import (
 	"context"
 
 	"frost/engine"
+	"frost/masks"
 	"frost/model/cyclegan"
+	"frost/model/fast"
 	"frost/model/nn"
 	"frost/model/weights"
 	"frost/train"
@@ -15,13 +17,20 @@ import (
 var imageNames = [2]string{"images_a", "images_b"}
 
 // Generator returns the network of the forward pass, and its unset weights.
-func (s Shape) Generator() (*cyclegan.ResNet, nn.Params) {
-	network := cyclegan.NewResNet(cyclegan.ResNetShape{Width: s.Width, Blocks: s.Blocks})
+func (s Shape) Generator() (network nn.Generator, _ nn.Params) {
+	network = cyclegan.NewResNet(cyclegan.ResNetShape{Width: s.Width, Blocks: s.Blocks})
+	if s.Fast {
+		network = fast.NewGenerator(fast.Shape{Width: s.Width, Blocks: s.Blocks})
+	}
 	return network, nn.ParamsOf("a2b", network)
 }
 
 func (s Shape) config() *config.Config {
 	c := config.Standard()
+	if s.Fast {
+		c = config.Fast()
+		c.MaskMode = masks.None
+	}
 	c.GeneratorWidth, c.DiscriminatorWidth, c.GeneratorBlocks = s.Width, s.Width, s.Blocks
 	c.BatchSize, c.CropSize = s.Batch, s.Rows
 	return &c
@@ -72,7 +81,7 @@ func forwardWork(backend engine.Backend, input, output *engine.Value, images []f
 	return Work{run, func() Tensors { return Tensors{"output": nn.ToTorch(output.Shape, feed.Of(output))} }, flops}, err
 }
 
-// NewTraining compiles an iteration of the standard CycleGAN recipe. Its results
+// NewTraining compiles an iteration of the standard CycleGAN or fast recipe. Its results
 // are "loss/NAME" and, if the job inspects, "output/DOMAIN" and "gradient/WEIGHT".
 func NewTraining(backend engine.Backend, job Job) (Work, error) {
 	c := job.config()
