@@ -22,6 +22,7 @@ import (
 	"frost/model/cyclegan"
 	"frost/model/nn"
 	"frost/photo"
+	"frost/server/jobs"
 )
 
 var loopback = netip.MustParseAddr("127.0.0.1")
@@ -146,6 +147,9 @@ func start(t *testing.T, changes ...func(*Config)) running {
 	for _, change := range changes {
 		change(&config)
 	}
+	if config.Jobs == nil {
+		config.Jobs = openJobs(t, config.Log)
+	}
 	server := must(New(config))
 	listener := must(new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0"))
 	ctx, cancel := context.WithCancel(t.Context())
@@ -158,6 +162,12 @@ func start(t *testing.T, changes ...func(*Config)) running {
 		}
 	})
 	return running{server, listener.Addr().String(), stop}
+}
+
+func openJobs(t *testing.T, log *slog.Logger) *jobs.Service {
+	service := must(jobs.Open(t.Context(), t.TempDir(), "", log))
+	t.Cleanup(func() { must(0, service.Close()) })
+	return service
 }
 
 type headers = map[string]string
@@ -178,7 +188,9 @@ func (r running) call(t *testing.T, line string, header headers, body io.Reader)
 	request.Host = header["Host"]
 	reply := must((&http.Transport{DisableKeepAlives: true, DisableCompression: true}).RoundTrip(request)) //nolint:bodyclose // must hides the Close below
 	defer reply.Body.Close()
-	return response{reply.StatusCode, reply.Header, must(io.ReadAll(reply.Body))}
+	got := response{reply.StatusCode, reply.Header, must(io.ReadAll(reply.Body))}
+	r.wantDocumented(t, request, got)
+	return got
 }
 
 func (r running) translatePhoto(t *testing.T, query string) response {

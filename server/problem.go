@@ -12,6 +12,9 @@ import (
 
 const problemType = "application/problem+json"
 
+// retryAfter has the seconds to wait out each kind of overload.
+var retryAfter = map[int]string{http.StatusServiceUnavailable: "1", http.StatusTooManyRequests: "60"}
+
 // problem is an RFC 9457 problem object. It has no type member, which means
 // "about:blank": the status says what kind of problem it is.
 type problem struct {
@@ -37,6 +40,9 @@ func (s *Server) explain(err error) *problem {
 	if errors.Is(err, engine.ErrMemory) {
 		return refuse(http.StatusUnprocessableEntity, "the server lacks the memory for this working size; ask for a smaller size")
 	}
+	if known := s.explainData(err); known != nil {
+		return known
+	}
 	s.config.Log.Error("request failed", "error", err)
 	return refuse(http.StatusInternalServerError, "the server failed; its log has the cause")
 }
@@ -48,6 +54,9 @@ func (s *Server) writeProblem(err error, c echo.Context) {
 	problem := s.explain(err)
 	if c.Response().Committed {
 		return
+	}
+	if seconds, passing := retryAfter[problem.Status]; passing {
+		c.Response().Header().Set(echo.HeaderRetryAfter, seconds)
 	}
 	c.Response().Header().Set(echo.HeaderContentType, problemType)
 	_ = c.JSON(problem.Status, problem) // nobody is left to tell of a failed write

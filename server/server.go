@@ -12,12 +12,14 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/VictoriaMetrics/metrics"
 	"github.com/labstack/echo/v4"
 	"github.com/labstack/echo/v4/middleware"
 	"golang.org/x/sync/semaphore"
 
 	"frost/engine"
 	"frost/model"
+	"frost/server/jobs"
 )
 
 const (
@@ -38,6 +40,7 @@ var openAPI []byte
 type Config struct {
 	Models  []*model.Model // the first is the default
 	Backend engine.Backend
+	Jobs    *jobs.Service
 	Access  Access
 	Limits  Limits
 	App     fs.FS // the web app's files
@@ -48,7 +51,8 @@ type Config struct {
 type Server struct {
 	config  Config
 	router  *echo.Echo
-	catalog catalog
+	catalog *catalog
+	metrics *metrics.Set
 
 	workers, requests, previews *semaphore.Weighted
 	stopping                    chan struct{} // closed when the shutdown begins
@@ -56,7 +60,7 @@ type Server struct {
 
 // New checks the configuration and sets up the routes.
 func New(config Config) (*Server, error) {
-	catalog, err := newCatalog(config.Models, config.Backend)
+	catalog, err := newCatalog(config)
 	if err != nil {
 		return nil, err
 	}
@@ -68,6 +72,7 @@ func New(config Config) (*Server, error) {
 		config:   config,
 		router:   echo.New(),
 		catalog:  catalog,
+		metrics:  metrics.NewSet(),
 		workers:  semaphore.NewWeighted(config.Limits.Workers),
 		requests: semaphore.NewWeighted(config.Limits.Requests),
 		previews: semaphore.NewWeighted(config.Limits.Previews),
@@ -80,6 +85,7 @@ func New(config Config) (*Server, error) {
 func (s *Server) route(assets []*asset) {
 	s.router.HTTPErrorHandler = s.writeProblem
 	s.router.Use(
+		s.observe,
 		middleware.RecoverWithConfig(middleware.RecoverConfig{LogErrorFunc: withStack}),
 		middleware.SecureWithConfig(middleware.SecureConfig{
 			ContentTypeNosniff:    "nosniff",
@@ -90,10 +96,10 @@ func (s *Server) route(assets []*asset) {
 	)
 	api := s.router.Group(apiPrefix)
 	api.GET("/health", s.health)
-	api.GET("/models", s.listModels)
 	api.GET("/openapi.json", func(c echo.Context) error { return c.JSONBlob(http.StatusOK, openAPI) })
 	api.POST("/translate", s.translate, admit(s.requests, "translations waiting"))
 	api.GET("/preview", s.preview, admit(s.previews, "previews open"))
+	s.routeData(api)
 	for _, asset := range assets {
 		s.router.Match([]string{http.MethodGet, http.MethodHead}, asset.route, asset.serve)
 	}

@@ -4,7 +4,7 @@ import "github.com/spf13/cobra"
 
 func newDataCommand(global *globalFlags) *cobra.Command {
 	cmd := newCommandGroup("data", "Fetch, build and check data sets")
-	cmd.AddCommand(newDataCheckCommand(global), newDataPullCommand(global), newDataBDDCommand(global))
+	cmd.AddCommand(newDataAddCommand(global), newDataCheckCommand(global), newDataPullCommand(global), newDataBDDCommand(global))
 	return cmd
 }
 

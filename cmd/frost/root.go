@@ -47,6 +47,7 @@ func newRootCommand() *cobra.Command {
 	root.AddCommand(newDataCommand(global))
 	root.AddCommand(newEvalCommand(global))
 	root.AddCommand(newServeCommand(global))
+	root.AddCommand(newWorkerCommand(global))
 	root.AddCommand(newDoctorCommand(global))
 	return root
 }

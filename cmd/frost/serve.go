@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"log/slog"
 	"net"
 	"net/netip"
 	"net/url"
@@ -11,17 +10,22 @@ import (
 	"strconv"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
 
 	"frost/frontend"
 	"frost/model"
 	"frost/server"
+	"frost/server/jobs"
 )
 
 type serveFlags struct {
-	addr   string
-	models []string
-	token  string
-	hosts  []string
+	workerFlags
+	noWorker  bool
+	datasetGB float64
+	addr      string
+	models    []string
+	token     string
+	hosts     []string
 }
 
 func newServeCommand(global *globalFlags) *cobra.Command {
@@ -29,7 +33,7 @@ func newServeCommand(global *globalFlags) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Serve the web app and the HTTP API",
-		Long: "Serve the web app and the HTTP API, with the bundled models and any given with -m.\n" +
+		Long: "Serve the web app and the HTTP API, with the bundled models and any given with -m. It runs the jobs too, one at a time.\n" +
 			"On an address other than loopback the API needs a token, which is made and printed if none is given.",
 		Example: "  frost serve\n  frost serve -m runs/day2night --addr :8080 --allow-host studio.example.com",
 		Args:    cobra.NoArgs,
@@ -40,11 +44,18 @@ func newServeCommand(global *globalFlags) *cobra.Command {
 	flags.StringArrayVarP(&serve.models, "model", "m", nil, "a run folder or model file to serve as well; the first is the default (repeatable)")
 	flags.StringVar(&serve.token, "token", "", "token that API requests must carry")
 	flags.StringSliceVar(&serve.hosts, "allow-host", nil, "a host name that the server is reached under, as through a proxy (repeatable)")
+	serve.register(flags)
+	flags.BoolVar(&serve.noWorker, "no-worker", false, "leave the jobs to frost worker")
+	flags.Float64Var(&serve.datasetGB, "max-dataset-gb", float64(server.DefaultLimits().DatasetBytes)/1e9, "the largest data set that can be uploaded, packed or unpacked")
 	return cmd
 }
 
 func (f *serveFlags) run(cmd *cobra.Command, global *globalFlags) (err error) {
-	config := server.Config{Limits: server.DefaultLimits(), Log: slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))}
+	config := server.Config{Limits: server.DefaultLimits(), Log: global.logger(cmd)}
+	if !(f.datasetGB > 0 && f.datasetGB < 1e9) {
+		return fmt.Errorf("--max-dataset-gb is %g; it must be above 0 and below a billion", f.datasetGB)
+	}
+	config.Limits.DatasetBytes = int64(f.datasetGB * 1e9)
 	if config.Models, err = f.openModels(); err != nil {
 		return err
 	}
@@ -55,7 +66,10 @@ func (f *serveFlags) run(cmd *cobra.Command, global *globalFlags) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, config.Backend.Close()) }()
-	return f.listenAndServe(cmd, global, config)
+	return f.with(cmd.Context(), config.Log, func(service *jobs.Service) error {
+		config.Jobs = service
+		return f.listenAndServe(cmd, global, config)
+	})
 }
 
 // openModels puts the user's models first, since the first is the default.
@@ -91,10 +105,20 @@ func (f *serveFlags) listenAndServe(cmd *cobra.Command, global *globalFlags, con
 	if err != nil {
 		return err
 	}
+	worker, err := f.worker(global, config.Backend.Describe().Device)
+	if err != nil {
+		return err
+	}
 	if err := f.announce(cmd, global, page, config.Access.Token()); err != nil {
 		return err
 	}
-	return web.Serve(cmd.Context(), listener)
+	group, ctx := errgroup.WithContext(cmd.Context())
+	group.Go(func() error { return web.Serve(ctx, listener) })
+	group.Go(func() error { config.Jobs.Rescue(ctx, f.lease); return nil })
+	if !f.noWorker {
+		group.Go(func() error { return config.Jobs.Work(ctx, worker) })
+	}
+	return group.Wait()
 }
 
 // pageAddress keeps the host that the user named, with the port that was bound.

@@ -1,6 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
@@ -15,7 +16,11 @@ export class Frost {
   static async start(flags: string[] = [], address = "127.0.0.1:0"): Promise<Frost> {
     const model = process.env.FROST_TEST_MODEL;
     const args = ["serve", "--json", "--addr", address, ...flags, ...(model ? ["-m", model] : [])];
-    const child = spawn(repositoryPath("bin/frost"), args, { stdio: ["ignore", "pipe", "inherit"] });
+    const home = mkdtempSync(join(tmpdir(), "frost-"));
+    const env = { ...process.env, FROST_HOME: home, HF_HOME: home, HF_HUB_OFFLINE: "1", XDG_CACHE_HOME: home };
+    const child = spawn(repositoryPath("bin/frost"), args, { env, stdio: ["ignore", "pipe", "pipe"] });
+    createInterface(child.stderr).on("line", (line) => line.includes('"level":"INFO"') || console.error(line));
+    child.once("exit", () => rmSync(home, { recursive: true, force: true }));
     await once(child, "spawn");
     for await (const line of createInterface(child.stdout)) {
       return new Frost(child, (JSON.parse(line) as { url: string }).url);

@@ -9,7 +9,7 @@ import (
 // Keys whose values are text, and that are known to name no file, repository or
 // URL. Any other text key, however new, is kept from remote users.
 var (
-	choiceKeys   = []string{"model", "train_img_prep", "val_img_prep", "lr_scheduler"}
+	choiceKeys   = []string{"model", "train_img_prep", "val_img_prep", "lr_scheduler", "validation_metric"}
 	freeTextKeys = []string{"domain_a", "domain_b", "prompt_a", "prompt_b"}
 )
 

@@ -1,0 +1,3 @@
+// Package systemtest tests bin/frost's jobs from outside, with real processes,
+// signals, disks and databases. `make test-jobs` runs it, on Linux.
+package systemtest
