@@ -20,6 +20,7 @@ type worker struct {
 	*kernel.Runner
 	scratch []float32
 	unit    [1]float32 // of the operand last quantized
+	wishes  wishes
 	// share holds the end of the worker's range of jobs in its upper half and the
 	// next job in its lower, so that one addition claims a job.
 	share atomic.Uint64

@@ -40,9 +40,16 @@ func (c *compiler) winogradConv(conv *convolution, scheme winograd.Scheme) {
 	t.panelGroups = c.groupsFor(t.batches, t.mostGroups(c.set.Lanes), 32/float64(columns))
 	tiles := ceilDiv(t.grid.count(), t.batches)
 	t.inputPlanes, t.productPlanes = newPlanes(tiles, depth, t.int16), newPlanes(tiles, columns, false)
+	stride := max(t.inputPlanes.planeStride, t.productPlanes.planeStride)
+	t.inputPlanes.planeStride, t.productPlanes.planeStride = stride, stride
 	locals := c.locals()
 	t.patch, t.pairs = locals.take(t.grid.patchLength(max(depth, columns))), locals.take(quantizeRoom(tiles*depth)/2)
-	t.inputs, t.products = locals.take(t.inputPlanes.length()), locals.take(t.productPlanes.length())
+	// Products replace inputs that have just been used, and so are in the cache: those
+	// of their own position once it is rounded, and else those of the one before.
+	t.products = locals.take(t.productPlanes.length() + stride)
+	if t.inputs = t.products; !t.int16 {
+		t.inputs = local{t.products.offset + stride, t.inputPlanes.length()}
+	}
 	c.parallel(t.batches*t.panelGroups, t.run)
 }
 
@@ -63,7 +70,7 @@ func (t *tiled) mostGroups(lanes int) int {
 // While the weights fit L2, a batch should fit beside them. Larger weights come
 // from further away, and need more tiles to repay the trip.
 func (t *tiled) countBatches() int {
-	const cachedWeights, cachedTiles, fewest, many = 160 << 10, 112 << 10, 12, 40
+	const cachedWeights, cachedTiles, fewest, many = 160 << 10, 160 << 10, 12, 40
 	perBatch := many
 	if positions*t.packedStride <= cachedWeights {
 		perBatch = max(fewest, cachedTiles/(positions*(t.src.channels+t.dst.channels)))
@@ -114,11 +121,27 @@ func (t *tiled) run(w *worker, job int) {
 	for run := range t.grid.runs(first, end) {
 		t.grid.transformRun(w, winograd.Input, t.inputPlanes.tiles(t.inputs.of(w), run.first-first), t.src, t.patch.of(w), run, t.pad)
 	}
+	t.wish(&w.wishes, job)
 	for position := range positions {
 		t.multiply(w, position, end-first, firstPanel, endPanel)
 	}
 	for run := range t.grid.runs(first, end) {
 		t.store(w, run, t.productPlanes.tiles(t.products.of(w), run.first-first), t.panels.of(firstPanel, endPanel))
+	}
+}
+
+// wish asks for the job's results, and the inputs of the job that its worker likely takes next.
+func (t *tiled) wish(q *wishes, job int) {
+	q.reset()
+	if t.panelGroups > 1 || t.dst.stored != nil || t.dst.length < uncachedFloats {
+		return
+	}
+	side := t.grid.side
+	for run := range t.grid.runs(part(t.grid.count(), t.batches, job)) {
+		t.dst.wish(q, region{run.image, run.top, run.left, side, run.count * side})
+	}
+	for run := range t.grid.runs(part(t.grid.count(), t.batches, min(job+1, t.batches-1))) {
+		t.src.wish(q, region{run.image, run.top - t.pad, run.left - t.pad, winograd.Tile, (run.count-1)*side + winograd.Tile})
 	}
 }
 
@@ -138,6 +161,10 @@ func (t *tiled) multiply(w *worker, position, tiles, firstPanel, endPanel int) {
 			next = t.packedStride + (firstPanel-1)*t.panelLength
 		}
 		p.B, p.Next = packed[panel*t.panelLength:], following(packed[min(next, len(packed)):], t.panelLength)
+		// A block of rows fetches a line in each of its steps.
+		if wished := w.wishes.next(tiles / 6 * p.Depth * lineFloats); wished != nil {
+			p.Next = wished
+		}
 		p.C, p.Columns = t.productPlanes.plane(t.products.of(w), position)[columns.first:], columns.count
 		if t.int16 {
 			p.Units = p.B[p.Depth*p.BStep:]
