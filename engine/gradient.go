@@ -42,7 +42,7 @@ func (g *Graph) Gradients(loss *Value, variables ...*Variable) []*Value {
 	firstBackward := len(g.values)
 	seed := g.Constant([]float32{1}, loss.Shape...)
 	g.sweep.contributions[loss] = []*Value{seed}
-	if _, err := gorgonia.Backpropagate(gorgonia.Nodes{loss.node}, gorgonia.Nodes{seed.node}, nodesOf(leaves)); err != nil {
+	if _, err := gorgonia.Backpropagate(gorgonia.Nodes{loss.node}, nodesOf([]*Value{seed}), nodesOf(leaves)); err != nil {
 		panic(fmt.Sprintf("engine: differentiate %v: %v", loss, err))
 	}
 	for i, variable := range variables {

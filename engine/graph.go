@@ -138,7 +138,9 @@ func (g *Graph) apply(op Op, inputs ...*Value) *Value {
 	}
 	v := &Value{Op: op, Inputs: inputs, Shape: slices.Clone(shape), graph: g, serial: len(g.values)}
 	v.turn = g.turnOf(v)
-	v.node = newNode(v)
+	if g.sweep == nil {
+		v.node = newNode(v)
+	}
 	g.values = append(g.values, v)
 	return v
 }

@@ -16,18 +16,28 @@ import (
 // value's serial number goes into both.
 func newNode(v *Value) *gorgonia.Node {
 	if len(v.Inputs) == 0 {
-		return gorgonia.NewTensor(v.graph.expr, tensor.Float32, len(v.Shape),
-			gorgonia.WithShape(v.Shape...), gorgonia.WithName(strconv.Itoa(v.serial)))
+		return newLeaf(v)
 	}
 	return gorgonia.Must(gorgonia.ApplyOp(nodeOp{v}, nodesOf(v.Inputs)...))
 }
 
+func newLeaf(v *Value) *gorgonia.Node {
+	return gorgonia.NewTensor(v.graph.expr, tensor.Float32, len(v.Shape),
+		gorgonia.WithShape(v.Shape...), gorgonia.WithName(strconv.Itoa(v.serial)))
+}
+
+// nodesOf presents a gradient as a leaf. It is never differentiated, and gorgonia
+// scans its whole graph to link each node that has children.
 func nodesOf(values []*Value) gorgonia.Nodes {
 	nodes := make(gorgonia.Nodes, len(values))
 	for i, v := range values {
-		if v != nil {
-			nodes[i] = v.node
+		if v == nil {
+			continue
 		}
+		if v.node == nil {
+			v.node = newLeaf(v)
+		}
+		nodes[i] = v.node
 	}
 	return nodes
 }

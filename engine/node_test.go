@@ -2,6 +2,7 @@ package engine
 
 import (
 	"hash"
+	"slices"
 	"testing"
 
 	"gorgonia.org/gorgonia"
@@ -36,16 +37,17 @@ func TestGorgoniasOwnSumsNeverReachAGradient(t *testing.T) {
 	weight := NewVariable(1)
 	g := NewGraph()
 	x := g.Read(weight).Tanh()
-	g.Gradients(x.Mul(x).Add(x), weight)
-	if len(g.expr.AllNodes()) == len(g.values) {
+	gradient := g.Gradients(x.Mul(x).Add(x), weight)[0]
+	isStock := func(n *gorgonia.Node) bool {
+		_, ours := n.Op().(nodeOp)
+		return !ours && n.Op() != nil
+	}
+	if !slices.ContainsFunc(g.expr.AllNodes(), isStock) {
 		t.Fatal("gorgonia added no sums, so nothing was tested")
 	}
-	for _, v := range g.values {
-		for children := g.expr.From(v.node.ID()); children.Next(); {
-			child := children.Node().(*gorgonia.Node)
-			if _, ours := child.Op().(nodeOp); !ours && child.Op() != nil {
-				t.Errorf("%v reads the stock node %v", v, child)
-			}
-		}
+	// TanhGrad's dy is the engine's own sum of x's three contributions.
+	sum := gradient.Inputs[0]
+	if add := (Pointwise{Func: Add}); sum.Op != add || sum.Inputs[0].Op != add {
+		t.Errorf("the gradient reads %v of %v", sum, sum.Inputs)
 	}
 }
