@@ -28,11 +28,7 @@ func (l *loop) announce(ctx context.Context) error {
 		budget = append(budget, l.schedule.limit().String())
 	}
 	l.Progress.Say(fmt.Sprintf("training %s for %s on %s, into %s", l.config.Name(), strings.Join(budget, " or "), l.Backend.Describe(), l.config.OutputDir))
-	memory, err := l.memory()
-	if err != nil {
-		return err
-	}
-	expected := "expect about " + hub.Size(int64(memory)) + " of memory"
+	expected := "expect about " + hub.Size(int64(l.memory)) + " of memory"
 	pace, err := l.expectedPace(ctx)
 	if pace > 0 {
 		left := l.schedule.left(l.step, l.clock.spent(), pace)
@@ -45,13 +41,17 @@ func (l *loop) announce(ctx context.Context) error {
 	return err
 }
 
-// memory counts the arena and the variables, frozen ones too.
-func (l *loop) memory() (int, error) {
-	plan, err := engine.NewPlan(l.iteration.Graphs, func(*engine.Value, int) bool { return false })
+// memoryOf counts the arena and the variables, frozen ones too. A back end that
+// keeps packed copies of them knows better.
+func (t *trainer) memoryOf(program engine.Program) (int, error) {
+	if sized, ok := program.(interface{ TotalBytes() int }); ok {
+		return sized.TotalBytes(), nil
+	}
+	plan, err := engine.NewPlan(t.iteration.Graphs, func(*engine.Value, int) bool { return false })
 	if err != nil {
 		return 0, err
 	}
-	return l.program.Bytes() + plan.VariableBytes(), nil
+	return program.Bytes() + plan.VariableBytes(), nil
 }
 
 // expectedPace is the time of a step so far, or else of a rehearsal, or else 0.

@@ -26,7 +26,10 @@ import (
 
 // gcPercent keeps garbage small beside a heap that is mostly weights and
 // activations. Those hold no pointers, so collecting often costs little.
-const gcPercent = 10
+func gcPercent(heapBytes int) int {
+	const mostGarbage = 150 << 20
+	return min(10, max(1, int(100*int64(mostGarbage)/int64(heapBytes))))
+}
 
 // Options say how to carry out a run; its Config says what it computes.
 type Options struct {
@@ -69,6 +72,7 @@ type trainer struct {
 	model     *model.Model // shares the iteration's weights
 	previews  [2][]*image.NRGBA
 	step      int // iterations done
+	memory    int // bytes that the program needs
 
 	validator   *validator // nil if the run does not validate
 	validations []runfolder.Validation
@@ -97,7 +101,6 @@ func Run(ctx context.Context, c *config.Config, options Options) (result Result,
 	if err := t.prepare(ctx); err != nil {
 		return Result{}, err
 	}
-	defer debug.SetGCPercent(debug.SetGCPercent(gcPercent))
 	if err := t.train(ctx); err != nil {
 		return Result{}, err
 	}
@@ -167,6 +170,11 @@ func (t *trainer) train(ctx context.Context) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, program.Close()) }()
+	if t.memory, err = t.memoryOf(program); err != nil {
+		return err
+	}
+	defer debug.SetGCPercent(debug.SetGCPercent(gcPercent(t.memory)))
+	debug.FreeOSMemory()
 	if err := errors.Join(ctx.Err(), t.guard()); err != nil {
 		return err
 	}

@@ -3,13 +3,11 @@ package vision
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"os"
 	"strings"
 
 	"frost/engine"
 	"frost/model/nn"
-	"frost/model/weights"
 )
 
 // CLIP is the frozen image tower of CLIP, as a discriminator looks through it.
@@ -59,37 +57,19 @@ func OpenCLIP(configPath, weightsPath string) (*CLIP, error) {
 		return nil, fmt.Errorf("%s is not the config of a CLIP model; give that of openai/clip-vit-base-patch32", configPath)
 	}
 	clip := NewCLIP(config)
-	return clip, loadPart(weightsPath, nn.ParamsOf("", clip), func(name string) bool {
+	tensors, err := mapPart(weightsPath, func(name string) bool {
 		return strings.HasPrefix(name, "vis") && !strings.HasSuffix(name, "position_ids")
 	})
+	if err != nil {
+		return nil, err
+	}
+	return clip, freeze(nn.ParamsOf("", clip), tensors, weightsPath)
 }
 
 func (c CLIPConfig) sound() bool {
 	v := c.Vision
 	return min(c.Projection, v.Hidden, v.Heads, v.Patch) > 0 && min(v.Layers, v.Width) >= criticLevels && v.Layers <= 1000 &&
 		v.Width%v.Heads == 0 && v.Side >= 2*v.Patch
-}
-
-// loadPart sets params from those tensors of a file that keep picks, reading no others.
-func loadPart(path string, params nn.Params, keep func(name string) bool) error {
-	tensors, err := readPart(path, keep)
-	if err != nil {
-		return err
-	}
-	if err := params.Load(tensors); err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	return nil
-}
-
-func readPart(path string, keep func(name string) bool) (Tensors, error) {
-	index, err := weights.Map(path)
-	if err != nil {
-		return nil, err
-	}
-	defer index.Close()
-	maps.DeleteFunc(index.Tensors, func(name string, _ weights.Stored) bool { return !keep(name) })
-	return index.File().Tensors, nil
 }
 
 // levels returns, for images in [-1, 1], the patch tokens after one and two

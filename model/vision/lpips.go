@@ -1,11 +1,13 @@
 package vision
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
 	"frost/engine"
 	"frost/model/nn"
+	"frost/model/weights"
 )
 
 // LPIPSMinimum is the least side that survives VGG's four poolings.
@@ -45,15 +47,16 @@ func NewLPIPS(width int) *LPIPS {
 
 // OpenLPIPS reads VGG16 as torchvision or timm name it, and LPIPS's own weights.
 func OpenLPIPS(vggPath, weightsPath string) (*LPIPS, error) {
-	vgg, err := readPart(vggPath, func(name string) bool { return strings.HasPrefix(name, "features.") })
+	vgg, err := mapPart(vggPath, func(name string) bool { return strings.HasPrefix(name, "features.") })
 	if err != nil {
 		return nil, err
 	}
-	l := NewLPIPS(max(len(vgg["features.0.bias"].Data), 1))
-	if err := nn.ParamsOf("", l).Load(vgg); err != nil {
-		return nil, fmt.Errorf("%s: %w", vggPath, err)
+	own, err := weights.Map(weightsPath)
+	if err != nil {
+		return nil, err
 	}
-	return l, loadPart(weightsPath, l.Weights, func(string) bool { return true })
+	l := NewLPIPS(max(vgg["features.0.bias"].Len(), 1))
+	return l, cmp.Or(freeze(nn.ParamsOf("", l), vgg, vggPath), freeze(l.Weights, own.Tensors, weightsPath))
 }
 
 // describe returns what Distance compares of images in [-1, 1]: each stage's
