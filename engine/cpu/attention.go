@@ -22,6 +22,8 @@ type attention struct {
 	causal               bool
 	panelWidth           int
 	q, keyRows           tensor
+	// pairs is set when the products are of 16-bit integers.
+	pairs *attentionPairs
 
 	narrow, scores, peaks, sums local
 }
@@ -33,14 +35,17 @@ type block struct {
 	width   int // the queries, padded to whole vectors
 }
 
-func (c *compiler) newAttention(inputs []*engine.Value, heads int, causal bool, locals *locals) *attention {
+func (c *compiler) newAttention(inputs []*engine.Value, heads int, causal, paired bool, locals *locals) *attention {
 	q, k := inputs[0], inputs[1]
 	a := &attention{
 		images: q.Shape[0], heads: heads, depth: q.Shape[3] / heads, queries: q.Shape.Tokens(), keys: k.Shape.Tokens(),
 		causal: causal, panelWidth: c.set.Lanes * c.set.Vectors, q: c.tensor(q),
 	}
+	if paired && a.depth%kernel.QuantizeStep == 0 {
+		a.pairs = newAttentionPairs(a.depth, locals)
+	}
 	a.keyRows = a.packRows(c, k)
-	a.narrow, a.scores = locals.take(a.depth*queryBlock), locals.take(a.keys*queryBlock)
+	a.narrow, a.scores = locals.take(a.depth*queryBlock), locals.take(roundUp(a.keys, 2)*queryBlock)
 	a.peaks, a.sums = locals.take(queryBlock), locals.take(queryBlock)
 	return a
 }
@@ -71,6 +76,9 @@ func (a *attention) pack(c *compiler, v *engine.Value, lay func(w *worker, dst [
 
 // packRows makes blocks [key][channel].
 func (a *attention) packRows(c *compiler, v *engine.Value) tensor {
+	if a.pairs != nil {
+		return a.pack(c, v, a.pairs.layRows)
+	}
 	return a.pack(c, v, func(w *worker, dst []float32, src kernel.Strided, keys int) {
 		w.Copy(strided(dst, a.depth), src, keys, a.depth)
 	})
@@ -78,6 +86,9 @@ func (a *attention) packRows(c *compiler, v *engine.Value) tensor {
 
 // packColumns makes blocks [channel][key].
 func (a *attention) packColumns(c *compiler, v *engine.Value) tensor {
+	if a.pairs != nil {
+		return a.pack(c, v, a.pairs.layColumns)
+	}
 	return a.pack(c, v, func(w *worker, dst []float32, src kernel.Strided, keys int) {
 		w.Transpose(strided(dst, keyBlock), src, keys, a.depth)
 	})
@@ -90,7 +101,7 @@ func (a *attention) packedFrom(packed tensor, head, key int) []float32 {
 // spread puts a block's tokens of t, times a factor, side by side in the narrow scratch.
 func (a *attention) spread(w *worker, t tensor, b block, factor float32) {
 	narrow := a.narrow.of(w)
-	if b.queries.count < b.width {
+	if b.queries.count < queryBlock {
 		clear(narrow)
 	}
 	w.Transpose(strided(narrow, queryBlock), a.tokens(t, a.queries, b.head, b.queries.first), b.queries.count, a.depth)
@@ -108,25 +119,37 @@ func (a *attention) multiply(w *worker, p kernel.Product) {
 // compare sets a block of keys' part of dst to their packed rows times the narrow scratch.
 func (a *attention) compare(w *worker, dst []float32, rows tensor, b block, key int) {
 	packed := a.packedFrom(rows, b.head, key)
-	a.multiply(w, kernel.Product{
+	p := kernel.Product{
 		A: packed, B: a.narrow.of(w), C: dst[key*queryBlock:], Next: following(packed, keyBlock*a.depth),
 		Rows: min(keyBlock, a.keys-key), Columns: b.width, Depth: a.depth, ARow: a.depth, BStep: queryBlock, CRow: queryBlock,
-	})
+	}
+	if a.pairs != nil {
+		p.B = a.pairs.queries.of(w)
+		a.pairs.halve(&p, p.B[a.depth/2*queryBlock:])
+	}
+	a.multiply(w, p)
 }
 
 // mix adds a block of keys' packed columns, weighed by their part of weights, to the narrow scratch.
 func (a *attention) mix(w *worker, columns tensor, weights []float32, b block, key int) {
 	packed := a.packedFrom(columns, b.head, key)
-	a.multiply(w, kernel.Product{
+	p := kernel.Product{
 		A: packed, B: weights[key*queryBlock:], C: a.narrow.of(w), Accumulate: key > 0, Next: following(packed, keyBlock*a.depth),
 		Rows: a.depth, Columns: b.width, Depth: min(keyBlock, a.keys-key), ARow: keyBlock, BStep: queryBlock, CRow: queryBlock,
-	})
+	}
+	if a.pairs != nil {
+		a.pairs.halve(&p, a.pairs.units.of(w))
+	}
+	a.multiply(w, p)
 }
 
 // score computes a block's scores and their peaks.
 func (a *attention) score(w *worker, b block) {
 	scores, peaks := a.scores.of(w), a.peaks.of(w)
 	a.spread(w, a.q, b, a.scale())
+	if a.pairs != nil {
+		a.pairs.roundQueries(w, a.narrow.of(w))
+	}
 	fill(peaks, minusInfinity)
 	clear(a.sums.of(w))
 	for key := 0; key < a.keys; key += keyBlock {
@@ -141,8 +164,16 @@ func (a *attention) score(w *worker, b block) {
 
 // exponentiate turns some keys' scores into weights that are yet to be divided by their sums.
 func (a *attention) exponentiate(w *worker, b block, keys span) {
-	w.Map(kernel.ExpSum, kernel.Constants{}, keys.count, b.width,
-		strided(a.scores.of(w)[keys.first*queryBlock:], queryBlock), flat(a.sums.of(w)), flat(a.peaks.of(w)))
+	weights, sums := a.scores.of(w)[keys.first*queryBlock:], a.sums.of(w)
+	if a.pairs != nil {
+		sums = a.pairs.sums.of(w)
+		clear(sums)
+	}
+	w.Map(kernel.ExpSum, kernel.Constants{}, keys.count, b.width, strided(weights, queryBlock), flat(sums), flat(a.peaks.of(w)))
+	if a.pairs != nil {
+		w.Map(kernel.Accumulate, kernel.Constants{1}, 1, b.width, flat(a.sums.of(w)), flat(sums))
+		a.pairs.roundWeights(w, weights, keys.count, b.width)
+	}
 }
 
 // byQuery applies fn to each row of data and a value for each query, in place.
@@ -151,7 +182,7 @@ func (w *worker) byQuery(fn kernel.Func, data []float32, rows int, b block, valu
 }
 
 func (c *compiler) attention(v *engine.Value, op engine.Attention) {
-	a := c.newAttention(v.Inputs, op.Heads, op.Causal, c.locals())
+	a := c.newAttention(v.Inputs, op.Heads, op.Causal, c.int16, c.locals())
 	values, out := a.packColumns(c, v.Inputs[2]), c.tensor(v)
 	c.parallel(a.images*a.heads*a.blocks(), func(w *worker, job int) {
 		b := a.block(job/a.blocks(), job%a.blocks())

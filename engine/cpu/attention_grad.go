@@ -18,7 +18,7 @@ type attentionGrad struct {
 func (c *compiler) attentionGrad(v *engine.Value, op engine.AttentionGrad) {
 	const plentyOfJobs = 16
 	locals := c.locals()
-	g := &attentionGrad{attention: c.newAttention(v.Inputs, op.Heads, op.Causal, locals), dy: c.tensor(v.Inputs[4]), out: c.tensor(v)}
+	g := &attentionGrad{attention: c.newAttention(v.Inputs, op.Heads, op.Causal, false, locals), dy: c.tensor(v.Inputs[4]), out: c.tensor(v)}
 	heads, length := g.images*g.heads, 2*g.keys*g.depth
 	g.splits = min(g.blocks(), ceilDiv(plentyOfJobs, heads))
 	g.keyColumns, g.valueRows = g.packColumns(c, v.Inputs[1]), g.packRows(c, v.Inputs[2])

@@ -111,10 +111,10 @@ func (b *backend) Compile(graphs ...*engine.Graph) (engine.Program, error) {
 		}
 	}
 	c.arenaBytes = plan.Place()
-	if needed := c.Bytes() + c.weightBytes(); needed > b.memoryLimit {
+	if c.totalBytes = c.Bytes() + c.weightBytes(); c.totalBytes > b.memoryLimit {
 		const gigabyte = 1e9
 		return nil, fmt.Errorf("%w: this needs %.1f GB and %.1f GB can be used",
-			engine.ErrMemory, float64(needed)/gigabyte, float64(b.memoryLimit)/gigabyte)
+			engine.ErrMemory, float64(c.totalBytes)/gigabyte, float64(b.memoryLimit)/gigabyte)
 	}
 	return c.program, nil
 }
@@ -125,6 +125,7 @@ type program struct {
 	plan        *engine.Plan
 	passes      []*pass
 	arenaBytes  int
+	totalBytes  int
 	localFloats int // the most scratch that a job needs
 
 	deferred     map[*engine.Variable]bool // those that kernels read in place
@@ -135,6 +136,9 @@ type program struct {
 func (p *program) Preload(*engine.Feed) {}
 func (p *program) Close() error         { return nil }
 func (p *program) Bytes() int           { return p.arenaBytes + p.threads()*p.localFloats*floatBytes }
+
+// TotalBytes is Bytes with the variables and their packed copies.
+func (p *program) TotalBytes() int { return p.totalBytes }
 
 func (p *program) Run(ctx context.Context, feed *engine.Feed) error {
 	select {

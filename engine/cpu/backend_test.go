@@ -58,8 +58,8 @@ var splitCases = []enginetest.Case{
 	enginetest.Conv(engine.Shape{1, 70, 90, 24}, 9, 3, engine.Window{Stride: 2, Pad: 1}),
 	enginetest.Conv(engine.Shape{2, 9, 13, 576}, 67, 1, engine.Window{Stride: 1}),
 	enginetest.Conv(engine.Shape{2, 3, 4, 256}, 256, 3, engine.Window{Stride: 1, Pad: 1}),
-	{Name: "attention", Shapes: []engine.Shape{{1, 10, 15, 48}, {1, 1, 270, 48}, {1, 1, 270, 48}}, Build: func(in ...*engine.Value) *engine.Value {
-		return in[0].CausalAttention(in[1], in[2], 2).Add(in[0].Attention(in[1], in[2], 1))
+	{Name: "attention", Shapes: []engine.Shape{{1, 9, 15, 64}, {1, 1, 131, 64}, {1, 1, 131, 64}}, Build: func(in ...*engine.Value) *engine.Value {
+		return in[0].CausalAttention(in[1], in[2], 1).Add(in[0].Attention(in[1], in[2], 2))
 	}},
 	{Name: "fused", Shapes: []engine.Shape{{2, 3, 9, 32}, {96, 32}, {96}, {48}, {35, 48}}, Build: func(in ...*engine.Value) *engine.Value {
 		both := in[0].Linear(in[1], in[2])
