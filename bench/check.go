@@ -27,6 +27,8 @@ func (o options) check(ctx context.Context, l line) []finding {
 		findings, err = o.checkMasks(ctx, l)
 	case workload.MasksCommand:
 		findings, err = l.againstPeer(compareMaskFiles)
+	case workload.Scoring:
+		findings, err = l.againstPeer(compareScores)
 	case workload.Translate:
 		findings, err = l.againstPeer(compareTranslations)
 	}

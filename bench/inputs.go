@@ -41,6 +41,9 @@ func (o options) prepare(r row) (job workload.Job, err error) {
 		err = writePictures(job, samples, photo.Encoding{Format: photo.PNG}, func() image.Point { return image.Pt(r.Columns, r.Rows) })
 	case workload.MasksCommand:
 		job.Pictures = o.data
+	case workload.Scoring:
+		job.Pictures = stem
+		err = o.prepareScoring(&job)
 	case workload.Translate:
 		job.Tensors, job.Pictures = stem+".safetensors", stem
 		err = writeTranslation(job, o.data)

@@ -28,8 +28,8 @@ type peer struct {
 }
 
 var allPeers = []peer{
-	{torchEager, "PyTorch NCHW", []workload.Kind{workload.Forward, workload.Training, workload.TurboForward, workload.TurboTraining}},
-	{"torch-nhwc", "PyTorch NHWC", []workload.Kind{workload.Forward, workload.Training, workload.TurboForward, workload.TurboTraining, workload.Translate}},
+	{torchEager, "PyTorch NCHW", []workload.Kind{workload.Forward, workload.Training, workload.TurboForward, workload.TurboTraining, workload.Scoring}},
+	{"torch-nhwc", "PyTorch NHWC", []workload.Kind{workload.Forward, workload.Training, workload.TurboForward, workload.TurboTraining, workload.Translate, workload.Scoring}},
 	{"torch-compile", "torch.compile", []workload.Kind{workload.Forward, workload.Training}},
 	{onnxRuntime, "ONNX Runtime", []workload.Kind{workload.Forward}},
 	{openVINO, "OpenVINO", []workload.Kind{workload.Forward}},

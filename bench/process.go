@@ -72,7 +72,7 @@ func (o options) worker(ctx context.Context, job workload.Job) (cmd *exec.Cmd, c
 	if job.Engine != frost {
 		cmd = exec.CommandContext(ctx, o.python, "bench/peers/worker.py", string(text))
 		cmd.Env, err = o.peerEnvironment(job)
-		return cmd, []string{"bench/peers/*.py", "bench/requirements.txt", "reference/networks.py", "reference/iteration.py", "reference/fast.py", "reference/granular.py", "reference/turbo*.py", "reference/judges.py"}, err
+		return cmd, []string{"bench/peers/*.py", "bench/requirements.txt", "reference/networks.py", "reference/iteration.py", "reference/fast.py", "reference/granular.py", "reference/turbo*.py", "reference/judges.py", "reference/*scores.py"}, err
 	}
 	self, err := os.Executable()
 	cmd = exec.CommandContext(ctx, self, "worker", string(text), "--frost", o.frost)

@@ -67,6 +67,8 @@ func allRows() []row {
 			{name: "masks-compute", kind: workload.Masks, Shape: workload.Shape{Batch: 12, Rows: masks.GridSize, Columns: masks.GridSize}},
 			{name: "masks-command", kind: workload.MasksCommand},
 			row{name: "translate", kind: workload.Translate, Shape: workload.Shape{Width: 64, Blocks: 9, Batch: 200, Rows: 256}}.in(auto),
+			scoring("score-inception", "inception", 120, 256, 256), scoring("score-dino", "dino", 16, 256, 256),
+			scoring("score-dinov2", "dinov2", 120, 256, 256), scoring("untuned-score-dinov2", "dinov2", 20, 1280, 720),
 			forward256.withAVX2(), train1.withAVX2(),
 		},
 		inBothPrecisions(
@@ -90,7 +92,9 @@ func selectRows(pattern string) ([]row, error) {
 	return rows, nil
 }
 
-func (r row) isCommand() bool { return r.kind == workload.MasksCommand || r.kind == workload.Translate }
+func (r row) isCommand() bool {
+	return slices.Contains([]workload.Kind{workload.MasksCommand, workload.Scoring, workload.Translate}, r.kind)
+}
 
 func (r row) title() string {
 	network := fmt.Sprintf("ResNet-%d, width %d", r.Blocks, r.Width)
@@ -104,6 +108,7 @@ func (r row) title() string {
 		workload.TurboTraining: fmt.Sprintf("Iteration: CycleGAN-Turbo, %d×%d, batch %d", r.Columns, r.Rows, r.Batch),
 		workload.Masks:         fmt.Sprintf("Masks of %d images, compute, one core", r.Batch),
 		workload.MasksCommand:  "`frost masks` on the data set",
+		workload.Scoring:       fmt.Sprintf("`frost eval` with %s, %d pictures a folder, %d×%d", r.Network, r.Batch, r.Columns, r.Rows),
 		workload.Translate:     fmt.Sprintf("`frost translate` on %d JPEGs: %s", r.Batch, network),
 	}[r.kind]
 	if r.kernels == avx2 {

@@ -73,6 +73,8 @@ func (w worker) do(ctx context.Context) (measurement, error) {
 		return w.timeNetwork(ctx, workload.NewTurboTraining)
 	case workload.MasksCommand:
 		return w.timeCommand(ctx, "masks")
+	case workload.Scoring:
+		return w.timeScoring(ctx)
 	case workload.Translate:
 		return w.timeCommand(ctx, "translate", "--detail", "0", "--model", w.job.Tensors, "--precision", w.job.Precision, "--device", w.job.Device)
 	default:

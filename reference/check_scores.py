@@ -2,7 +2,8 @@
 
     check_scores.py SCORES.json REAL GENERATED INPUTS [inception=FILE] [dino=FILE] [dinov2=FOLDER]
 
-The inputs and their translations must sort alike. It fails if a score is off by over 0.1%.
+The inputs and their translations must sort alike, but for a suffix _fake.
+It fails if a score is off by over 0.1%.
 """
 
 import json
@@ -49,23 +50,28 @@ def describe(name: str, network: Any, x: Tensor) -> tuple[Tensor, Tensor]:  # no
     return scores.dinov2_parts(network, x)
 
 
+def passes(name: str, network: Any, folder: Path) -> list[tuple[Tensor, Tensor]]:  # noqa: ANN401
+    paths = sorted(folder.iterdir(), key=lambda path: path.name.replace("_fake", ""))
+    images = (Image.open(path).convert("RGB") for path in paths)
+    return [describe(name, network, PIXELS[name](image)[None]) for image in images]
+
+
 def score_folders(networks: Networks, real: Path, generated: Path, inputs: Path) -> dict[str, Any]:
     result: dict[str, Any] = {}
     for name, network in networks.items():
-
-        def passes(folder: Path, name: str = name, network: Any = network) -> list[Any]:  # noqa: ANN401
-            images = (Image.open(path).convert("RGB") for path in sorted(folder.iterdir()))
-            return [describe(name, network, PIXELS[name](image)[None]) for image in images]
-
-        outputs = passes(generated)
+        outputs = passes(name, network, generated)
         if name in REALISM:
-            x, y = (torch.cat([f for f, _ in s]).double().numpy() for s in (passes(real), outputs))
+            sides = (passes(name, network, real), outputs)
+            x, y = (torch.cat([f for f, _ in side]).double().numpy() for side in sides)
             result |= zip(REALISM[name], (scores.frechet(x, y), scores.kid(x, y)), strict=True)
         if name != "inception":
-            pairs = zip(passes(inputs), outputs, strict=False)
+            pairs = zip(passes(name, network, inputs), outputs, strict=False)
             each = [scores.structure_distance(a[0], b[0]) for (_, a), (_, b) in pairs]
             result[f"{name}_struct_per_image"] = each
-            result[f"{name}_struct_mean"], result[f"{name}_struct_std"] = np.mean(each), np.std(each)
+            result[f"{name}_struct_mean"], result[f"{name}_struct_std"] = (
+                np.mean(each),
+                np.std(each),
+            )
     return result
 
 

@@ -41,7 +41,10 @@ def dump_networks() -> None:
     grid = {"image_size": 12, "patch_size": 4}
     clip = CLIPVisionModel(CLIPVisionConfig(**TINY, **grid, intermediate_size=32)).eval()
     vit = ViTModel(ViTConfig(**TINY, **grid, intermediate_size=32, layer_norm_eps=1e-6)).eval()
-    dino, dinov2 = scores.dino(**TINY_TIMM, img_size=12, patch_size=4), scores.dinov2(**TINY, **grid)
+    dino, dinov2 = (
+        scores.dino(**TINY_TIMM, img_size=12, patch_size=4),
+        scores.dinov2(**TINY, **grid),
+    )
     dumps = {"square": square, "wide": wide, "large": large.half()}
     for name, network in {"clip": clip, "vit": vit, "dino": dino, "dinov2": dinov2}.items():
         dumps |= below(name, seed(network))
@@ -56,19 +59,34 @@ def dump_networks() -> None:
 def write_pictures() -> None:
     """Cuts of the sample photos in mixed sizes, and a harsh translation of the inputs."""
     photos = [Image.open(p).convert("RGB") for p in sorted(ROOT.glob("frontend/samples/*.jpg"))]
-    sizes = [(32, 32), (57, 32), (24, 41), (310, 48), (40, 30), (32, 32), (30, 44), (48, 27), (9, 9)]
+    sizes = [
+        (32, 32),
+        (57, 32),
+        (24, 41),
+        (310, 48),
+        (40, 30),
+        (32, 32),
+        (30, 44),
+        (48, 27),
+        (9, 9),
+    ]
     for i, size in enumerate(sizes):
         picture = photos[i % len(photos)].rotate(40 * i).resize(size)
         outputs = {"real": picture}
         if i < 4:
-            outputs = {"inputs": picture, "generated": picture.point(lambda v: 255 * (v % 128 > 64))}
+            outputs = {
+                "inputs": picture,
+                "generated": picture.point(lambda v: 255 * (v % 128 > 64)),
+            }
         for folder, image in outputs.items():
             (EVAL / folder).mkdir(parents=True, exist_ok=True)
             image.save(EVAL / folder / f"{i}.png")
 
 
 def dump_scores() -> None:
-    stand_in = nn.Sequential(nn.Conv2d(3, 3, 8, 16), nn.ReLU(), nn.AdaptiveAvgPool2d(1), nn.Flatten())
+    stand_in = nn.Sequential(
+        nn.Conv2d(3, 3, 8, 16), nn.ReLU(), nn.AdaptiveAvgPool2d(1), nn.Flatten()
+    )
     dino = scores.dino(**TINY_TIMM, patch_size=32)
     dinov2 = scores.dinov2(**TINY, image_size=160, patch_size=32)
     networks: Networks = {"inception": stand_in, "dino": dino, "dinov2": dinov2}
@@ -85,7 +103,12 @@ def dump_scores() -> None:
 def distances() -> list[dict[str, float]]:
     """Sets of uniform draws: fewer pictures than features, more, and many more than a subset."""
     cases = []
-    for n, m, width, subset in [(12, 17, 64, 1000), (90, 70, 16, 40), (40, 9, 24, 1000), (80, 90, 8, 5)]:
+    for n, m, width, subset in [
+        (12, 17, 64, 1000),
+        (190, 170, 100, 40),
+        (40, 9, 24, 1000),
+        (80, 90, 8, 5),
+    ]:
         random = np.random.default_rng(n)
         x, y = random.random((n, width)), 1.5 * random.random((m, width))
         x, y = (a.astype(np.float32).astype(np.float64) for a in (x, y))

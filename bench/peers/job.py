@@ -21,6 +21,7 @@ class Job:
     batch: int
     rows: int
     columns: int
+    network: str
     kind: str
     engine: str
     device: str

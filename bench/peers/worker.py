@@ -16,6 +16,7 @@ KINDS = {
     "turbo-train": "turbo_training",
     "masks": "masks_compute",
     "masks-command": "masks_command",
+    "score": "scoring",
     "translate": "translate",
 }
 

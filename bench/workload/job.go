@@ -14,7 +14,7 @@ import (
 // Kind names a sort of work.
 type Kind string
 
-// The kinds of work. The last two are whole commands.
+// The kinds of work. The last three are whole commands.
 const (
 	Forward       Kind = "forward"
 	Training      Kind = "train"
@@ -22,6 +22,7 @@ const (
 	TurboTraining Kind = "turbo-train"
 	Masks         Kind = "masks"
 	MasksCommand  Kind = "masks-command"
+	Scoring       Kind = "score"
 	Translate     Kind = "translate"
 )
 
@@ -40,6 +41,8 @@ type Shape struct {
 	Batch   int  `json:"batch"`
 	Rows    int  `json:"rows"`
 	Columns int  `json:"columns"`
+	// Network is the one that scores.
+	Network string `json:"network"`
 }
 
 // Job is what one process does. bench/peers/job.py has the same fields.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 
@@ -76,7 +77,10 @@ func (f *evalFlags) withScorer(cmd *cobra.Command, global *globalFlags, score fu
 		return err
 	}
 	defer scorer.Close()
-	return score(scorer)
+	if err = score(scorer); errors.Is(err, context.Canceled) {
+		return fmt.Errorf("stopped before the scores were complete (%w); the real pictures done so far are cached", context.Canceled)
+	}
+	return err
 }
 
 func (f *evalFlags) scoreFolders(cmd *cobra.Command, global *globalFlags) error {
