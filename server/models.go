@@ -17,6 +17,7 @@ import (
 	"frost/engine"
 	"frost/model"
 	"frost/model/library"
+	"frost/model/turbo"
 	"frost/server/jobs"
 	"frost/server/store"
 )
@@ -102,8 +103,20 @@ func (c *catalog) find(name string) (catalogEntry, error) {
 	m.Info.Name = name
 	entry := catalogEntry{m.Info, m, model.NewTranslator(m, c.backend), path, file}
 	c.opened.Remove(name)
+	if m.Info.Family == turbo.Family {
+		c.closeTurboModels()
+	}
 	c.opened.Add(name, entry)
 	return entry, nil
+}
+
+// closeTurboModels makes room for another: each takes gigabytes once it has run.
+func (c *catalog) closeTurboModels() {
+	for _, name := range c.opened.Keys() {
+		if entry, _ := c.opened.Peek(name); entry.Family == turbo.Family {
+			c.opened.Remove(name)
+		}
+	}
 }
 
 // locate finds the file of a model in the data folder.
