@@ -60,6 +60,10 @@ func (f *importFlags) run(cmd *cobra.Command, global *globalFlags, source string
 			return err
 		}
 		source = files.Weights()
+		// Loading is the only check of such a file, and a bad one must not be kept.
+		if _, err := model.Open(source); err != nil {
+			return cmp.Or(download.Discard(), err)
+		}
 	}
 	if err := models.Import(name, source, f.Labels, f.overwrite); err != nil {
 		return err

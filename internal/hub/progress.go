@@ -53,6 +53,7 @@ type printer struct {
 	out      io.Writer
 	terminal bool
 	bar      *progressbar.ProgressBar
+	held     int64
 	lastLine time.Time
 }
 
@@ -66,14 +67,15 @@ func (p *printer) Say(message string) {
 func (p *printer) Transferred(name string, done, total int64) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	if p.terminal && p.bar == nil {
-		p.bar = progressbar.NewOptions64(total, progressbar.OptionSetWriter(p.out),
+	if p.terminal && p.bar == nil && done != total {
+		p.held = done // the bar shows what is left, so that its speed is true after a resume
+		p.bar = progressbar.NewOptions64(max(total-done, -1), progressbar.OptionSetWriter(p.out),
 			progressbar.OptionSetDescription(fmt.Sprintf("%.20s", name)), progressbar.OptionSetWidth(10),
 			progressbar.OptionShowBytes(true), progressbar.OptionThrottle(redrawInterval), progressbar.OptionClearOnFinish())
 	}
-	if p.terminal {
-		_ = p.bar.Set64(done) // a bar that cannot be drawn must not stop the download
-	} else if time.Since(p.lastLine) >= logLineInterval {
+	if p.bar != nil {
+		_ = p.bar.Set64(done - p.held) // a bar that cannot be drawn must not stop the download
+	} else if !p.terminal && time.Since(p.lastLine) >= logLineInterval {
 		p.lastLine = time.Now()
 		_, _ = fmt.Fprintf(p.out, "%s: %s of %s\n", name, Size(done), sizeOrUnknown(total))
 	}

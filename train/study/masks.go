@@ -1,6 +1,7 @@
 package study
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -126,7 +127,7 @@ func (s maskSource) readAll(ctx context.Context, names []string) ([]pictureMasks
 			return err
 		})
 	}
-	return found, errors.Join(group.Wait(), ctx.Err())
+	return found, cmp.Or(group.Wait(), ctx.Err())
 }
 
 func (s maskSource) read(name string) (p pictureMasks, err error) {

@@ -3,7 +3,6 @@ package study
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -146,7 +145,7 @@ func (n *session) score(ctx context.Context, t *trial) error {
 	}
 	metrics.Dataset, metrics.Method, metrics.Seed, metrics.Checkpoint = t.group.Name, t.method.Name, t.Seed, model.FileName
 	t.stamp.Scoring, t.stamp.EvalSeconds, t.stamp.Metrics = t.scoring, time.Since(started).Seconds(), metrics
-	return errors.Join(n.writeJSON(t.path(eval.FileName), metrics), n.writeJSON(t.path(stampName), t.stamp))
+	return cmp.Or(n.writeJSON(t.path(eval.FileName), metrics), n.writeJSON(t.path(stampName), t.stamp))
 }
 
 func (n *session) job(t *trial, m *model.Model, samples string) (eval.Job, error) {

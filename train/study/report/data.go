@@ -1,8 +1,8 @@
 package report
 
 import (
+	"cmp"
 	"encoding/csv"
-	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -55,7 +55,7 @@ func writeData(dir string, study *results.Study) error {
 			}
 		}
 	}
-	return errors.Join(
+	return cmp.Or(
 		eval.WriteJSON(filepath.Join(dir, MarkerName), intervals(study, results.DINOv2)),
 		writeCSV(filepath.Join(dir, CSVName), methods),
 		writeCSV(filepath.Join(dir, "runs.csv"), runs),
