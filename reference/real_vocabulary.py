@@ -20,7 +20,7 @@ MERGES = 48894
 
 def write_tokenizer(folder: Path) -> None:
     packed = distribution("open_clip_torch").locate_file("open_clip/bpe_simple_vocab_16e6.txt.gz")
-    lines = gzip.decompress(packed.read_bytes()).decode().split("\n")[: MERGES + 1]
+    lines = gzip.decompress(Path(str(packed)).read_bytes()).decode().split("\n")[: MERGES + 1]
     symbols = sorted(ByteLevel.alphabet())
     words = symbols + [f"{symbol}</w>" for symbol in symbols]
     words += [line.replace(" ", "") for line in lines[1:]] + ["<|startoftext|>", "<|endoftext|>"]

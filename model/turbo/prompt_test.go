@@ -16,11 +16,11 @@ import (
 
 // make turbo-check sets FROST_TEST_TOKENIZER to a folder with CLIP's real vocabulary and its tokens.jsonl.
 func TestTokenIdsMatchTransformers(t *testing.T) {
-	real := os.Getenv("FROST_TEST_TOKENIZER")
-	dir := cmp.Or(real, filepath.Join(seeded.Folder(t), "tokenizer"))
+	given := os.Getenv("FROST_TEST_TOKENIZER")
+	dir := cmp.Or(given, filepath.Join(seeded.Folder(t), "tokenizer"))
 	words, err := tokenizer.Open(dir+"/vocab.json", dir+"/merges.txt", dir+"/special_tokens_map.json")
 	enginetest.Must(t, err)
-	file, err := os.Open(cmp.Or(real, "testdata") + "/tokens.jsonl")
+	file, err := os.Open(cmp.Or(given, "testdata") + "/tokens.jsonl")
 	enginetest.Must(t, err)
 	defer func() { enginetest.Must(t, file.Close()) }()
 	for decoder, more := json.NewDecoder(file), true; more; more = decoder.More() {
