@@ -30,7 +30,7 @@ type peer struct {
 var allPeers = []peer{
 	{torchEager, "PyTorch NCHW", []workload.Kind{workload.Forward, workload.Training, workload.TurboForward, workload.TurboTraining, workload.Scoring}},
 	{"torch-nhwc", "PyTorch NHWC", []workload.Kind{workload.Forward, workload.Training, workload.TurboForward, workload.TurboTraining, workload.Translate, workload.Scoring}},
-	{"torch-compile", "torch.compile", []workload.Kind{workload.Forward, workload.Training}},
+	{"torch-compile", "torch.compile", []workload.Kind{workload.Forward, workload.Training, workload.TurboForward, workload.TurboTraining}},
 	{onnxRuntime, "ONNX Runtime", []workload.Kind{workload.Forward}},
 	{openVINO, "OpenVINO", []workload.Kind{workload.Forward}},
 	{numPy, "NumPy", []workload.Kind{workload.Masks, workload.MasksCommand}},
@@ -61,6 +61,8 @@ func obstacle(job workload.Job) string {
 	switch {
 	case job.Device != "cpu" && (job.Engine == onnxRuntime || job.Engine == openVINO):
 		return "CPU only"
+	case job.Device == "cpu" && job.Engine == "torch-compile" && job.Base != "":
+		return "run on a GPU only"
 	case job.Engine == onnxRuntime && job.Precision == auto:
 		return "has no bf16"
 	case job.Engine == onnxRuntime && job.Kernels == avx2:

@@ -13,8 +13,8 @@ import (
 
 const method = `Each engine runs alone in its own process. A time is the fastest run after a warm-up, or the one run
 of a whole command, where Python's imports are not counted. In auto rows the peers use bf16. "Ratio" is the
-fastest peer's time over frost's. Memory is the process's peak resident size, and its share is of the
-leanest peer's. "Of peak" counts convolutions as if computed directly, against the fp32 rate of frost's
+fastest peer's time over frost's. Memory is the process's peak resident size, or on a GPU all that is in use
+there after the runs, and its share is of the leanest peer's. "Of peak" counts convolutions as if computed directly, against the fp32 rate of frost's
 matrix product on data in cache, so fewer multiplications or narrower arithmetic can pass 100%.`
 
 type table struct {

@@ -107,6 +107,11 @@ func (w worker) timeNetwork(ctx context.Context, build func(engine.Backend, work
 	}
 	m, err = w.timeWork(ctx, work)
 	m.Detail = "frost on " + backend.Describe().String()
+	if device, ok := backend.(interface{ MemoryInUse() (int, error) }); ok && err == nil {
+		var bytes int
+		bytes, err = device.MemoryInUse()
+		m.PeakBytes = float64(bytes)
+	}
 	return m, err
 }
 

@@ -1,30 +1,31 @@
 #!/bin/sh
 # Checks frost on this machine's first GPU, and prints one table. It needs NVIDIA's driver and
-# libraries, and for the benchmark a Python with PyTorch and safetensors. Logs go to $OUT.
+# libraries, and for the benchmark a Python with the peers' packages. Logs go to $OUT.
 #
 #   ./check.sh [PATTERN]     run the checks whose names match, by default all
 set -u
 cd "$(dirname "$0")" || exit 1
-root=$PWD pattern=${1:-.} failures=0
-: "${OUT:=$root/logs}" "${PYTHON:=python3}" "${LIMIT:=465}"
-: "${FORWARD_ROW:=forward-256-auto}" "${TRAINING_ROW:=train-batch1-auto}" "${PEERS:=torch-nhwc|torch-compile}"
+root=$PWD pattern=${1:-.}
+: "${OUT:=$root/logs}" "${PYTHON:=python3}" "${LIMIT:=465}" "${PEERS:=torch-nhwc}"
+: "${FORWARD_ROW:=forward-256-auto}" "${TRAINING_ROW:=train-batch1-auto}"
 # frost finds the libraries that came with PyTorch through this.
 VIRTUAL_ENV=${VIRTUAL_ENV:-$("$PYTHON" -c 'import sys; print(sys.prefix)')}
 export VIRTUAL_ENV
 deadline=$(($(date +%s) + LIMIT))
-export XDG_CACHE_HOME="$root/cache" FROST_TEST_CACHE="$root/cache/frost/cuda" FROST_TEST_BIN="$root/bin"
-mkdir -p "$OUT" && : >"$OUT/checks.log" || exit 1
-table=$(printf '%-22s %-8s %7s  %s' check result seconds notes)
+export XDG_CACHE_HOME="$root/cache" FROST_TEST_BIN="$root/bin"
+# The tests share the GPU, so the choices that they time must not reach the benchmark.
+export FROST_TEST_CACHE="$root/cache/tests"
+rm -rf rows && mkdir -p rows "$OUT" && OUT=$(cd "$OUT" && pwd) || exit 1
 
-# check NAME SECONDS NOTES FOLDER COMMAND... adds a row. NOTES matches the lines of output to show.
+# check NAME SECONDS NOTES FOLDER COMMAND... makes a row. NOTES matches the lines of output to show.
 check() {
 	name=$1 seconds=$2 notes=$3 folder=$4
 	shift 4
-	echo "$name" | grep -Eq "$pattern" || return
-	echo "$name" >&2
-	start=$(date +%s) log=$root/last.log result=skipped
+	echo "$name" | grep -Eq "$pattern" || return 0
+	echo "$name" | tee -a rows/order >&2
+	start=$(date +%s) log=$OUT/$name.log result=skipped
 	[ "$seconds" -le $((deadline - start)) ] || seconds=$((deadline - start))
-	echo "no time was left" >"$log"
+	echo "no time was left; run it with: check.sh $name" >"$log"
 	if [ "$seconds" -gt 0 ]; then
 		(cd "$folder" && exec timeout -k 2 "$seconds" "$@") >"$log" 2>&1
 		case $? in
@@ -36,47 +37,68 @@ check() {
 	grep -q 'no tests to run' "$log" && result=FAILED
 	note=$(grep -E "$notes" "$log")
 	if [ "$result" != ok ]; then
-		failures=$((failures + 1))
+		touch rows/failed
 		note=$(printf '%s\n' "$note" && grep -Ev "^=== |--- PASS|^FAIL\$|$notes" "$log" | tail -n 4)
 	fi
 	note=$(echo "$note" | sed -E '/^$/d; s/^ *([a-z_]+\.go:[0-9]+: )?//' | cut -c1-200 | awk 'NR > 1 { printf "%41s", "" } 1')
-	table=$(printf '%s\n%-22s %-8s %7s  %s' "$table" "$name" "$result" $(($(date +%s) - start)) "$note")
-	{ echo "===== $name: $result" && cat "$log"; } >>"$OUT/checks.log"
+	printf '%-22s %-8s %7s  %s\n' "$name" "$result" $(($(date +%s) - start)) "$note" >"rows/$name"
 }
 
-# tests NAME SECONDS PACKAGE PATTERN
-tests() { check "$1" "$2" 'dB|errors:|went from' "$3" "$root/bin/${3##*/}.test" -test.v -test.run "$4"; }
+# tests NAME PACKAGE PATTERN
+tests() { check "$1" 150 'dB|errors:|went from' "$2" "$root/bin/${2##*/}.test" -test.v -test.run "$3"; }
 
-# bench NAME SECONDS ROW PEERS [FLAG]
+# bench NAME ROWS PEERS [FLAG]
 bench() {
-	check "$1" "$2" "^$3: " . bin/bench --device cuda --python "$PYTHON" --seconds 1 --rows "^$3\$" --peers "$4" ${5:+"$5"}
+	check "$1" "$LIMIT" "^$2: " . bin/bench --device cuda --python "$PYTHON" --seconds 0.5 --rows "^$2\$" --peers "$3" ${4:+"$4"}
 }
+
+# serially NAME ROW
+serially() (
+	export FROST_CUDA_SERIAL=1
+	bench "$1" "$2" none --no-check
+)
 
 # sanitize TOOL TESTS [FLAG...]
 sanitize() {
 	tool=$1 run=$2
 	shift 2
-	check "sanitizer-$tool" 60 'SUMMARY' gpu compute-sanitizer --tool "$tool" --error-exitcode 1 --report-api-errors no "$@" \
+	check "sanitizer-$tool" 100 'SUMMARY' gpu compute-sanitizer --tool "$tool" --error-exitcode 1 --report-api-errors no "$@" \
 		"$root/bin/gpu.test" -test.run "$run"
 }
 
 check doctor 60 '^(gpu|driver|library) ' . bin/frost doctor --gpu-only
-tests ops-fp32 60 gpu TestOpsInFP32
-tests ops-bf16 60 gpu TestOpsInBF16
-tests state 40 gpu 'Updates|Preloads|OutOfMemory|SelfTest'
-tests parity-networks 30 model/cyclegan OnGPU
-tests parity-bundled 60 model OnGPU
-tests parity-training 90 train OnGPU
-tests training-run 120 gpu TestTrainingRun
-bench bench-forward 100 "$FORWARD_ROW" "$PEERS"
-bench bench-training 200 "$TRAINING_ROW" "$PEERS"
-serial=${FROST_CUDA_SERIAL:-}
-export FROST_CUDA_SERIAL=1
-bench bench-training-serial 30 "$TRAINING_ROW" none --no-check
-FROST_CUDA_SERIAL=$serial
-sanitize memcheck 'TestOpsInBF16/(own|adam|exchange)'
-sanitize racecheck 'TestOpsInBF16/own/(norm|sum)' --kernel-name kns=moments --kernel-name kns=sum
-tests hand-over 60 gpu 'LeavesTheGPU|UnusableGPU'
 
-printf '\n%s\n' "$table" | tee "$OUT/table.txt"
-[ "$failures" -eq 0 ]
+# What is not timed runs side by side.
+bench parity-turbo-full turbo-256-fp32 none &
+{
+	tests ops-fp32 gpu TestOpsInFP32
+	tests ops-bf16 gpu 'TestOpsInBF16|Exact|StayFP32'
+	tests state gpu 'Updates|Preloads|OutOfMemory|SelfTest'
+} &
+{
+	tests parity-networks model/cyclegan OnGPU
+	tests parity-bundled model OnGPU
+	tests parity-turbo model/turbo OnGPU
+	tests parity-vision model/vision OnGPU
+} &
+tests parity-training train OnGPU &
+{
+	tests training-run gpu TestTrainingRun
+	tests hand-over gpu 'LeavesTheGPU|UnusableGPU'
+} &
+sanitize memcheck 'TestOpsInBF16/(own|adam|exchange|assign)' &
+sanitize racecheck 'TestOpsInBF16/own/(norm|sum|attention)' --kernel-name kns=moments --kernel-name kns=sum --kernel-name kns=attention &
+wait
+
+bench bench-turbo-training turbo-train-auto "$PEERS"
+bench bench-turbo-256 turbo-256-auto "$PEERS"
+bench bench-turbo-512 turbo-512-auto "$PEERS"
+check bench-turbo-targets 5 . "$OUT" awk -f "$root/targets.awk" bench-turbo-training.log bench-turbo-256.log bench-turbo-512.log
+bench bench-forward "$FORWARD_ROW" "$PEERS"
+bench bench-training "$TRAINING_ROW" "$PEERS"
+serially serial-training "$TRAINING_ROW"
+serially serial-turbo-training turbo-train-auto
+
+printf '\n%-22s %-8s %7s  %s\n' check result seconds notes | tee "$OUT/table.txt"
+(cd rows && xargs cat <order) | tee -a "$OUT/table.txt"
+[ ! -e rows/failed ]

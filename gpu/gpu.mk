@@ -31,7 +31,7 @@ CUDA_ENV       = CGO_ENABLED=1 CGO_LDFLAGS='-L$(abspath $(dir $(CUDA_STUB))) -Wl
                  CGO_CFLAGS='-O2 -Wno-deprecated-declarations $(CUDA_INCLUDE)'
 CUDA_GO_FLAGS := -tags gpu -trimpath
 
-.PHONY: cuda cuda-tools cuda-lint cuda-rig test-cuda gpu-bundle gpu-check
+.PHONY: cuda cuda-tools cuda-lint cuda-rig test-cuda cuda-memory gpu-bundle gpu-check
 
 cuda: $(CUDA_STUB) $(WEB_APP)
 	$(CUDA_ENV) go build $(CUDA_GO_FLAGS) -ldflags='-s -w' -o bin/frost-cuda ./cmd/frost
@@ -87,13 +87,19 @@ $(RIG)/violations: gpu/rig/violations.cc $(RIG_LIBRARIES)
 test-cuda: $(RIG)/violations bin/frost cuda
 	$(RIG_ENV) $(RIG)/violations
 	$(CUDA_ENV) $(RIG_ENV) FROST_TEST_BIN=$(abspath bin) go test $(CUDA_GO_FLAGS) -count=1 ./gpu/...
-	$(CUDA_ENV) $(RIG_ENV) go test $(CUDA_GO_FLAGS) -count=1 -run OnGPU ./model/... ./train
+	$(CUDA_ENV) $(RIG_ENV) go test $(CUDA_GO_FLAGS) -count=1 -run OnGPU ./model/... ./train/...
+
+# The device memory of the full-size turbo networks, which the rig lays out without computing.
+cuda-memory: $(RIG_LIBRARIES) $(CUDA_STUB)
+	$(CUDA_ENV) go build $(CUDA_GO_FLAGS) -o $(CUDA_WORK)/bench ./bench
+	$(RIG_ENV) XDG_CACHE_HOME=$(RIG)/cache RIG_DRY=1 RIG_MEMORY_MIB=15258 $(CUDA_WORK)/bench --device cuda \
+	  --rows '^turbo-' --peers none --no-check --seconds 0.001 $(BENCH_FLAGS) | cut -s -d '|' -f 2-4 | sed -E 's/[0-9.]+ m?s, //'
 
 # Everything that gpu/check.sh needs on a machine without Go. To add a check, give it a line there,
 # and its package and files here.
 GPU_CHECK       := $(CUDA_WORK)/frost-gpu-check
-GPU_CHECK_TESTS := ./gpu ./model ./model/cyclegan ./train
-GPU_CHECK_FILES := $(wildcard model/cyclegan/testdata train/testdata frontend/samples reference/*.py bench/peers/*.py bench/requirements.txt)
+GPU_CHECK_TESTS := ./gpu ./model ./model/cyclegan ./model/turbo ./model/vision ./train
+GPU_CHECK_FILES := $(wildcard model/*/testdata train/testdata frontend/samples reference/*.py bench/peers/*.py bench/requirements.txt)
 GPU_CHECK_BYTES := 40000000
 
 gpu-bundle: bin/frost cuda
@@ -101,7 +107,7 @@ gpu-bundle: bin/frost cuda
 	cp bin/frost bin/frost-cuda $(GPU_CHECK)/bin
 	$(CUDA_ENV) go build $(CUDA_GO_FLAGS) -ldflags='-s -w' -o $(GPU_CHECK)/bin/ ./bench
 	$(CUDA_ENV) go test $(CUDA_GO_FLAGS) -ldflags='-s -w' -c -o $(GPU_CHECK)/bin/ $(GPU_CHECK_TESTS)
-	cp -R --parents $(GPU_CHECK_FILES) $(GPU_CHECK) && cp gpu/check.sh $(GPU_CHECK)
+	cp -R --parents $(GPU_CHECK_FILES) $(GPU_CHECK) && cp gpu/check.sh gpu/targets.awk $(GPU_CHECK)
 	tar -C $(CUDA_WORK) -c frost-gpu-check | xz --lzma2=preset=2,dict=64MiB > bin/frost-gpu-check.tar.xz
 	test "$$(wc -c < bin/frost-gpu-check.tar.xz)" -lt $(GPU_CHECK_BYTES)
 

@@ -149,3 +149,13 @@ func (t tensor) tagged() uint64 {
 	}
 	return uint64(t.address())
 }
+
+// MemoryInUse returns the bytes that are taken on the device, by any process.
+func (b *Backend) MemoryInUse() (bytes int, err error) {
+	err = b.exclusively(func() error {
+		free, total, err := cu.MemInfo()
+		bytes = int(total - free)
+		return err
+	})
+	return bytes, err
+}

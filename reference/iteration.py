@@ -4,6 +4,7 @@ The training parity dumps and the benchmark both run it.
 """
 
 from dataclasses import dataclass
+from functools import cache
 
 import torch
 from torch import Tensor, nn
@@ -37,10 +38,16 @@ class Side:
     masks: Tensor | None = None
 
 
+@cache
+def constant(values: tuple[object, ...], dtype: torch.dtype, device: torch.device) -> Tensor:
+    """Values that go to the device once, since a CUDA graph cannot capture the copy."""
+    return torch.tensor(values, dtype=dtype, device=device)
+
+
 def edge_strength(images: Tensor) -> Tensor:
     """Sobel magnitude of the pooled luminance, relative to each image's mean."""
-    luminance = functional.conv2d((images + 1) / 2, images.new_tensor(LUMINANCE).view(1, 3, 1, 1))
-    sobel_x = images.new_tensor(SOBEL_X)
+    weights, sobel_x = (constant(v, images.dtype, images.device) for v in (LUMINANCE, SOBEL_X))
+    luminance = functional.conv2d((images + 1) / 2, weights.view(1, 3, 1, 1))
     slopes = functional.conv2d(
         functional.avg_pool2d(luminance, STRUCTURE_POOL),
         torch.stack([sobel_x, sobel_x.T]).unsqueeze(1),
@@ -84,6 +91,9 @@ class Trainer:
         )
 
     def step(self, a: Side, b: Side) -> dict[str, float]:
+        return {name: loss.item() for name, loss in self.update(a, b).items()}
+
+    def update(self, a: Side, b: Side) -> dict[str, Tensor]:
         """Update the generators, then the critics, and return the weighted losses.
 
         Gradients stay on the parameters and the translations in `fakes`. The
@@ -95,7 +105,7 @@ class Trainer:
         self.critics.requires_grad_(True)
         critic_losses = {"disc_a": self._critic_loss("a", a), "disc_b": self._critic_loss("b", b)}
         self._update(self.critic_adam, critic_losses)
-        return {name: loss.item() for name, loss in (losses | critic_losses).items()}
+        return {name: loss.detach() for name, loss in (losses | critic_losses).items()}
 
     def _generator_losses(self, source: str, target: str, side: Side) -> dict[str, Tensor]:
         s, real = self.settings, side.images

@@ -14,6 +14,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 from transformers import CLIPVisionConfig, CLIPVisionModelWithProjection
 
+from iteration import constant
+
 CLIP_MEAN = (0.48145466, 0.4578275, 0.40821073)
 CLIP_DEVIATION = (0.26862954, 0.26130258, 0.27577711)
 
@@ -61,15 +63,16 @@ def augment(images: Tensor, draws: Tensor) -> Tensor:
     mean = x.mean((1, 2, 3), keepdim=True)
     x = (x - mean) * (contrast + 0.5) + mean
 
-    side, results = images.shape[-1], []
-    box = int(side / 2 + 0.5)
-    for image, (down, right, row, column) in zip(x, draws[:, 3:].int().tolist(), strict=True):
-        moved = functional.pad(image, (-right, right, -down, down))
-        top, left = row - box // 2, column - box // 2
-        keep = torch.ones_like(moved)
-        keep[:, max(top, 0) : top + box, max(left, 0) : left + box] = 0
-        results.append(moved * keep)
-    return torch.stack(results)
+    side = images.shape[-1]
+    box, places = int(side / 2 + 0.5), torch.arange(side, device=x.device)
+    boxed = []
+    for axis, shape in enumerate(((-1, 1, side, 1), (-1, 1, 1, side))):
+        shift, centre = (draws[:, i + axis, None].long() for i in (3, 5))
+        sources, within = (places + shift).view(shape), (places - centre + box // 2).view(shape)
+        inside = (sources >= 0) & (sources < side)
+        x = x.take_along_dim(sources * inside, 2 + axis) * inside
+        boxed.append((within >= 0) & (within < box))
+    return x * ~(boxed[0] & boxed[1])
 
 
 class Head(nn.Module):
@@ -85,7 +88,7 @@ class Head(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         x = functional.leaky_relu(self.get_submodule("in")(x), 0.2)
         if self.spatial:
-            taps, channels = x.new_tensor([1, 3, 3, 1]), x.shape[1]
+            taps, channels = constant((1, 3, 3, 1), x.dtype, x.device), x.shape[1]
             kernel = (torch.outer(taps, taps) / 64).expand(channels, 1, 4, 4)
             x = functional.conv2d(x, kernel, padding=1, groups=channels)
         logits: Tensor = self.out(x)
@@ -104,7 +107,7 @@ class Critic(nn.Module):
         clip = self.clips[0]
         side, layers = clip.config.image_size, clip.config.num_hidden_layers
         x = functional.interpolate(images * 0.5 + 0.5, size=(side, side), mode="area")
-        mean, deviation = (x.new_tensor(v).view(3, 1, 1) for v in (CLIP_MEAN, CLIP_DEVIATION))
+        mean, deviation = constant((CLIP_MEAN, CLIP_DEVIATION), x.dtype, x.device).view(2, 3, 1, 1)
         seen = clip((x - mean) / deviation, output_hidden_states=True)
         grid = side // clip.config.patch_size
         patches = [seen.hidden_states[thirds * layers // 3][:, 1:] for thirds in (1, 2)]

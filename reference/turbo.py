@@ -98,6 +98,7 @@ class Turbo(nn.Module):
         self.vae, self.vae_b2a = (adapted_vae(base, self.rank_vae) for _ in range(2))
         self.scheduler = DDPMScheduler.from_pretrained(base / "scheduler")
         self.scheduler.set_timesteps(1)
+        self.timestep = nn.Buffer(self.scheduler.timesteps[:1], persistent=False)
         for peft_name, parameter in self.named_parameters():
             name = frost_name(peft_name)
             parameter.requires_grad_(".lora_" in name or name.startswith("unet.conv_in."))
@@ -140,9 +141,10 @@ class Turbo(nn.Module):
         return leave(vae.decoder, h).clamp(-1, 1)
 
     def denoise(self, z: Tensor, text: Tensor) -> Tensor:
-        timestep = self.scheduler.timesteps[0]
-        noise = self.unet(z, timestep, text.expand(len(z), -1, -1)).sample
-        wide = torch.promote_types(z.dtype, torch.float32)
+        return self.remove(self.unet(z, self.timestep, text.expand(len(z), -1, -1)).sample, z)
+
+    def remove(self, noise: Tensor, z: Tensor) -> Tensor:
+        timestep, wide = self.scheduler.timesteps[0], torch.promote_types(z.dtype, torch.float32)
         clean: Tensor = self.scheduler.step(noise.to(wide), timestep, z.to(wide)).prev_sample
         return clean.to(z.dtype)
 

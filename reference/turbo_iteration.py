@@ -82,9 +82,12 @@ class Trainer:
         return {n: t for name, c in self.critics.items() for n, t in c.tensors(name).items()}
 
     def step(self, a: Side, b: Side, draws: dict[str, Tensor]) -> dict[str, float]:
+        return {name: loss.item() for name, loss in self.update(a, b, draws).items()}
+
+    def update(self, a: Side, b: Side, draws: dict[str, Tensor]) -> Losses:
         """Make the five updates, and return the weighted losses."""
         self.sides, self.draws = (a, b), draws
-        logged: dict[str, float] = {}
+        logged: Losses = {}
         updates = [(self.generator_adam, f) for f in (self._cycle, self._deceive, self._identity)]
         updates += [(self.critic_adam, f) for f in (self._spot_fakes, self._spot_photos)]
         for optimiser, losses_of in updates:
@@ -95,7 +98,7 @@ class Trainer:
                 inputs = list(optimiser.parameters.values())
                 torch.autograd.backward(list(losses.values()), inputs=inputs)
                 for kind, loss in losses.items():
-                    logged[f"{kind}_{domain}"] = logged.get(f"{kind}_{domain}", 0) + loss.item()
+                    logged[f"{kind}_{domain}"] = logged.get(f"{kind}_{domain}", 0) + loss.detach()
             self.before_step(optimiser)
             optimiser.step()
         return logged

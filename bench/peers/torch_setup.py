@@ -1,5 +1,7 @@
 """PyTorch's networks and images for a job, set up for speed."""
 
+from collections.abc import Callable
+
 import numpy as np
 import torch
 from numpy.typing import NDArray
@@ -7,7 +9,7 @@ from safetensors import safe_open
 from torch import Tensor, nn
 
 from fast import Generator
-from job import Job
+from job import Job, Measurement, measure
 from networks import ResNet
 
 DETAIL = f"PyTorch {torch.__version__}"
@@ -62,3 +64,46 @@ def use_group_norm(network: nn.Module) -> None:
 
 def to_array(tensor: Tensor) -> NDArray[np.float32]:
     return tensor.detach().float().cpu().numpy()
+
+
+def replayed(
+    job: Job, step: Callable[[], Tensor], *adams: torch.optim.Adam
+) -> Callable[[], Tensor]:
+    """Run step and fetch its result. On a GPU, all but the plain peer do so as one CUDA graph."""
+    if job.device == "cpu" or layout(job) == torch.contiguous_format:
+        return lambda: step().cpu()
+    for adam in adams:
+        for group in adam.param_groups:
+            group["capturable"] = True
+    stream, graph = torch.cuda.Stream(), torch.cuda.CUDAGraph()  # type: ignore[no-untyped-call]
+    stream.wait_stream(torch.cuda.current_stream())
+    with torch.cuda.stream(stream):
+        for _ in range(2):  # compiling and cuDNN's timing must be over
+            step()
+    with torch.cuda.graph(graph, stream=stream):
+        result = step()
+
+    def replay() -> Tensor:
+        graph.replay()
+        return result.cpu()
+
+    return replay
+
+
+@torch.no_grad()
+def measure_forward(job: Job, network: Callable[[Tensor], Tensor], detail: str) -> Measurement:
+    """Time a pass from host memory to host memory, like frost's."""
+    placed = place(job, read(job, "images_a"), DTYPES[job.precision])
+    images, run = placed.cpu(), replayed(job, lambda: network(placed))
+
+    def forward() -> Tensor:
+        placed.copy_(images)
+        return run()
+
+    return measure(job, {"output": to_array(forward())}, forward, detail)
+
+
+def device_bytes() -> int:
+    """The GPU's memory in use. PyTorch's allocator keeps what it has once needed."""
+    free, total = torch.cuda.mem_get_info()
+    return total - free

@@ -8,7 +8,7 @@ from fast import FastSettings, FastTrainer, Logits, patch_critic
 from iteration import Settings, Side, Trainer
 from job import Arrays, Job, Measurement, measure
 from networks import PatchGAN, ResNet
-from torch_setup import DETAIL, load, place, read, to_array
+from torch_setup import DETAIL, load, place, read, replayed, to_array
 
 
 class Mixed(nn.Module):
@@ -54,6 +54,9 @@ class Run:
         losses = self.trainer.step(*(Side(images[part]) for images in self.images))
         return {f"loss/{name}": np.array([loss], np.float32) for name, loss in losses.items()}
 
+    def update(self) -> Tensor:
+        return torch.stack([*self.trainer.update(*map(Side, self.images)).values()])
+
     def inspect(self, part: slice = slice(None)) -> Arrays:
         results = self.step(part)
         results |= {f"output/{name}": to_array(x) for name, x in self.trainer.fakes.items()}
@@ -78,4 +81,5 @@ def run(job: Job) -> Measurement:
         return measure(job, image_by_image(job), lambda: None, DETAIL)
     training = Run(job)
     first = training.inspect() if job.inspect else training.step()
-    return measure(job, first, training.step, DETAIL)
+    adams = training.trainer.generator_adam, training.trainer.critic_adam
+    return measure(job, first, replayed(job, training.update, *adams), DETAIL)

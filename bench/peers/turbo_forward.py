@@ -4,11 +4,18 @@ from pathlib import Path
 
 import diffusers
 import torch
-from torch import Tensor
 
-from job import Job, Measurement, measure
-from torch_setup import DETAIL, DTYPES, layout, place, read, to_array
+from job import Job, Measurement
+from torch_setup import DETAIL, DTYPES, layout, measure_forward
 from turbo import Turbo, encode
+
+
+def finish_placing(job: Job, turbo: Turbo) -> None:
+    turbo.to(job.device)
+    if job.engine == "torch-compile":
+        # The scheduler branches on values that it keeps on the host.
+        turbo.remove = torch.compiler.disable(turbo.remove)  # type: ignore[method-assign, no-untyped-call]
+        turbo.compile(dynamic=False)
 
 
 @torch.no_grad()
@@ -22,11 +29,6 @@ def run(job: Job) -> Measurement:
         # The copy also takes it out of the mapped file, where it may be misaligned.
         order = layout(job) if parameter.dim() == 4 else torch.contiguous_format
         parameter.data = parameter.data.to(job.device, dtype, copy=True, memory_format=order)
-    images = place(job, read(job, "images_a"), dtype).cpu()
-
-    def forward() -> Tensor:
-        output: Tensor = turbo(images.to(job.device), 0, text)
-        return output.cpu()
-
+    finish_placing(job, turbo)
     detail = f"{DETAIL} with diffusers {diffusers.__version__}"
-    return measure(job, {"output": to_array(forward())}, forward, detail)
+    return measure_forward(job, lambda images: turbo(images, 0, text), detail)

@@ -10,9 +10,10 @@ from safetensors.torch import load_file
 from torch import nn
 
 from iteration import Side
-from job import Arrays, Job, Measurement, measure
-from torch_setup import DETAIL, DTYPES, layout, place
+from job import Job, Measurement, measure
+from torch_setup import DETAIL, DTYPES, layout, place, replayed
 from turbo import Turbo
+from turbo_forward import finish_placing
 from turbo_iteration import AUGMENTATIONS, DOMAINS, NOISES, Settings, Trainer
 
 
@@ -32,6 +33,7 @@ def run(job: Job) -> Measurement:
     tensors = load_file(job.tensors, job.device)
     turbo = Turbo(Path(job.base), Path(job.model))
     set_up(job, turbo)
+    finish_placing(job, turbo)
     trainer = Trainer(turbo, Path(job.home), Settings())
     trainer.bf16 = job.precision == "auto"
     set_up(job, trainer.clip)
@@ -44,8 +46,8 @@ def run(job: Job) -> Measurement:
     uses = [("noise", use) for use in NOISES] + [("augment", use) for use in AUGMENTATIONS]
     draws = {f"{kind}_{use}_{d}": tensors[kind] for kind, use in uses for d in DOMAINS}
 
-    def step() -> Arrays:
-        losses = trainer.step(a, b, draws)
-        return {f"loss/{name}": np.array([loss], np.float32) for name, loss in losses.items()}
-
-    return measure(job, step(), step, f"{DETAIL} with diffusers {diffusers.__version__}")
+    losses = trainer.step(a, b, draws)
+    first = {f"loss/{name}": np.array([loss], np.float32) for name, loss in losses.items()}
+    adams = trainer.generator_adam.adam, trainer.critic_adam.adam
+    step = replayed(job, lambda: torch.stack([*trainer.update(a, b, draws).values()]), *adams)
+    return measure(job, first, step, f"{DETAIL} with diffusers {diffusers.__version__}")

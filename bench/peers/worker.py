@@ -3,7 +3,7 @@
 import importlib
 import json
 import sys
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from job import Job
 
@@ -23,4 +23,7 @@ KINDS = {
 if __name__ == "__main__":
     job = Job(**json.loads(sys.argv[1]))
     module = importlib.import_module(RUNTIMES.get(job.engine) or KINDS[job.kind])
-    print(json.dumps(asdict(module.run(job))))
+    result = module.run(job)
+    if job.device != "cpu" and job.engine.startswith("torch") and job.kind != "translate":
+        result = replace(result, peak_bytes=importlib.import_module("torch_setup").device_bytes())
+    print(json.dumps(asdict(result)))
