@@ -12,10 +12,17 @@ import (
 
 // Cost is about what a run will take.
 type Cost struct {
-	Time  time.Duration
 	Bytes int64
 	// Model is the untrained model, which translates as fast as the trained one will.
 	Model *model.Model
+
+	schedule schedule
+	pace     time.Duration
+}
+
+// Left is the training time that remains after so many steps, which took so long.
+func (c Cost) Left(steps int, spent time.Duration) time.Duration {
+	return c.schedule.left(steps, spent, c.pace)
 }
 
 // Layout finds and checks a config's folders of pictures.
@@ -45,7 +52,7 @@ func Measure(ctx context.Context, c *config.Config, options Options) (cost Cost,
 	l := newLoop(t, program, nil)
 	defer l.translator.Close()
 	pace, err := l.rehearse(ctx)
-	return Cost{t.schedule.left(0, 0, pace), t.diskBytes(), t.model}, err
+	return Cost{t.diskBytes(), t.model, t.schedule, pace}, err
 }
 
 // diskBytes counts the checkpoints that are kept, and a model no larger than the weights that train.

@@ -127,13 +127,17 @@ func (s Source) failure(ctx context.Context, cause error) error {
 }
 
 func (s Source) unavailable(cause error) error {
-	remedy := fmt.Sprintf("run frost models pull %s when it can be reached, or put %s in %s", s.Name, s.fileNames(), s.SuppliedDir())
-	if s.moved && errors.Is(cause, errNotCached) {
-		remedy = "run frost models pull with the model that needs it, or give a local folder"
-	} else if s.moved {
-		remedy = "check that location, or give a local one"
-	} else if s.Purpose == "" {
-		remedy = "try again later, or download it another way and give the file in its place"
+	return fmt.Errorf("%s %w from %s: %v; %s", s.Name, ErrUnavailable, withoutSecrets(s.Location), cause, s.remedy(cause)) //nolint:errorlint // a timeout inside must not read as an interruption
+}
+
+func (s Source) remedy(cause error) string {
+	switch {
+	case s.moved && errors.Is(cause, errNotCached):
+		return "run frost models pull with the model that needs it, or give a local folder"
+	case s.moved:
+		return "check that location, or give a local one"
+	case s.Purpose == "": // a data set or a user's URL, which frost models pull does not know
+		return "try again later, or download it another way and give the file in its place"
 	}
-	return fmt.Errorf("%s %w from %s: %v; %s", s.Name, ErrUnavailable, withoutSecrets(s.Location), cause, remedy) //nolint:errorlint // a timeout inside must not read as an interruption
+	return fmt.Sprintf("run frost models pull %s when it can be reached, or put %s in %s", s.Name, s.fileNames(), s.SuppliedDir())
 }

@@ -42,7 +42,7 @@ func TestFetchWritesHuggingFacesLayoutAndThenNeedsNoNetwork(t *testing.T) {
 func TestFilesOnDiskServeOffline(t *testing.T) {
 	_, ctx := newMock(t)
 	t.Setenv("HF_HUB_OFFLINE", "true")
-	if err := mustFail(ctx, t, tiny, "HF_HUB_OFFLINE", tiny.SuppliedDir()); !errors.Is(err, ErrUnavailable) {
+	if err := failure(ctx, t, tiny, "HF_HUB_OFFLINE", tiny.SuppliedDir()); !errors.Is(err, ErrUnavailable) {
 		t.Errorf("%v is not ErrUnavailable", err)
 	}
 	cache, folder := t.TempDir(), t.TempDir()
@@ -139,7 +139,7 @@ func TestWrongContentIsRefused(t *testing.T) {
 	serve(append(slices.Clone(weights), 'x'))
 	mustFail(ctx, t, tiny, "not the 200000 bytes")
 	serve([]byte("<html>Sign in</html>"))
-	err := mustFail(ctx, t, pinned.At(m.storage.URL+"/other?key=secret"), "web page")
+	err := failure(ctx, t, pinned.At(m.storage.URL+"/other?key=secret"), "web page")
 	if strings.Contains(err.Error(), "secret") {
 		t.Errorf("%v shows the URL's query", err)
 	}
@@ -165,7 +165,7 @@ func TestAnInterruptionOrSilenceEndsTheWait(t *testing.T) {
 	m, ctx := newMock(t)
 	stoppable, stop := context.WithCancel(ctx)
 	m.intercept = func(_ http.ResponseWriter, r *http.Request) bool { stop(); <-r.Context().Done(); return true }
-	if err := mustFail(stoppable, t, tiny, "stopped"); !errors.Is(err, context.Canceled) || errors.Is(err, ErrUnavailable) {
+	if err := failure(stoppable, t, tiny, "stopped"); !errors.Is(err, context.Canceled) || errors.Is(err, ErrUnavailable) {
 		t.Errorf("an interruption gave %v", err)
 	}
 	t.Setenv("HF_HUB_DOWNLOAD_TIMEOUT", "0.02")

@@ -133,7 +133,12 @@ func mustFetch(ctx context.Context, t *testing.T, source Source, want []byte) Fi
 	return files
 }
 
-func mustFail(ctx context.Context, t *testing.T, source Source, words ...string) error {
+func mustFail(ctx context.Context, t *testing.T, source Source, words ...string) {
+	t.Helper()
+	_ = failure(ctx, t, source, words...)
+}
+
+func failure(ctx context.Context, t *testing.T, source Source, words ...string) error {
 	t.Helper()
 	_, err := Fetch(ctx, source)
 	for _, word := range words {

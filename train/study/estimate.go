@@ -38,8 +38,8 @@ func (e Estimate) String() string {
 	if e.Finished == e.Runs {
 		return fmt.Sprintf("runs finished: %d of %d", e.Finished, e.Runs)
 	}
-	return fmt.Sprintf("runs finished: %d of %d; the other %d need about %s of training, %s of scoring and %s of disk",
-		e.Finished, e.Runs, e.Runs-e.Finished, report.Duration(e.TrainSeconds), report.Duration(e.EvalSeconds), hub.Size(e.Bytes))
+	return fmt.Sprintf("runs finished: %d of %d; the rest needs about %s of training, %s of scoring and %s of disk",
+		e.Finished, e.Runs, report.Duration(e.TrainSeconds), report.Duration(e.EvalSeconds), hub.Size(e.Bytes))
 }
 
 // Estimate times a step and a few translations of each kind of run that is
@@ -70,9 +70,10 @@ func (n *session) survey(ctx context.Context) (Estimate, error) {
 
 // probe is the measured cost of one run.
 type probe struct {
-	trial                     *trial
-	trainSeconds, evalSeconds float64
-	trainBytes, evalBytes     int64
+	trial       *trial
+	training    train.Cost
+	evalSeconds float64
+	evalBytes   int64
 }
 
 func (n *session) estimate(ctx context.Context, e Estimate) (Estimate, error) {
@@ -95,8 +96,9 @@ func (e *Estimate) add(t *trial, p probe) {
 	e.Pending = append(e.Pending, t.Folder)
 	e.EvalSeconds, e.Bytes = e.EvalSeconds+p.evalSeconds, e.Bytes+p.evalBytes
 	if !t.stamp.Trained {
-		_, spent := t.logged()
-		e.TrainSeconds, e.Bytes = e.TrainSeconds+max(p.trainSeconds-spent, 0), e.Bytes+p.trainBytes
+		steps, spent := t.logged()
+		e.TrainSeconds += p.training.Left(steps, time.Duration(spent*float64(time.Second))).Seconds()
+		e.Bytes += p.training.Bytes
 	}
 }
 
@@ -117,8 +119,10 @@ func (n *session) probe(ctx context.Context, t *trial) (p probe, err error) {
 	if err != nil {
 		return p, err
 	}
-	p = probe{trial: t, trainSeconds: cost.Time.Seconds(), trainBytes: cost.Bytes}
-	return p, n.probeScoring(ctx, &p, cost.Model)
+	p = probe{trial: t, training: cost}
+	p.training.Model = nil
+	err = n.probeScoring(ctx, &p, cost.Model)
+	return p, err
 }
 
 func (n *session) probeScoring(ctx context.Context, p *probe, m *model.Model) error {

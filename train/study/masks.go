@@ -142,11 +142,12 @@ func (s maskSource) read(name string) (p pictureMasks, err error) {
 	p.bounds = s.bounds([2][]masks.Ball{analysis.Fine.Balls, analysis.Coarse.Balls})
 	for _, mode := range masks.Modes() {
 		mosaic, err := s.given(name, mode)
-		if errors.Is(err, fs.ErrNotExist) {
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
 			mosaic = analysis.Mosaic(mode)
-		} else if err != nil {
+		case err != nil:
 			return p, err
-		} else if mode == masks.FuzzyRough {
+		case mode == masks.FuzzyRough:
 			p.bounds = s.givenBounds(name)
 		}
 		p.mosaics = append(p.mosaics, mosaic)

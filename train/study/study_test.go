@@ -105,7 +105,7 @@ func TestAFourMethodStudy(t *testing.T) {
 	r := newRig(t)
 	r.spec.Sweeps = []string{allModes}
 	d := r.mustRun(12).Datasets[0]
-	r.progress.WantSaid(t, "the other 4 need about")
+	r.progress.WantSaid(t, "0 of 4; the rest needs about")
 	if got := r.column("method"); !slices.Equal(got, []string{"baseline", "binary", "fuzzy", "fuzzy_rough"}) {
 		t.Errorf("the methods are %q", got)
 	}
