@@ -144,7 +144,7 @@ class FastTrainer(Trainer):
         self.averages = [deepcopy(weight.detach()) for weight in self.generators.parameters()]
         self.fakes, self.steps = {}, 0
 
-    def step(self, a: Side, b: Side) -> dict[str, float]:
+    def update(self, a: Side, b: Side) -> dict[str, Tensor]:
         critic = self.networks["critic"]
         critic.requires_grad_(False)
         losses = self._generator_losses("a", "b", a) | self._generator_losses("b", "a", b)
@@ -167,7 +167,7 @@ class FastTrainer(Trainer):
         }
         self._update(self.critic_adam, critic_losses)
         self._average()
-        return {name: loss.item() for name, loss in (losses | critic_losses).items()}
+        return {name: loss.detach() for name, loss in (losses | critic_losses).items()}
 
     def _generator_losses(self, source: str, target: str, side: Side) -> dict[str, Tensor]:
         s, real = self.settings, side.images
