@@ -23,12 +23,17 @@ var (
 )
 
 // Read decodes the file at path. Its errors name the file.
-func Read(path string) (*image.NRGBA, error) {
+func Read(path string) (*image.NRGBA, error) { return read(path, true) }
+
+// ReadWithoutProfile is Read with the colour values as they are stored, which is how Pillow gives them.
+func ReadWithoutProfile(path string) (*image.NRGBA, error) { return read(path, false) }
+
+func read(path string, applyProfile bool) (*image.NRGBA, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
-	img, err := Decode(data)
+	img, err := decode(data, applyProfile)
 	if err != nil {
 		return nil, fmt.Errorf("read %s: %w", path, err)
 	}
@@ -37,7 +42,9 @@ func Read(path string) (*image.NRGBA, error) {
 
 // Decode recognises a picture by its content, and applies its colour profile and
 // EXIF orientation. Of a GIF, PNG or TIFF with several frames it takes the first.
-func Decode(data []byte) (img *image.NRGBA, err error) {
+func Decode(data []byte) (*image.NRGBA, error) { return decode(data, true) }
+
+func decode(data []byte, applyProfile bool) (img *image.NRGBA, err error) {
 	codec, err := recognize(data)
 	if err != nil {
 		return nil, err
@@ -55,6 +62,9 @@ func Decode(data []byte) (img *image.NRGBA, err error) {
 		return nil, codec.failure(err)
 	}
 	meta := codec.metadata(data)
+	if !applyProfile {
+		meta.profile = nil
+	}
 	return upright(toSRGB(stored, meta.profile), meta.exif), nil
 }
 

@@ -1,9 +1,11 @@
 package eval
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"image"
+	"image/png"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -12,6 +14,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+
+	"github.com/kovidgoyal/imaging"
 
 	"frost/engine"
 	"frost/engine/cpu"
@@ -195,6 +199,21 @@ func TestAnInputIsStretchedToItsTranslation(t *testing.T) {
 	s := r.score(t, Folders{Generated: dir, Inputs: dumped.Inputs})
 	if *s.DINOStructMean != 0 || *s.DINOStructStd != 0 || s.FID != nil || !strings.Contains(r.said, "stretched") || !strings.Contains(r.said, "3 of the 4") {
 		t.Errorf("got %+v, and said %q", s, r.said)
+	}
+}
+
+func TestAColourProfileIsIgnored(t *testing.T) {
+	tagged := Pictures{"../../photo/testdata/samples", []string{"profile.png"}}
+	got, err := tagged.read(0)
+	enginetest.Must(t, err)
+	data, err := os.ReadFile(tagged.path(0))
+	enginetest.Must(t, err)
+	stored, err := png.Decode(bytes.NewReader(data))
+	enginetest.Must(t, err)
+	converted, err := photo.Decode(data)
+	enginetest.Must(t, err)
+	if got.digest != newPicture(imaging.Clone(stored)).digest || got.digest == newPicture(converted).digest {
+		t.Error("the scores do not see the stored values")
 	}
 }
 

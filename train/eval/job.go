@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"image"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -112,9 +113,9 @@ func (s *Scorer) translate(ctx context.Context, job Job, translator *model.Trans
 		if err != nil {
 			return picture{}, nil, err
 		}
-		output, err := translator.Translate(ctx, input.pixels, model.Options{Direction: direction, Size: job.Size})
+		output, err := translateFile(ctx, translator, b.sources.path(i), model.Options{Direction: direction, Size: job.Size})
 		if err != nil {
-			return picture{}, nil, fmt.Errorf("%s: %w", b.sources.path(i), err)
+			return picture{}, nil, err
 		}
 		if job.SampleDir != "" {
 			err = photo.Write(SamplePath(job.SampleDir, direction, b.sources.Names[i]), output, photo.Encoding{Format: photo.PNG})
@@ -122,6 +123,18 @@ func (s *Scorer) translate(ctx context.Context, job Job, translator *model.Trans
 		return newPicture(output), &input, err
 	}
 	return b, s.judgeTranslations(ctx, b)
+}
+
+// translateFile reads the picture again, since a model expects its colour profile to be applied.
+func translateFile(ctx context.Context, translator *model.Translator, path string, options model.Options) (*image.NRGBA, error) {
+	img, err := photo.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	if img, err = translator.Translate(ctx, img, options); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return img, nil
 }
 
 // removeSamples clears an earlier job's translations, which alone end in two picture extensions.

@@ -71,8 +71,9 @@ func newPicture(img *image.NRGBA) picture {
 // unusable marks a fault of one file, which scoring can do without.
 type unusable struct{ error }
 
+// read ignores colour profiles, as the scores' originals do. A tenth of horse2zebra's test pictures have one.
 func (p Pictures) read(i int) (picture, error) {
-	img, err := photo.Read(p.path(i))
+	img, err := photo.ReadWithoutProfile(p.path(i))
 	if err != nil {
 		return picture{}, unusable{err}
 	}
