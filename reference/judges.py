@@ -3,6 +3,7 @@
 Each reads its weights from a folder laid out like FROST_HOME.
 """
 
+import hashlib
 import json
 import subprocess
 from pathlib import Path
@@ -16,6 +17,7 @@ from transformers import CLIPVisionConfig, CLIPVisionModelWithProjection
 
 from iteration import constant
 
+LPIPS_SHA256 = "a78928a0af1e5f0fcb1f3b9e8f8c3a2a5a3de244d830ad5c1feddc79b8432868"
 CLIP_MEAN = (0.48145466, 0.4578275, 0.40821073)
 CLIP_DEVIATION = (0.26862954, 0.26130258, 0.27577711)
 
@@ -25,18 +27,19 @@ def write_standins(home: Path) -> None:
     subprocess.run(["go", "run", "./model/vision/standin/write", "--tiny", home], check=True)
 
 
-def read_weights(path: Path) -> dict[str, Tensor]:
-    """Stand-ins are safetensors whatever their names."""
-    with path.open("rb") as file:
-        is_safetensors = file.read(9).endswith(b"{")
-    return load_file(path) if is_safetensors else torch.load(path, "cpu")
+def read_channel_weights(path: Path) -> dict[str, Tensor]:
+    """The published file is an old pickle, which is opened only if it is exactly that file."""
+    if hashlib.sha256(path.read_bytes()).hexdigest() != LPIPS_SHA256:
+        return load_file(path)
+    tensors: dict[str, Tensor] = torch.load(path, "cpu", weights_only=False)
+    return tensors
 
 
 def open_lpips(home: Path) -> nn.Module:
     """The lpips package's network, with its tensors swapped for the folder's, of any width."""
     network: nn.Module = lpips.LPIPS(net="vgg", pretrained=False, pnet_rand=True, verbose=False)
-    tensors = read_weights(home / "weights/vgg16/model.safetensors")
-    tensors |= read_weights(home / "weights/lpips/vgg.pth")
+    tensors = load_file(home / "weights/vgg16/model.safetensors")
+    tensors |= read_channel_weights(home / "weights/lpips/vgg.pth")
     for name, parameter in network.named_parameters():
         in_vgg = name.startswith("net.slice")
         parameter.data = tensors["features." + name.split(".", 2)[2] if in_vgg else name]
