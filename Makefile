@@ -6,7 +6,7 @@ PYTHON_TOOLS     := .tools/lint-venv
 
 include frontend/web.mk gpu/gpu.mk bench/bench.mk
 
-.PHONY: build bin/frost run test test-all test-wasm test-race test-arm64 lint go-lint python-lint check-generated
+.PHONY: build bin/frost run test test-all test-jobs bench-jobs test-wasm test-race test-arm64 lint go-lint python-lint check-generated
 
 build: bin/frost $(CUDA_IF_FOUND)
 
@@ -23,7 +23,14 @@ test: test-wasm
 test-wasm:
 	GOOS=js GOARCH=wasm go test -exec "$$(go env GOROOT)/lib/wasm/go_js_wasm_exec" ./masks ./photo/resize
 
-test-all: test test-browser test-race test-arm64 test-cuda
+test-all: test test-jobs test-browser test-race test-arm64 test-cuda
+
+# These run bin/frost, which Go's cache of results knows nothing about.
+test-jobs: bin/frost
+	CGO_ENABLED=0 go test -tags system -count=1 -timeout 30m ./server/systemtest
+
+bench-jobs: bin/frost
+	CGO_ENABLED=0 go test -tags system -run '^$$' -bench . -benchtime 1x ./server/systemtest
 
 test-race:
 	go test -race ./server ./model ./cmd/...
@@ -36,7 +43,7 @@ test-arm64:
 lint: go-lint cuda-lint web-lint python-lint check-generated
 
 go-lint: $(GOLANGCI_LINT)
-	$(GOLANGCI_LINT) run ./...
+	$(GOLANGCI_LINT) run --build-tags system ./...
 	GOOS=js GOARCH=wasm $(GOLANGCI_LINT) run ./wasm
 	GOOS=windows GOARCH=arm64 $(GOLANGCI_LINT) run ./...
 

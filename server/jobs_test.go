@@ -186,7 +186,7 @@ func TestFilesAndEventsOfAJob(t *testing.T) {
 	if !regexp.MustCompile(want).Match(events.body) {
 		t.Errorf("the events are\n%s", events.body)
 	}
-	server.call(t, job+"/curves", nil, nil).want(t, 200, `{"step":3,"points":[{"gan":1,"step":1},{"gan":2,"step":2},{"gan":4,"step":3}]}`)
+	server.call(t, job+"/curves", nil, nil).want(t, 200, `{"step":3,"points":[{"gan":1,"step":1},{"gan":2,"step":2},{"gan":4,"step":3}],"samples":[{"step":2,`)
 	server.call(t, job+"/files/samples/step-0000002.jpg", nil, nil).want(t, 200, "content")
 	if page := server.call(t, job+"/files/report.html", nil, nil); !strings.HasPrefix(page.header.Get("Content-Disposition"), "attachment") {
 		t.Error("a job's page would run as the server's own")

@@ -67,11 +67,12 @@ func stepOf(line []byte) int {
 	return entry.Step
 }
 
-// Curves are the means of a log's numbers over equal stretches of steps.
+// Curves sum up a run: the means of its log's numbers over equal stretches of steps, and its samples.
 type Curves struct {
 	// Step is the last that they include.
-	Step   int     `json:"step"`
-	Points []Point `json:"points"`
+	Step    int      `json:"step"`
+	Points  []Point  `json:"points"`
+	Samples []Sample `json:"samples"`
 }
 
 // Point is the means of the steps after the previous Point's, up to its own "step".
@@ -82,7 +83,7 @@ func ReadCurves(folder string, steps, points int) (Curves, error) {
 	var (
 		tail   Tail
 		width  = max(1, (steps+points-1)/points)
-		curves = Curves{Points: []Point{}}
+		curves = Curves{Points: []Point{}, Samples: Samples(folder)}
 		counts = map[string]float64{}
 	)
 	err := tail.Read(folder, func(step int, line []byte) error {
@@ -113,7 +114,8 @@ type Sample struct {
 }
 
 // Samples lists the samples in a job's folder, oldest first.
-func Samples(folder string) (samples []Sample) {
+func Samples(folder string) []Sample {
+	samples := []Sample{}
 	names, _ := fs.Glob(os.DirFS(folder), "samples/step-*.jpg") // fails only on a malformed pattern
 	for _, name := range names {
 		sample := Sample{File: name}

@@ -26,14 +26,14 @@ var leaseFlag = fmt.Sprint("--lease=", shortLease)
 // workers, and every fourth kill takes the server too.
 func TestKillsAtRandomMoments(t *testing.T) {
 	onBothDatabases(t, func(r *rig) {
-		const steps = 2400
+		const steps = 900
 		alone := r.database == ""
 		server := r.serve(fmt.Sprint("--no-worker=", !alone))
 		if !alone {
 			r.addWorker()
 			r.addWorker()
 		}
-		request := object{"dataset": r.addDataset(), "config": tiny(steps, nil)}
+		request := object{"dataset": r.addDataset(), "config": tiny(steps, object{"checkpointing_steps": 10})}
 		id, followed := r.submit(request), make(chan []int, 1)
 		go func() { followed <- r.follow(id) }()
 
@@ -45,7 +45,7 @@ func TestKillsAtRandomMoments(t *testing.T) {
 			if kill%3 > 0 {
 				await(r, "a new checkpoint", func() bool { return r.newestCheckpoint(r.data, id) > saved })
 			}
-			time.Sleep(rand.N(40 * time.Millisecond))
+			time.Sleep(rand.N(20 * time.Millisecond))
 			if !alone {
 				_ = r.workerOf(j).end(syscall.SIGKILL)
 				r.addWorker()

@@ -3,6 +3,7 @@
 package systemtest
 
 import (
+	"errors"
 	"fmt"
 	"net/url"
 	"os"
@@ -37,7 +38,8 @@ var (
 			account := must(user.Lookup("nobody"))
 			uid, gid := must(strconv.Atoi(account.Uid)), must(strconv.Atoi(account.Gid))
 			cluster.owner = &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}
-			must(0, os.Chown(cluster.dir, uid, gid))
+			// Root's group lets a server in its own user namespace reach the socket.
+			must(0, errors.Join(os.Chown(cluster.dir, uid, os.Getegid()), os.Chmod(cluster.dir, 0o710)))
 		}
 		cluster.run("initdb", "--no-sync", "--auth=trust", "--username=frost", "--encoding=UTF8", "--locale=C", "data")
 		cluster.start()
