@@ -33,11 +33,12 @@ func OpenSaved(ctx context.Context, target string) (s *Saved, err error) {
 			return nil, err
 		}
 	}
-	if !isCheckpoint(target) {
+	switch {
+	case !isCheckpoint(target):
 		s.Model, err = model.Open(target)
-	} else if s.Run == "" {
+	case s.Run == "":
 		err = fmt.Errorf("%s is a checkpoint outside its run, whose config.yaml it needs; put it back in the run's checkpoints folder", target)
-	} else {
+	default:
 		s.Model, err = s.fromCheckpoint(ctx, target)
 	}
 	return s, err
@@ -65,8 +66,11 @@ func runOf(target string) (run, file string) {
 
 func isCheckpoint(path string) bool {
 	index, err := weights.Map(path)
+	if err != nil {
+		return false
+	}
 	defer index.Close()
-	return err == nil && index.Metadata[formatKey] != ""
+	return index.Metadata[formatKey] != ""
 }
 
 // fromCheckpoint builds the run's networks as training does, and restores their state.

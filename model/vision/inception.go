@@ -92,9 +92,10 @@ func (n *Inception) mixed(id string, in int) mixed { return mixed{n, "Mixed_" + 
 func (m mixed) single(name string, k kernel) *unit { return m.network.unit(m.prefix+name, m.in, k) }
 
 func (m mixed) chain(name string, kernels ...kernel) (layers nn.Sequential) {
+	in := m.in
 	for i, k := range kernels {
-		layers = append(layers, m.single(fmt.Sprintf("%s_%d", name, i+1), k))
-		m.in = k.out
+		layers = append(layers, m.network.unit(fmt.Sprintf("%s%s_%d", m.prefix, name, i+1), in, k))
+		in = k.out
 	}
 	return layers
 }
