@@ -15,7 +15,6 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/stdlib"
-	"github.com/pressly/goose/v3"
 	"github.com/riverqueue/river/riverdriver"
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
 	"github.com/riverqueue/river/riverdriver/riversqlite"
@@ -38,7 +37,6 @@ const (
 type dialect struct {
 	db     *sql.DB
 	driver riverdriver.Driver[*sql.Tx]
-	goose  goose.Dialect
 	// now is SQL for the current Time, and forUpdate locks the row that a query selects.
 	now, forUpdate string
 	// reserve is the path of the file that holds space for the database, if it needs one.
@@ -64,7 +62,7 @@ func connectSQLite(path string) (dialect, error) {
 	}
 	db.SetMaxOpenConns(1) // as River's driver advises
 	return dialect{
-		db: db, driver: riversqlite.New(db), goose: goose.DialectSQLite3, reserve: path + ".reserve",
+		db: db, driver: riversqlite.New(db), reserve: path + ".reserve",
 		now: "CAST(unixepoch('subsec') * 1000 AS INTEGER)",
 		lock: func(context.Context) (func() error, error) {
 			lock := flock.New(path + ".lock")
@@ -84,7 +82,7 @@ func connectPostgres(address string) (dialect, error) {
 	db.SetMaxOpenConns(postgresConnections)
 	db.SetMaxIdleConns(postgresConnections)
 	return dialect{
-		db: db, driver: riverdatabasesql.New(db), goose: goose.DialectPostgres,
+		db: db, driver: riverdatabasesql.New(db),
 		now: "CAST(extract(epoch FROM clock_timestamp()) * 1000 AS BIGINT)", forUpdate: " FOR UPDATE",
 		lock: func(ctx context.Context) (func() error, error) { return lockPostgres(ctx, config) },
 	}, nil

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"embed"
 	"errors"
 	"fmt"
@@ -10,14 +11,30 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/pressly/goose/v3"
+	"github.com/riverqueue/river/riverdriver"
 	"github.com/riverqueue/river/rivermigrate"
 
 	"frost/internal/atomicfile"
 )
 
-//go:embed migrations
+// ourLine names frost's own migrations, which River's migrator applies after its own.
+const ourLine = "frost"
+
+//go:embed migration
 var migrations embed.FS
+
+type withOurLine struct{ riverdriver.Driver[*sql.Tx] }
+
+func (d withOurLine) GetMigrationLines() []string {
+	return append(d.Driver.GetMigrationLines(), ourLine)
+}
+
+func (d withOurLine) GetMigrationFS(line string) fs.FS {
+	if line == ourLine {
+		return migrations
+	}
+	return d.Driver.GetMigrationFS(line)
+}
 
 // prepare runs under a lock, since workers often start together.
 func (s *Store) prepare(ctx context.Context, dataDir string) (err error) {
@@ -33,27 +50,19 @@ func (s *Store) prepare(ctx context.Context, dataDir string) (err error) {
 }
 
 func (s *Store) migrate(ctx context.Context) error {
-	files, _ := fs.Sub(migrations, "migrations") // only a malformed name fails
-	ours, err := goose.NewProvider(s.goose, s.db, files, goose.WithTableName("frost_migration"))
-	if err != nil {
-		return err
+	for _, line := range []string{riverdriver.MigrationLineMain, ourLine} {
+		migrator, err := rivermigrate.New(withOurLine{s.driver}, &rivermigrate.Config{Line: line, Logger: s.log})
+		if err != nil {
+			return err
+		}
+		if _, err := migrator.ExistingVersions(ctx); err != nil {
+			return fmt.Errorf("%w; if a newer frost has used it, update this one", err)
+		}
+		if _, err := migrator.Migrate(ctx, rivermigrate.DirectionUp, nil); err != nil {
+			return err
+		}
 	}
-	if _, err := ours.Up(ctx); err != nil {
-		return err
-	}
-	current, known, err := ours.GetVersions(ctx)
-	if err != nil {
-		return err
-	}
-	if current > known {
-		return fmt.Errorf("its tables are of version %d, and this frost knows up to %d; update frost", current, known)
-	}
-	rivers, err := rivermigrate.New(s.driver, &rivermigrate.Config{Logger: s.log})
-	if err != nil {
-		return err
-	}
-	_, err = rivers.Migrate(ctx, rivermigrate.DirectionUp, nil)
-	return err
+	return nil
 }
 
 // pairWith ties a database to its data folder by a marker file. A worker with

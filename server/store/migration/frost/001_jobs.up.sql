@@ -1,7 +1,6 @@
 -- Both SQLite and PostgreSQL run this. Times are milliseconds since 1970 by the
 -- database's clock, and structures are JSON text.
 
--- +goose Up
 CREATE TABLE installation (id TEXT PRIMARY KEY);
 
 CREATE TABLE datasets (
