@@ -52,7 +52,7 @@ func (r running) addDataset(t *testing.T) string {
 	return decodeJSON[struct{ ID string }](t, reply).ID
 }
 
-func (r running) dataDir() string { return filepath.Dir(r.config.Jobs.ModelsDir()) }
+func (r running) dataDir() string { return r.config.Jobs.Dir() }
 
 func (r running) wantNoUploadsLeft(t *testing.T) {
 	t.Helper()

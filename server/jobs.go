@@ -2,6 +2,7 @@ package server
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
@@ -9,6 +10,7 @@ import (
 	"net/url"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/labstack/echo/v4"
@@ -83,25 +85,38 @@ func (s *Server) submitJob(c echo.Context) error {
 	return c.JSON(http.StatusOK, s.describe(job))
 }
 
-// openInput checks a job's settings as POST /translate would.
+// openInput fills in the settings that follow from the job's model.
 func (s *Server) openInput(request jobs.Request, settings map[string]string) (jobs.Input, error) {
 	entry, err := s.catalog.find(request.Model)
-	if err != nil || request.Kind != store.Translate && request.Kind != store.Eval {
-		return jobs.Input{Family: entry.Family, Save: entry.save}, err
+	if err != nil {
+		return jobs.Input{}, err
 	}
-	query := url.Values{"model": {request.Model}}
+	input := jobs.Input{Family: entry.Family, Save: entry.save}
+	if request.Kind == store.Translate || request.Kind == store.Eval {
+		return input, s.checkTranslation(entry, settings)
+	}
+	if width, blocks := entry.model.GeneratorSize(); width > 0 {
+		settings["generator_width"] = cmp.Or(settings["generator_width"], strconv.Itoa(width))
+		settings["generator_blocks"] = cmp.Or(settings["generator_blocks"], strconv.Itoa(blocks))
+	}
+	return input, nil
+}
+
+// checkTranslation checks a job's settings as POST /translate would.
+func (s *Server) checkTranslation(entry catalogEntry, settings map[string]string) error {
+	query := url.Values{"model": {entry.Name}}
 	for key, value := range settings {
 		if slices.Contains(translateParameters, key) && key != "model" {
 			query.Set(key, value)
 		}
 	}
 	if _, err := s.parseTranslateQuery(query.Encode()); err != nil {
-		return jobs.Input{}, err
+		return err
 	}
 	if !slices.Contains(entry.Directions, model.A2B) {
 		settings["direction"] = model.B2A.String()
 	}
-	return jobs.Input{Family: entry.Family, Save: entry.save}, nil
+	return nil
 }
 
 func (s *Server) findJobs(c echo.Context) ([]store.Job, *string, error) {

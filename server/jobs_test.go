@@ -52,7 +52,7 @@ func TestSubmitChecksTheRequest(t *testing.T) {
 		{``, 201, `"domain_a":"day","domain_b":"night","model":"fast"`},
 		{`, "config": {"max_train_time": "20m", "no_flip": true, "learning_rate": 2e-4, "granular_mode": "fuzzy"}`, 201, `"max_train_time":"20m"`},
 		{`, "config": {"model": "turbo", "prompt_a": "a street", "prompt_b": "a street at night"}`, 201, `"model":"turbo"`},
-		{`, "model": "tiny"`, 201, `"model":"cyclegan"`},
+		{`, "model": "tiny"`, 201, `"generator_blocks":"1","generator_width":"2","model":"cyclegan"`},
 		{`, "model": "tiny", "config": {"model": "fast"}`, 400, "cannot start from it"},
 		{`, "config": {"learning_rat": 1}`, 400, "did you mean learning_rate"},
 		{`, "config": {"learning_rate": -1}`, 400, "config: learning_rate"},

@@ -40,8 +40,8 @@ func (s *Server) uploadModel(c echo.Context) error {
 		if err != nil {
 			return err
 		}
-		if err := cmp.Or(s.catalog.checkVacant(name), s.catalog.library.Add(name, m, false)); err != nil {
-			return err
+		if err := s.catalog.library.Add(name, m, false); err != nil {
+			return cmp.Or(s.catalog.checkVacant(name), err) // another upload may have been quicker
 		}
 		m.Info.Name = name
 		s.config.Log.Info("model uploaded", "model", name, "family", m.Info.Family)

@@ -82,7 +82,7 @@ func (f *workerFlags) run(cmd *cobra.Command, global *globalFlags) error {
 		return err
 	}
 	return f.with(cmd.Context(), global.logger(cmd), func(service *jobs.Service) error {
-		if err := global.report(cmd, device, fmt.Sprintf("Taking jobs on %s (Ctrl-C stops)", device)); err != nil {
+		if err := global.report(cmd, device, fmt.Sprintf("Taking the jobs of %s on %s (Ctrl-C stops)", service.Dir(), device)); err != nil {
 			return err
 		}
 		group, ctx := errgroup.WithContext(cmd.Context())

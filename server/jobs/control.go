@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strconv"
 
-	"frost/server/datasets"
 	"frost/server/store"
 )
 
@@ -73,7 +72,7 @@ func (s *Service) draft(ctx context.Context, submission Submission) (job store.J
 		}
 	}
 	job = store.Job{
-		ID: store.NewID(), Kind: submission.Kind, Name: cmp.Or(submission.Name, datasets.Tidy(dataset.Name)), Dataset: dataset.ID,
+		ID: store.NewID(), Kind: submission.Kind, Name: submission.name(dataset), Dataset: dataset.ID,
 		Model: submission.Model, IdempotencyKey: submission.Key, RequestHash: submission.hash(),
 	}
 	if job.Plan, err = submission.plan(settings, dataset, input.Family); err != nil {

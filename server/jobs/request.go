@@ -82,6 +82,14 @@ func (r Request) hash() string {
 	return fmt.Sprintf("%x", sha256.Sum256(text))
 }
 
+// name calls an unnamed job after the model that it uses, or else after its data set.
+func (r Request) name(dataset store.Dataset) string {
+	if _, usesModel := commandFlags[r.Kind]; usesModel {
+		return cmp.Or(r.Name, datasets.Tidy(r.Model))
+	}
+	return cmp.Or(r.Name, dataset.Name)
+}
+
 // plan checks a request, and fills in what it leaves to its data set and to
 // the family of its input model, if it has one.
 func (r Request) plan(settings map[string]string, dataset store.Dataset, family string) (plan store.Plan, err error) {
@@ -95,7 +103,7 @@ func (r Request) plan(settings map[string]string, dataset store.Dataset, family 
 	if flags, ok := commandFlags[r.Kind]; ok {
 		return plan, checkFlags("config", plan.Config, flags)
 	}
-	defaults := map[string]string{"model": family, "domain_a": dataset.A.Name, "domain_b": dataset.B.Name, "checkpointing_seconds": checkpointSeconds}
+	defaults := map[string]string{"model": family, "domain_a": dataset.A.Name, "domain_b": dataset.B.Name}
 	for key, value := range defaults {
 		if _, given := plan.Config[key]; !given && value != "" {
 			plan.Config[key] = value
@@ -106,6 +114,9 @@ func (r Request) plan(settings map[string]string, dataset store.Dataset, family 
 		return plan, err
 	}
 	plan.Config["model"] = resolved.Model
+	if resolved.Model != config.ModelTurbo { // whose checkpoints take gigabytes
+		plan.Config["checkpointing_seconds"] = cmp.Or(plan.Config["checkpointing_seconds"], checkpointSeconds)
+	}
 	if family != "" && family != resolved.Model {
 		return plan, fmt.Errorf("%s is a %s model, so a %s one cannot start from it; leave model out of the config", r.Model, family, resolved.Model)
 	}

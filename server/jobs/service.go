@@ -67,6 +67,9 @@ func Open(ctx context.Context, dir, database string, log *slog.Logger) (s *Servi
 // Close closes the database.
 func (s *Service) Close() error { return s.Store.Close() }
 
+// Dir is the data folder.
+func (s *Service) Dir() string { return s.dir }
+
 // ModelsDir is the folder of the named models.
 func (s *Service) ModelsDir() string { return filepath.Join(s.dir, "models") }
 

@@ -13,6 +13,10 @@ import (
 	"syscall"
 	"testing"
 
+	"frost/internal/hub"
+	"frost/internal/hub/hubtest"
+	"frost/model/turbo/seeded"
+	"frost/model/vision/standin"
 	"frost/train/eval/evaltest"
 )
 
@@ -63,7 +67,7 @@ func TestEveryKindOfJob(t *testing.T) {
 		scoring := object{"networks": "dinov2", "limit": 2}
 		study := tiny(2, object{"domain_a": hostile})
 		for file, request := range map[string]object{
-			"model.safetensors": {"model": trained, "config": tiny(2, object{"model": "fast"})},
+			"model.safetensors": {"model": trained, "config": object{"max_train_steps": 2, "load_size": 32, "crop_size": 32}},
 			"translated/trainB": {"kind": "translate", "model": trained, "config": object{"direction": "b2a", "lock": 0.5, "detail": 0, "format": "jpeg"}},
 			"metrics.json":      {"kind": "eval", "model": trained, "config": scoring},
 			"study/report.html": {"kind": "study", "config": study, "sweep": object{"granular_mode": []string{"none", "fuzzy"}}, "eval": scoring},
@@ -80,14 +84,23 @@ func TestEveryKindOfJob(t *testing.T) {
 	})
 }
 
-func TestAJobThatCannotRunSaysWhy(t *testing.T) {
+func TestTurboSaysWhatItLacksAndTrainsOnceThatIsSupplied(t *testing.T) {
+	hubtest.Isolate(t)
 	r := newRig(t, "")
 	r.serve()
-	config := object{"model": "turbo", "prompt_a": "day", "prompt_b": "night"}
+	config := object{
+		"model": "turbo", "prompt_a": seeded.PromptA, "prompt_b": seeded.PromptB, "lora_rank_unet": 2, "lora_rank_vae": 2,
+		"train_img_prep": "resize_18_randomcrop_16x16_hflip", "max_train_steps": 2,
+	}
 	failed := r.awaitStatus(r.submit(object{"dataset": r.addDataset(), "config": config}), "failed")
 	if !strings.Contains(failed.Error, "HF_HUB_OFFLINE") || failed.Attempts != 1 {
 		t.Errorf("without its base model, the job ended as %+v", failed)
 	}
+	must(0, standin.Write(hub.Home(), standin.Tiny()))
+	must(0, os.CopyFS(hub.SDTurbo.SuppliedDir(), os.DirFS(seeded.Folder(t))))
+	r.want(200, "POST /jobs/"+failed.ID+"/resume", nil)
+	r.want(201, "POST /models?name=copy", r.finishedModel(failed.ID))
+	r.want(200, "POST /translate?model=copy", picture(0, 0, 40))
 }
 
 func TestShutdownSavesAndHandsTheJobOn(t *testing.T) {
