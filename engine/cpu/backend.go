@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"sync/atomic"
 
 	"frost/engine"
 	"frost/engine/cpu/kernel"
@@ -42,6 +43,8 @@ type machine struct {
 	team        *team
 	arena       []float32
 	turn        chan struct{}
+	// trains says that some program updates variables. Those that draw its samples save memory as it does.
+	trains atomic.Bool
 }
 
 // New returns a CPU back end.
@@ -99,7 +102,9 @@ func (b *backend) Compile(graphs ...*engine.Graph) (engine.Program, error) {
 	}
 	c := &compiler{program: &program{backend: b, plan: plan, deferred: map[*engine.Variable]bool{}}, kept: map[*keptWeights]int{}}
 	for variable := range plan.Variables() {
-		c.trains = c.trains || plan.Updates(variable)
+		if plan.Updates(variable) {
+			b.trains.Store(true)
+		}
 	}
 	for _, v := range plan.Outputs {
 		c.tensor(v) // notes a deferred variable

@@ -9,9 +9,8 @@ import (
 // compiler lowers the steps of a plan to a program's passes.
 type compiler struct {
 	*program
-	step   int
-	kept   map[*keptWeights]int // the length of each
-	trains bool                 // whether the program updates any variable
+	step int
+	kept map[*keptWeights]int // the length of each
 }
 
 func (c *compiler) lower(v *engine.Value) error {

@@ -44,7 +44,7 @@ func (c *compiler) matrixConv(conv *convolution) {
 	depth := m.cutSlabs()
 	m.budget = budgetFor(depth)
 	// Training reads frozen weights both ways, and two float32 copies of a large model would not fit.
-	m.streamed = c.trains && !m.int16 && conv.weights.shape.Len() > largestKeptTwice
+	m.streamed = c.trains.Load() && !m.int16 && conv.weights.shape.Len() > largestKeptTwice
 	if m.streamed {
 		c.resident(conv)
 	} else {
