@@ -8,6 +8,7 @@ seeders. Each gradient and each change of a weight is stored as a sketch.
 
 import tempfile
 from collections import Counter
+from copy import deepcopy
 from dataclasses import asdict
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from safetensors.torch import save_file
 from torch import Tensor
 from torch.nn import functional
 
+from dump_training import KinkDistance
 from iteration import Side
 from judges import write_standins
 from turbo import Turbo, write_seeded
@@ -25,6 +27,8 @@ from turbo_iteration import AUGMENTATIONS, DOMAINS, NOISES, Optimiser, Settings,
 PATH = "train/testdata/turbo.safetensors"
 BATCH, SIZE, LATENT = 2, 40, 4
 SKETCH = 8
+# A few times float32's error in an activation, relative to its layer's size.
+KINK_MARGIN = 3e-6
 # No two weights are equal, and some updates are clipped. See dump_training.py for the epsilon.
 SETTINGS = Settings(
     lambda_gan=0.7,
@@ -75,6 +79,16 @@ def step(trainer: Trainer, inputs: dict[str, Tensor]) -> dict[str, float]:
     return trainer.step(a, b, wide)
 
 
+def safe_inputs(trainer: Trainer) -> dict[str, Tensor]:
+    """Draw until rounding would pick no slope in the first iteration."""
+    while True:
+        inputs, trial, kinks = draw_inputs(), deepcopy(trainer), KinkDistance()
+        with kinks:
+            step(trial, inputs)
+        if kinks.nearest > KINK_MARGIN:
+            return inputs
+
+
 def record(trainer: Trainer, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
     """Run two iterations on the same inputs, and keep all of the first and the second's losses."""
     dump = {f"input/{name}": tensor for name, tensor in inputs.items()}
@@ -106,7 +120,7 @@ def main() -> None:
         write_seeded(home)
         write_standins(home)
         trainer = Trainer(Turbo(home, home / "model.safetensors").double(), home, SETTINGS)
-        dump = record(trainer, draw_inputs())
+        dump = record(trainer, safe_inputs(trainer))
     config = asdict(SETTINGS) | {"train_img_prep": f"resize_{SIZE}", "granular_mode": "fuzzy"}
     metadata = {"config": " ".join(f"{key}={value}" for key, value in config.items())}
     save_file({name: t.detach().float().contiguous() for name, t in dump.items()}, PATH, metadata)
