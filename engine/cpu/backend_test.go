@@ -143,6 +143,24 @@ func TestProgramsShareTheArenaSafely(t *testing.T) {
 	enginetest.Must(t, group.Wait())
 }
 
+func TestDeferredWeightsKeepOneCopyAcrossSizes(t *testing.T) {
+	values, fills := enginetest.Random(1, 16, 3, 3, 16).Data, 0
+	weight := engine.Deferred(func(dst []float32) { fills++; copy(dst, values) }, 16, 3, 3, 16)
+	backend := open(t, cpu.Options{})
+	for i, side := range []int{4, 5, 20, 24, 4} { // the larger two are Winograd's
+		run := func(weight *engine.Variable) []float32 {
+			g := engine.NewGraph()
+			y := g.Read(enginetest.Random(2, 1, side, side, 16)).Conv(g.Read(weight), nil, engine.Window{Stride: 1, Pad: 1})
+			g.Output(y)
+			return enginetest.Run(t, backend, g).Of(y)
+		}
+		enginetest.WantClose(t, "result", run(weight), run(engine.VariableOf(values, weight.Shape...)), 0)
+		if want := 1 + i/2; fills != want || weight.Data != nil {
+			t.Errorf("at side %d: %d fills and %d values held, want %d and none", side, fills, len(weight.Data), want)
+		}
+	}
+}
+
 func TestCompileRefusesWhatCannotFit(t *testing.T) {
 	const floats = 1 << 20
 	for name, build := range map[string]func(g *engine.Graph) *engine.Value{

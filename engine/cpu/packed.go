@@ -30,6 +30,7 @@ type packKey struct {
 type keptWeights struct {
 	data    []float32
 	version uint64
+	layout  layout
 }
 
 // packed adds the pass that lays a convolution's weights out for its products.
@@ -54,15 +55,19 @@ func (c *compiler) packed(conv *convolution, layout layout, length, jobs int, pa
 		return dst
 	}
 	key := packKey{c.set, c.int16, [4]int(conv.weights.shape), layout, conv.Window, conv.transposed, conv.weights.origin}
+	if filling != nil {
+		// A large model keeps one copy, not one for each size of picture that it has seen.
+		key.layout = directLayout
+	}
 	kept := variable.Attached(key, func() any { return &keptWeights{} }).(*keptWeights)
-	dst, c.kept[kept] = tensor{home: &kept.data}, length
-	stale := func() bool { return kept.data == nil || kept.version != variable.Version() }
+	dst, c.kept[kept] = tensor{home: &kept.data}, max(c.kept[kept], length)
+	stale := func() bool { return kept.data == nil || kept.version != variable.Version() || kept.layout != layout }
 	packing.needed = func() bool {
 		if !stale() {
 			return false
 		}
 		grow(&kept.data, length)
-		kept.version = variable.Version()
+		kept.version, kept.layout = variable.Version(), layout
 		return true
 	}
 	if filling != nil {
