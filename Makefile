@@ -4,7 +4,7 @@ GOLANGCI_VERSION := v2.15.0
 GOLANGCI_LINT    := .tools/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
 PYTHON_TOOLS     := .tools/lint-venv
 
-include frontend/web.mk gpu/gpu.mk bench/bench.mk
+include frontend/web.mk gpu/gpu.mk bench/bench.mk release/release.mk
 
 .PHONY: build bin/frost run test test-all test-jobs bench-jobs test-wasm test-race test-arm64 lint go-lint python-lint check-generated
 

@@ -32,7 +32,8 @@ func NamedPath(dir, name string) (string, error) {
 	return filepath.Join(dir, name+extension), nil
 }
 
-func namedModels() []string {
+// NamedModels lists the names in NamedDir.
+func NamedModels() []string {
 	names, _ := fs.Glob(os.DirFS(NamedDir()), "*"+extension) // fails only on a malformed pattern
 	for i, name := range names {
 		names[i] = strings.TrimSuffix(name, extension)

@@ -50,12 +50,12 @@ func (b bundle) open(nameOrPath string) (*Model, error) {
 		return nil, err
 	case slices.Contains(b.names(), nameOrPath):
 		return b.load(nameOrPath)
-	case slices.Contains(namedModels(), nameOrPath):
+	case slices.Contains(NamedModels(), nameOrPath):
 		return b.openNamed(nameOrPath)
 	case isFolder:
 		return nil, fmt.Errorf("%s has no %s; give the folder of a run that has saved one, or a model file", nameOrPath, FileName)
 	}
-	return nil, fmt.Errorf("%s is not a file, a run folder or one of the models %v; check the spelling, or get it with frost models pull", nameOrPath, append(b.names(), namedModels()...))
+	return nil, fmt.Errorf("%s is not a file, a run folder or one of the models %v; check the spelling, or get it with frost models pull", nameOrPath, append(b.names(), NamedModels()...))
 }
 
 // nameOf calls a model after its file, or a run's model after the run.

@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -52,14 +51,6 @@ type gpuReport struct {
 	Driver     string   `json:"driver"`
 	Precision  string   `json:"precision"`
 	Libraries  []string `json:"libraries"`
-}
-
-// version is the commit that the program was built from, as Go records it.
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok {
-		return info.Main.Version
-	}
-	return "unknown"
 }
 
 func (g *globalFlags) openCPU() (engine.Backend, error) {

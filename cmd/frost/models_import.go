@@ -100,35 +100,3 @@ func defaultModelName(source string) string {
 	}
 	return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
 }
-
-func newExportCommand(global *globalFlags) *cobra.Command {
-	var output string
-	var overwrite bool
-	cmd := &cobra.Command{
-		Use: "export MODEL", Short: "Write a model as one .safetensors file, to pass on", Args: cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			m, err := model.Open(args[0])
-			if err != nil {
-				return err
-			}
-			path := cmp.Or(output, m.Info.Name+".safetensors")
-			if err := exportModel(m, path, overwrite); err != nil {
-				return err
-			}
-			return global.report(cmd, map[string]string{"model": path}, "wrote "+path)
-		},
-	}
-	cmd.Flags().StringVarP(&output, "output", "o", "", "the `file` to write (default: NAME.safetensors)")
-	cmd.Flags().BoolVar(&overwrite, "overwrite", false, "replace the file if it exists")
-	return cmd
-}
-
-func exportModel(m *model.Model, path string, overwrite bool) error {
-	if !strings.EqualFold(filepath.Ext(path), ".safetensors") {
-		return fmt.Errorf("%s: a model is written as safetensors; give a name that ends in .safetensors", path)
-	}
-	if _, err := os.Lstat(path); err == nil && !overwrite {
-		return fmt.Errorf("%s exists; choose another name with -o, or pass --overwrite", path)
-	}
-	return m.Save(path)
-}

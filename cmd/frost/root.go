@@ -28,6 +28,7 @@ func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:               "frost",
 		Short:             "Unpaired image translation: train on two folders, translate in one pass",
+		Version:           version(),
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return global.apply(cmd) },
@@ -49,6 +50,7 @@ func newRootCommand() *cobra.Command {
 	root.AddCommand(newServeCommand(global))
 	root.AddCommand(newWorkerCommand(global))
 	root.AddCommand(newDoctorCommand(global))
+	addCompletions(root)
 	return root
 }
 

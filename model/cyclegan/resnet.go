@@ -69,7 +69,7 @@ func (s ResNetShape) conv3(in, out, stride int) nn.ConvShape {
 
 func (s ResNetShape) down(in, out int) nn.Sequential {
 	if s.BlurDown {
-		return nn.Sequential{nn.NewConv(s.conv3(in, out, 1)), s.norm(out), nn.ReLU, nn.Func(blurDown)}
+		return nn.Sequential{nn.NewConv(s.conv3(in, out, 1)), s.norm(out), nn.ReLU, nn.Func(nn.BlurDown)}
 	}
 	return nn.Sequential{nn.NewConv(s.conv3(in, out, 2)), s.norm(out), nn.ReLU}
 }
@@ -107,16 +107,3 @@ type residual struct {
 }
 
 func (r residual) Forward(x *engine.Value) *engine.Value { return x.Add(r.Layers.Forward(x)) }
-
-// blurDown halves an image through the filter (1, 2, 1), mirrored at the edges.
-func blurDown(x *engine.Value) *engine.Value {
-	return x.Resample(func(extent int) engine.Taps {
-		taps := make(engine.Taps, (extent+1)/2)
-		for i := range taps {
-			for offset, weight := range []float32{0.25, 0.5, 0.25} {
-				taps[i] = append(taps[i], engine.Tap{Source: engine.Reflect(2*i+offset-1, extent), Weight: weight})
-			}
-		}
-		return taps
-	})
-}

@@ -25,6 +25,14 @@ type setting struct {
 
 func (c *Config) settings() []setting { return settingsIn(reflect.ValueOf(c).Elem(), "") }
 
+// Keys lists the key of every setting, of any family.
+func Keys() (keys []string) {
+	for _, s := range new(Config).settings() {
+		keys = append(keys, s.key)
+	}
+	return keys
+}
+
 func settingsIn(group reflect.Value, families string) (all []setting) {
 	for field, value := range group.Fields() {
 		key, option, _ := strings.Cut(field.Tag.Get("yaml"), ",")

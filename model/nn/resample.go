@@ -13,3 +13,16 @@ func DoubleBilinear(x *engine.Value) *engine.Value {
 		return taps
 	})
 }
+
+// BlurDown halves an image through the filter (1, 2, 1), mirrored at the edges.
+func BlurDown(x *engine.Value) *engine.Value {
+	return x.Resample(func(extent int) engine.Taps {
+		taps := make(engine.Taps, (extent+1)/2)
+		for i := range taps {
+			for offset, weight := range []float32{0.25, 0.5, 0.25} {
+				taps[i] = append(taps[i], engine.Tap{Source: engine.Reflect(2*i+offset-1, extent), Weight: weight})
+			}
+		}
+		return taps
+	})
+}
