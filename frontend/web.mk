@@ -7,9 +7,9 @@ WEB_WASM     := frontend/generated/masks.wasm
 WEB_WASM_JS  := frontend/generated/wasm_exec.js
 
 WEB_SOURCES      := $(shell find frontend/src frontend/samples) frontend/index.html frontend/vite.config.ts frontend/tsconfig.json
-WEB_WASM_SOURCES := $(shell find wasm masks photo/resize -name '*.go' ! -name '*_test.go') go.mod go.sum
+WEB_WASM_SOURCES := $(shell find wasm masks photo/resize internal/cellgrid internal/pcg64 internal/pngfile -name '*.go' ! -name '*_test.go') go.mod go.sum
 
-.PHONY: web web-lint test-browser
+.PHONY: web web-lint test-browser bench-studio
 
 web: $(WEB_APP)
 
@@ -18,6 +18,9 @@ web-lint: $(WEB_PACKAGES)
 
 test-browser: bin/frost $(WEB_PACKAGES)
 	cd frontend && npm run --silent test:browser
+
+bench-studio: bin/frost $(WEB_PACKAGES)
+	cd frontend && npm run --silent bench
 
 $(WEB_APP): $(WEB_SOURCES) $(WEB_PACKAGES) $(WEB_WASM) $(WEB_WASM_JS)
 	cd frontend && npm run --silent build

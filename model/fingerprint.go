@@ -7,13 +7,16 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+
+	"frost/model/turbo"
 )
 
 // Fingerprint changes with whatever of a model changes its results. Its name and place do not count.
 func (m *Model) Fingerprint() string {
 	hash := sha256.New()
-	_, _ = fmt.Fprintln(hash, m.Info.Family, m.Info.Scale, m.Info.Prompts, m.Info.Base) // a hash never fails
+	_, _ = fmt.Fprintln(hash, m.Info.Family, m.Info.Scale, m.Info.Prompts) // a hash never fails
 	if generator := m.turbo(); generator != nil {
+		_, _ = fmt.Fprintln(hash, turbo.Source(m.Info.Base).Location)
 		tensors := generator.Tensors()
 		for _, name := range slices.Sorted(maps.Keys(tensors)) {
 			_ = binary.Write(hash, binary.LittleEndian, tensors[name].Values())

@@ -12,8 +12,16 @@ import (
 	"frost/wasm/maskwire"
 )
 
+// object becomes a JavaScript object.
+type object = map[string]any
+
 func main() {
-	js.Global().Set("frostMasks", map[string]any{"compute": export(compute)})
+	var preview steering
+	js.Global().Set("frostMasks", object{
+		"load": export(preview.load), "wipe": export(preview.wipe), "line": export(preview.line),
+		"pack": export(preview.pack), "layers": export(preview.layers),
+		"defaults": export(defaults), "shrink": export(shrink), "explore": export(explore), "npz": export(npz),
+	})
 	select {}
 }
 
@@ -28,28 +36,18 @@ func export(call func(args []js.Value) (any, error)) js.Func {
 	})
 }
 
-// compute takes RGBA pixels, their width and height, and a mode's name.
-func compute(args []js.Value) (any, error) {
-	img := image.NewNRGBA(image.Rect(0, 0, args[1].Int(), args[2].Int()))
-	js.CopyBytesToGo(img.Pix, args[0])
-	mode, err := masks.ParseMode(args[3].String())
-	if err != nil {
-		return nil, err
-	}
-	analysis, err := masks.Analyze(img, masks.DefaultParams())
-	if err != nil {
-		return nil, err
-	}
-	raw := maskwire.Raw(analysis.Mask(mode))
-	packed, err := maskwire.Pack(raw)
-	if err != nil {
-		return nil, err
-	}
-	return map[string]any{"values": bytesToJS(raw), "packed": bytesToJS(packed)}, nil
+func pictureFromJS(picture js.Value) *image.NRGBA {
+	img := image.NewNRGBA(image.Rect(0, 0, picture.Get("width").Int(), picture.Get("height").Int()))
+	js.CopyBytesToGo(img.Pix, picture.Get("pixels"))
+	return img
 }
 
 func bytesToJS(data []byte) js.Value {
 	array := js.Global().Get("Uint8Array").New(len(data))
 	js.CopyBytesToJS(array, data)
 	return array
+}
+
+func floatsToJS(values []float32) js.Value {
+	return js.Global().Get("Float32Array").New(bytesToJS(maskwire.Raw(&masks.Mask{Values: values})).Get("buffer"))
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -37,9 +38,9 @@ func newTranslateCommand(global *globalFlags) *cobra.Command {
 		RunE: func(cmd *cobra.Command, inputs []string) error { return f.run(cmd, global, inputs) },
 	}
 	flags := cmd.Flags()
-	flags.StringVarP(&f.model, "model", "m", "", "a bundled model's name, a run folder, or a .safetensors or .pth file (default: the first bundled model)")
+	flags.StringVarP(&f.model, "model", "m", "", "a name from frost models list, a run folder, or a .safetensors, .pth or .pkl file (default: the first bundled model)")
 	flags.StringVarP(&f.output, "output", "o", "translated", "the folder for the results, or a .png or .jpg file for one picture")
-	flags.StringVar(&f.direction, "direction", "a2b", "a2b or b2a")
+	flags.StringVar(&f.direction, "direction", "", "a2b or b2a (default: a2b, or the only one that the model has)")
 	flags.StringVar(&f.size, "size", "auto", "the short side that the network sees: auto, native or a number of pixels")
 	flags.StringVar(&f.prompt, "prompt", "", "what a turbo model should make (default: the model's own prompt)")
 	flags.Uint64Var(&f.seed, "seed", 0, "makes a turbo model sample; 0 takes the mean")
@@ -104,9 +105,6 @@ func (f translateFlags) settings() (blend.Settings, error) {
 }
 
 func (f translateFlags) openModel() (loaded *model.Model, options model.Options, err error) {
-	if options.Direction, err = model.ParseDirection(f.direction); err != nil {
-		return nil, options, err
-	}
 	if options.Size, err = model.ParseSize(f.size); err != nil {
 		return nil, options, err
 	}
@@ -116,6 +114,9 @@ func (f translateFlags) openModel() (loaded *model.Model, options model.Options,
 		loaded, err = model.Open(f.model)
 	}
 	if err != nil {
+		return nil, options, err
+	}
+	if options.Direction, err = model.ParseDirection(cmp.Or(f.direction, loaded.Info.Directions[0].String())); err != nil {
 		return nil, options, err
 	}
 	options.Prompt, options.Seed = f.prompt, f.seed

@@ -1,5 +1,8 @@
 import type { VNode } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import type { Photo } from "./api/socket";
 import { useConnection } from "./api/useConnection";
+import { ExplorerView } from "./explorer/ExplorerView";
 import { linkTo, usePlace, type View, views } from "./navigation";
 import { TrainView } from "./train/TrainView";
 import { TranslateView } from "./translate/TranslateView";
@@ -19,6 +22,12 @@ const statusText = {
 export function App(): VNode {
   const { status, server, socket, retry, refreshModels } = useConnection();
   const { view, parameters } = usePlace();
+  const [photo, setPhoto] = useState<Photo>();
+  const locked = status === "locked";
+  // Training may have added a model since.
+  useEffect(() => {
+    if (view === "translate") void refreshModels();
+  }, [view, refreshModels]);
   return (
     <>
       <header class="bar">
@@ -37,15 +46,23 @@ export function App(): VNode {
           <span>{statusText[status]}</span>
         </span>
       </header>
-      {status === "locked" ? (
-        <TokenForm onSaved={retry} />
-      ) : (
-        server && (
-          <>
-            {view === "translate" && <TranslateView server={server} socket={socket} />}
-            {view === "train" && <TrainView server={server} parameters={parameters} onModelsChanged={refreshModels} />}
-          </>
-        )
+      {/* The first two views stay alive while hidden, and so keep their photos and strokes. */}
+      {server && (
+        <TranslateView
+          active={view === "translate" && !locked}
+          server={server}
+          socket={socket}
+          model={view === "translate" ? (parameters.get("model") ?? undefined) : undefined}
+          onPhoto={setPhoto}
+        />
+      )}
+      <ExplorerView active={view === "masks"} translated={photo} />
+      {view === "train" && server && !locked && (
+        <TrainView server={server} parameters={parameters} onModelsChanged={refreshModels} />
+      )}
+      {view !== "masks" && locked && <TokenForm onSaved={retry} />}
+      {view !== "masks" && status === "lost" && !server && (
+        <p class="unreachable">The server cannot be reached. Is frost serve still running? Masks works without it.</p>
       )}
     </>
   );

@@ -1,7 +1,9 @@
 import { render } from "preact";
+import "./ui/base.css";
+import "./ui/controls.css";
+import "./ui/studio.css";
 import { adoptTokenFromAddress } from "./api/token";
 import { App } from "./App";
-import "./ui/base.css";
 
 adoptTokenFromAddress();
 render(<App />, document.body);

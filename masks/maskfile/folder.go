@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"frost/masks"
+	"frost/masks/maskfile/archive"
 )
 
 // The subfolders that hold the masks of a data set's two training folders.
@@ -68,30 +69,10 @@ func (f *Folder) Write(image string, analysis *masks.Analysis, save Saver) (Reco
 	record := Record{Filename: filepath.ToSlash(image), Stem: filepath.ToSlash(f.stems[image])}
 	for _, mode := range masks.Modes() {
 		mask := analysis.Mosaic(mode)
-		if err := save(f.Path(image, mode), func(w io.Writer) error { return WriteMask(w, mask) }); err != nil {
+		if err := save(f.Path(image, mode), func(w io.Writer) error { return archive.WriteMask(w, mask) }); err != nil {
 			return Record{}, err
 		}
 		record.describe(mode, mask)
 	}
-	return record, save(filepath.Join(f.dir, f.stems[image]+"_stats.npz"), func(w io.Writer) error { return WriteStatistics(w, analysis) })
-}
-
-// WriteMask writes the archive of one mask.
-func WriteMask(w io.Writer, mask *masks.Mosaic) error {
-	return writeArchive(w, []array{newMatrix(maskKey, mask)})
-}
-
-// WriteStatistics writes the archive of an image's balls.
-func WriteStatistics(w io.Writer, analysis *masks.Analysis) error {
-	return writeArchive(w, append(ballArrays("fine", analysis.Fine.Balls), ballArrays("coarse", analysis.Coarse.Balls)...))
-}
-
-func ballArrays(scale string, balls []masks.Ball) []array {
-	var lower, upper, mean []float32
-	for _, ball := range balls {
-		lower = append(lower, float32(ball.Lower))
-		upper = append(upper, float32(ball.Upper))
-		mean = append(mean, float32(ball.Mean))
-	}
-	return []array{newVector(scale+"_L", lower), newVector(scale+"_U", upper), newVector(scale+"_mean_b", mean)}
+	return record, save(filepath.Join(f.dir, f.stems[image]+"_stats.npz"), func(w io.Writer) error { return archive.WriteStatistics(w, analysis) })
 }

@@ -14,10 +14,10 @@ import (
 	"github.com/x448/float16"
 
 	"frost/masks"
+	"frost/masks/maskfile/archive"
 )
 
 const (
-	maskKey = "mask"
 	// white stands for 1 in a mask that holds nothing else but zeros.
 	white = 255
 	// maxArrayBytes admits an 8192 x 8192 mask in half precision, with room to spare.
@@ -37,8 +37,8 @@ func Read(path string) (*masks.Mask, error) {
 	return mask, nil
 }
 
-func decode(archive []byte) (*masks.Mask, error) {
-	data, err := extract(archive, maskKey)
+func decode(file []byte) (*masks.Mask, error) {
+	data, err := extract(file, archive.MaskKey)
 	if err != nil {
 		return nil, err
 	}
@@ -69,8 +69,8 @@ func sides(shape []int) []int {
 }
 
 // extract reads a whole entry, which verifies its checksum. The only entry will do for any key.
-func extract(archive []byte, key string) ([]byte, error) {
-	reader, err := npz.NewReader(bytes.NewReader(archive), int64(len(archive)))
+func extract(file []byte, key string) ([]byte, error) {
+	reader, err := npz.NewReader(bytes.NewReader(file), int64(len(file)))
 	if err != nil {
 		return nil, errors.New("not a complete .npz file")
 	}

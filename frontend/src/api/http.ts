@@ -1,3 +1,4 @@
+import { type Parts, presentParts } from "./message";
 import { token } from "./token";
 
 export type Direction = "a2b" | "b2a";
@@ -7,19 +8,21 @@ export interface Model {
   name: string;
   domain_a: string;
   domain_b: string;
+  /** The short side that it was trained at. */
+  scale: number;
   directions: Direction[];
+  prompted: boolean;
+  prompts?: Partial<Record<Direction, string>>;
 }
 
 export interface Server {
   models: Model[];
   maxUploadBytes: number;
+  maxWorkingPixels: number;
 }
 
-/** The settings that a preview and a download share. */
-export interface Settings {
-  model: string;
-  direction: Direction;
-}
+/** What a preview, a download and the command line share, under the names that they all use. */
+export type Settings = Partial<Record<"model" | "direction" | "size" | "prompt" | "seed" | "lock" | "detail", string>>;
 
 /** An RFC 9457 problem object. */
 export interface Problem {
@@ -62,15 +65,15 @@ export async function get<T>(path: string): Promise<T> {
 
 export async function describeServer(): Promise<Server> {
   const [{ limits }, { models }] = await Promise.all([
-    get<{ limits: { upload_bytes: number } }>("health"),
+    get<{ limits: { upload_bytes: number; working_pixels: number } }>("health"),
     get<{ models: Model[] }>("models"),
   ]);
-  return { models, maxUploadBytes: limits.upload_bytes };
+  return { models, maxUploadBytes: limits.upload_bytes, maxWorkingPixels: limits.working_pixels };
 }
 
-/** Translates a photo at its own size. */
-export async function translate(photo: Blob, settings: Settings, format: ImageFormat): Promise<Blob> {
+/** Translates the file named image, at its own size. */
+export async function translate(files: Parts, query: Record<string, string>, signal: AbortSignal): Promise<Blob> {
   const body = new FormData();
-  body.set("image", photo);
-  return (await call(endpoint("translate", { ...settings, format }), { method: "POST", body })).blob();
+  for (const [name, data] of presentParts(files)) body.set(name, new Blob([data]));
+  return (await call(endpoint("translate", query), { method: "POST", body, signal })).blob();
 }

@@ -3,6 +3,13 @@
 
 export type Bytes = Uint8Array<ArrayBuffer>;
 
+/** Binary parts by name. Those that are undefined are left out. */
+export type Parts = Record<string, Bytes | undefined>;
+
+export function presentParts(parts: Parts): [string, Bytes][] {
+  return Object.entries(parts).flatMap(([name, data]) => (data ? [[name, data]] : []));
+}
+
 export interface Message<Header> {
   header: Header;
   part: (name: string) => Bytes;
@@ -15,12 +22,19 @@ interface PartEntry {
 
 const prefixBytes = 4;
 
-export function encodeMessage(header: object, parts: Record<string, Bytes>): Blob {
-  const entries = Object.entries(parts).map(([name, data]): PartEntry => ({ name, bytes: data.length }));
+/** Returns bytes and not a Blob, which a socket would first have to read back from another process. */
+export function encodeMessage(header: object, parts: Parts): Bytes {
+  const present = presentParts(parts);
+  const entries = present.map(([name, data]): PartEntry => ({ name, bytes: data.length }));
   const json = new TextEncoder().encode(JSON.stringify({ ...header, parts: entries }));
-  const prefix = new DataView(new ArrayBuffer(prefixBytes));
-  prefix.setUint32(0, json.length);
-  return new Blob([prefix, json, ...Object.values(parts)]);
+  const message = new Uint8Array(entries.reduce((sum, { bytes }) => sum + bytes, prefixBytes + json.length));
+  new DataView(message.buffer).setUint32(0, json.length);
+  let offset = prefixBytes;
+  for (const data of [json, ...present.map(([, data]) => data)]) {
+    message.set(data, offset);
+    offset += data.length;
+  }
+  return message;
 }
 
 export function decodeMessage<Header>(buffer: ArrayBuffer): Message<Header> {

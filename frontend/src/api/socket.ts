@@ -1,10 +1,22 @@
+import type { Size } from "../masks/types";
 import { endpoint, type Problem, ProblemError, type Settings } from "./http";
-import { type Bytes, decodeMessage, encodeMessage, type Message } from "./message";
+import { type Bytes, decodeMessage, encodeMessage, type Message, type Parts } from "./message";
 import { token } from "./token";
 
-export interface Size {
-  width: number;
-  height: number;
+/** A part of a picture, in fractions of its sides. */
+export interface Box {
+  left: number;
+  top: number;
+  right: number;
+  bottom: number;
+}
+
+/** A part of the photo, and the size to draw it at. */
+export type View = Box & Size;
+
+interface Header extends Settings {
+  view?: View;
+  original?: boolean;
 }
 
 /** A file's bytes, read once so that later changes on disk do not matter. */
@@ -16,11 +28,13 @@ export interface Photo {
 /** The header of the reply to each type of request. */
 interface Replies {
   prepare: { photo: Size; working: Size };
-  render: { drift: number; heat: Size };
+  render: { drift: number; plain_drift: number; heat: Size };
 }
 
 interface Envelope {
   id: number;
+  type: string;
+  done?: number;
   problem?: Problem;
 }
 
@@ -28,6 +42,7 @@ interface Pending {
   id: number;
   resolve: (reply: Message<unknown>) => void;
   reject: (error: Error) => void;
+  onProgress?: (done: number) => void;
 }
 
 /** Ends a request that was replaced by a newer one or lost its connection. It is not a failure. */
@@ -67,18 +82,26 @@ export class PreviewSocket {
   request<Type extends keyof Replies>(
     type: Type,
     photo: Photo,
-    settings: Settings,
-    parts: Record<string, Bytes> = {},
+    header: Header,
+    parts: Parts = {},
+    onProgress?: (done: number) => void,
   ): Promise<Message<Replies[Type]>> {
     this.pending?.reject(new Abandoned());
     if (this.socket.readyState !== WebSocket.OPEN) return Promise.reject(new Abandoned());
     const id = ++this.lastId;
     const sent = photo === this.uploaded ? parts : { ...parts, image: photo.bytes };
     this.uploaded = photo;
-    this.socket.send(encodeMessage({ id, type, ...settings }, sent));
+    this.socket.send(encodeMessage({ id, type, ...header }, sent));
     return new Promise((resolve, reject) => {
-      this.pending = { id, reject, resolve: (reply) => resolve(reply as Message<Replies[Type]>) };
+      this.pending = { id, reject, onProgress, resolve: (reply) => resolve(reply as Message<Replies[Type]>) };
     });
+  }
+
+  /** Stops whatever the server is doing for this connection. */
+  cancel(): void {
+    this.pending?.reject(new Abandoned());
+    if (this.socket.readyState === WebSocket.OPEN)
+      this.socket.send(encodeMessage({ id: ++this.lastId, type: "cancel" }, {}));
   }
 
   close(): void {
@@ -86,9 +109,10 @@ export class PreviewSocket {
   }
 
   private receive(reply: Message<Envelope>): void {
-    const { id, problem } = reply.header;
+    const { id, type, done, problem } = reply.header;
     if (id !== this.pending?.id) return;
     if (problem) this.pending.reject(new ProblemError(problem));
+    else if (type === "progress") this.pending.onProgress?.(done ?? 0);
     else this.pending.resolve(reply);
   }
 }

@@ -7,11 +7,4 @@ declare class Go {
 }
 
 /** Defined by wasm/main.go once the module runs. */
-declare const frostMasks: {
-  compute(
-    pixels: Uint8Array,
-    width: number,
-    height: number,
-    mode: string,
-  ): { values: Uint8Array<ArrayBuffer>; packed: Uint8Array<ArrayBuffer> } | Error;
-};
+declare const frostMasks: import("./module").Exports;

@@ -1,28 +1,23 @@
-import moduleUrl from "../../generated/masks.wasm?url";
-import "../../generated/wasm_exec.js";
-import type { ComputedMask, MaskReply, MaskRequest } from "./protocol";
+import { defaults, explore, npz, open } from "./explore";
+import { moduleReady } from "./module";
+import { steer } from "./steer";
 
-async function startModule(): Promise<void> {
-  const go = new Go();
-  const { instance } = await WebAssembly.instantiateStreaming(fetch(moduleUrl), go.importObject);
-  void go.run(instance);
+const tasks = { steer, open, explore, npz, defaults };
+
+export type Tasks = typeof tasks;
+export interface Request {
+  id: number;
+  task: keyof Tasks;
+  input: unknown;
 }
+export type Reply = { id: number } & ({ result: unknown } | { error: string });
 
-const started = startModule();
-
-async function compute({ pixels, width, height, mode }: MaskRequest): Promise<ComputedMask> {
-  await started;
-  const result = frostMasks.compute(pixels, width, height, mode);
-  if (result instanceof Error) throw result;
-  return { values: new Float32Array(result.values.buffer), packed: result.packed };
-}
-
-onmessage = async ({ data: request }: MessageEvent<MaskRequest>) => {
-  const { id } = request;
+onmessage = async ({ data: { id, task, input } }: MessageEvent<Request>) => {
   try {
-    const mask = await compute(request);
-    postMessage({ id, mask } satisfies MaskReply, { transfer: [mask.values.buffer, mask.packed.buffer] });
+    await moduleReady();
+    const run = tasks[task] as (input: unknown) => unknown; // inWorker has matched the two
+    postMessage({ id, result: await run(input) } satisfies Reply);
   } catch (error) {
-    postMessage({ id, error: String(error) } satisfies MaskReply);
+    postMessage({ id, error: error instanceof Error ? error.message : String(error) } satisfies Reply);
   }
 };

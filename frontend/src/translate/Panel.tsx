@@ -1,81 +1,144 @@
 import type { VNode } from "preact";
-import type { MaskMode } from "../masks/protocol";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { type MaskMode, maskModes, modeNames } from "../masks/types";
 import { Options } from "../ui/Options";
-import { Picture } from "../ui/Picture";
+import { Slider } from "../ui/Slider";
+import type { Choice } from "./choice";
 import type { Preview } from "./Previewer";
-import type { Route } from "./routes";
-import { type Layer, layerNames } from "./Stage";
+import { type Layer, layerNames } from "./Viewer";
 
-interface Control<Value> {
-  value: Value;
-  onChange: (value: Value) => void;
+interface Props {
+  choice: Choice;
+  onChange: (changes: Partial<Choice>) => void;
 }
 
-export function RoutePicker({ routes, value, onChange }: Control<Route> & { routes: Route[] }): VNode {
-  const severalModels = new Set(routes.map(({ settings }) => settings.model)).size > 1;
-  return (
-    <Options
-      legend="Translate"
-      kind="routes"
-      values={routes}
-      isChosen={({ key }) => key === value.key}
-      onChange={onChange}
-      label={({ from, to, settings }) => (
-        <>
-          {from} → {to}
-          {severalModels && <small>{settings.model}</small>}
-        </>
-      )}
-    />
-  );
-}
-
-export function LayerPicker({ preview, value, onChange }: Control<Layer> & { preview: Preview }): VNode {
-  return (
-    <Options<Layer>
-      legend="Show"
-      kind="layers"
-      values={["after", "mask", "heat"]}
-      isChosen={(layer) => layer === value}
-      onChange={onChange}
-      label={(layer) => (
-        <>
-          <Picture source={preview[layer]} />
-          {layerNames[layer]}
-        </>
-      )}
-    />
-  );
-}
-
-const maskModes: Record<MaskMode, { name: string; hint: string }> = {
-  binary: { name: "Binary", hint: "Each region is trusted or not." },
-  fuzzy: { name: "Fuzzy", hint: "Edges that last across scales are trusted more." },
-  fuzzy_rough: { name: "Fuzzy-rough", hint: "Like fuzzy, but mixed regions are discounted." },
+const modeHints: Record<MaskMode, string> = {
+  binary: "Each region is trusted or not",
+  fuzzy: "Edges that last across scales are trusted more",
+  fuzzy_rough: "Like fuzzy, but mixed regions are discounted",
 };
 
-export function MaskModePicker({ value, onChange }: Control<MaskMode>): VNode {
+export function LockControls({ choice, onChange }: Props): VNode {
   return (
     <section>
+      <Slider label="Structure lock" value={choice.lock} onChange={(lock) => onChange({ lock })} />
+      <p class="hint">Puts the photo's own edges back where the mask trusts them.</p>
       <Options<MaskMode>
         legend="Mask"
         kind="segments"
-        values={["binary", "fuzzy", "fuzzy_rough"]}
-        isChosen={(mode) => mode === value}
-        onChange={onChange}
-        label={(mode) => maskModes[mode].name}
+        values={[...maskModes]}
+        isChosen={(mode) => mode === choice.maskMode}
+        onChange={(maskMode) => onChange({ maskMode })}
+        title={(mode) => modeHints[mode]}
+        label={(mode) => modeNames[mode]}
       />
-      <p class="hint">{maskModes[value].hint} The mask weighs the drift; it does not change the result.</p>
     </section>
   );
 }
 
-export function DriftScore({ preview }: { preview: Preview }): VNode {
+export function DriftScore(props: { preview: Preview; layer: Layer; onLayer: (layer: Layer) => void }): VNode {
+  const { drift, plainDrift } = props.preview;
+  const change = plainDrift > 0 ? Math.round(100 * (drift / plainDrift - 1)) : 0;
   return (
-    <section class="drift">
-      <label for="drift">Drift score</label>
-      <output id="drift">{preview.drift.toFixed(4)}</output>
-      <p class="hint">How much the edges that the mask trusts have changed. Lower is more faithful; 0 is untouched.</p>
+    <section>
+      <div class="score" title="How far the edges that the mask trusts have moved; 0 is untouched">
+        <label for="drift">Drift score</label>
+        {change !== 0 && (
+          <span class={change < 0 ? "change better" : "change"}>
+            {change < 0 ? "−" : "+"}
+            {Math.abs(change)}%
+          </span>
+        )}
+        <output id="drift" aria-live="off">
+          {drift.toFixed(4)}
+        </output>
+      </div>
+      <Options<Layer>
+        legend="Show"
+        kind="segments"
+        values={["result", "mask", "drift"]}
+        isChosen={(layer) => layer === props.layer}
+        onChange={props.onLayer}
+        label={(layer) => layerNames[layer]}
+      />
     </section>
+  );
+}
+
+/** The working sizes that differ from each other and that a preview can hold. */
+function sizesFor({ route, size }: Choice, { source }: Preview, maxPixels: number): string[] {
+  const { width, height } = source.size;
+  const short = Math.min(width, height);
+  const fits = (side: number) =>
+    side > route.model.scale && (width * height * side * side) / (short * short) < maxPixels;
+  const double = 2 * route.model.scale;
+  const sizes = [
+    "auto",
+    ...(double < short && fits(double) ? [String(double)] : []),
+    ...(fits(short) ? ["native"] : []),
+  ];
+  return sizes.includes(size) ? sizes : [...sizes, size];
+}
+
+export function SizeControls({
+  choice,
+  preview,
+  maxPixels,
+  onChange,
+}: Props & { preview: Preview; maxPixels: number }): VNode {
+  const names: Partial<Record<string, string>> = { auto: "As trained", native: "Native" };
+  const sizes = sizesFor(choice, preview, maxPixels);
+  const { width, height } = preview.source.working;
+  return (
+    <section>
+      <Slider label="Photo detail" value={choice.detail} onChange={(detail) => onChange({ detail })} />
+      <p class="hint">
+        The model sees {width} × {height} pixels. Anything finer comes from your photo.
+      </p>
+      {sizes.length > 1 && (
+        <Options
+          legend="Size"
+          kind="segments"
+          values={sizes}
+          isChosen={(size) => size === choice.size}
+          onChange={(size) => onChange({ size })}
+          label={(size) => names[size] ?? `${size} px`}
+        />
+      )}
+    </section>
+  );
+}
+
+/** Each change costs a slow pass, so the fields count only once they are left or Enter is pressed. */
+export function PromptControls({ choice, onChange }: Props): VNode {
+  const { model, direction } = choice.route;
+  const form = useRef<HTMLFormElement>(null);
+  // The fields hold what is being typed, until the choice changes in some other way.
+  useLayoutEffect(() => form.current?.reset(), [choice.route.key, choice.prompt, choice.seed]);
+  return (
+    <form class="prompt" ref={form} onSubmit={(event) => event.preventDefault()}>
+      <label>
+        Prompt
+        <input
+          type="text"
+          maxLength={500}
+          placeholder={model.prompts?.[direction]}
+          defaultValue={choice.prompt}
+          onChange={(event) => onChange({ prompt: event.currentTarget.value.trim() })}
+        />
+      </label>
+      <label title="0 takes the model's mean; any other number samples">
+        Seed
+        <input
+          type="number"
+          min={0}
+          max={Number.MAX_SAFE_INTEGER}
+          defaultValue={choice.seed}
+          onChange={({ currentTarget: field }) =>
+            field.reportValidity() && onChange({ seed: field.valueAsNumber || 0 })
+          }
+        />
+      </label>
+    </form>
   );
 }

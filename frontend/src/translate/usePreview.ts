@@ -1,31 +1,34 @@
-import { useEffect, useState } from "preact/hooks";
-import { Abandoned, type PreviewSocket } from "../api/socket";
-import { type Choice, type Preview, Previewer } from "./Previewer";
+import { useLayoutEffect, useState } from "preact/hooks";
+import type { PreviewSocket, View } from "../api/socket";
+import type { Choice } from "./choice";
+import { type Listener, type Preview, Previewer } from "./Previewer";
+
+interface Previewing {
+  preview?: Preview;
+  /** The share that is done of a pass that is taking a while. */
+  progress?: number;
+  /** The strokes to show. */
+  strokes?: ImageData;
+  cancel: () => void;
+}
 
 /**
  * Keeps a preview of the choice up to date, also across reconnections. The last preview stays until the next is
- * ready. `onError` must keep its identity between renders.
+ * ready. Only the first `onError` is used.
  */
 export function usePreview(
   socket: PreviewSocket | undefined,
   choice: Choice | undefined,
-  onError: (error: unknown, failed: Choice, shown?: Choice) => void,
-): Preview | undefined {
-  const [previewer] = useState(() => new Previewer());
-  const [preview, setPreview] = useState<Preview>();
-  const shown = preview?.choice;
-  useEffect(() => {
-    if (!socket || !choice || choice === shown) return undefined;
-    const stop = new AbortController();
-    previewer.run(socket, choice, stop.signal).then(
-      (result) => {
-        if (!stop.signal.aborted) setPreview(result);
-      },
-      (error: unknown) => {
-        if (!stop.signal.aborted && !(error instanceof Abandoned)) onError(error, choice, shown);
-      },
-    );
-    return () => stop.abort();
-  }, [previewer, socket, choice, shown, onError]);
-  return preview;
+  view: View | undefined,
+  onError: Listener["onError"],
+): Previewing {
+  const [preview, onPreview] = useState<Preview>();
+  const [progress, onProgress] = useState<number>();
+  const [unsent, onStrokes] = useState<ImageData>();
+  const [previewer] = useState(() => new Previewer({ onPreview, onProgress, onStrokes, onError }));
+  // A plain effect would wait for the next paint.
+  useLayoutEffect(() => {
+    if (choice) previewer.pursue({ socket, choice, view });
+  }, [previewer, socket, choice, view]);
+  return { preview, progress, strokes: unsent ?? preview?.steering.strokes, cancel: () => previewer.cancel() };
 }

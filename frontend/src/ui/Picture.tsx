@@ -1,8 +1,16 @@
-import type { VNode } from "preact";
+import type { CSSProperties, VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 
-/** Shows decoded pixels. Without a label the picture is decoration. */
-export function Picture({ source, label }: { source: ImageBitmap | ImageData; label?: string }): VNode {
+interface Props {
+  source: ImageBitmap | ImageData;
+  /** Without a label the picture is decoration. */
+  label?: string;
+  class?: string;
+  style?: CSSProperties;
+}
+
+/** Shows decoded pixels. */
+export function Picture({ source, label, ...look }: Props): VNode {
   const canvas = useRef<HTMLCanvasElement>(null);
   useLayoutEffect(() => {
     const context = canvas.current?.getContext("2d");
@@ -12,6 +20,7 @@ export function Picture({ source, label }: { source: ImageBitmap | ImageData; la
   }, [source]);
   return (
     <canvas
+      {...look}
       ref={canvas}
       width={source.width}
       height={source.height}

@@ -1,9 +1,9 @@
-import type { Size } from "../api/socket";
+import type { Size } from "../masks/types";
 
 type Colour = [red: number, green: number, blue: number];
 
 /** Colours for the values from 0 to `top`, as 256 opaque RGBA pixels. */
-interface Palette {
+export interface Palette {
   top: number;
   pixels: Uint32Array;
 }
@@ -23,16 +23,21 @@ function gradient(top: number, stops: Colour[]): Palette {
   return { top, pixels: new Uint32Array(bytes.buffer) };
 }
 
+export const greyPalette = gradient(1, [
+  [0, 0, 0],
+  [255, 255, 255],
+]);
+
 export const maskPalette = gradient(1, [
-  [8, 14, 34],
-  [28, 96, 176],
-  [84, 190, 232],
-  [176, 232, 248],
-  [246, 253, 255],
+  [10, 12, 40],
+  [34, 70, 168],
+  [36, 164, 208],
+  [132, 230, 196],
+  [252, 255, 226],
 ]);
 
 // The scale is fixed, so that heat maps of different settings can be compared.
-export const driftPalette = gradient(0.8, [
+export const driftPalette = gradient(0.4, [
   [14, 8, 28],
   [110, 28, 112],
   [214, 66, 74],
@@ -43,8 +48,21 @@ export const driftPalette = gradient(0.8, [
 export function paint(values: Float32Array, { width, height }: Size, { top, pixels }: Palette): ImageData {
   const image = new ImageData(width, height);
   const painted = new Uint32Array(image.data.buffer);
-  values.forEach((value, index) => {
-    painted[index] = pixels[Math.round(Math.min(value / top, 1) * (levels - 1))] ?? 0;
-  });
+  const scale = (levels - 1) / top;
+  for (let index = 0; index < painted.length; index++) {
+    painted[index] = pixels[Math.min(((values[index] ?? 0) * scale + 0.5) | 0, levels - 1)] ?? 0;
+  }
   return image;
+}
+
+/** A colour for a ball, far round the hue circle from its neighbours'. */
+export function ballPixel(ball: number): number {
+  const goldenTurn = 0.381966;
+  const middle = [165, 125, 190][ball % 3] ?? 0;
+  const channel = (phase: number) => Math.round(middle + 65 * Math.cos(2 * Math.PI * (ball * goldenTurn + phase)));
+  return channel(0.55) | (channel(0.22) << 8) | (channel(0.88) << 16) | (255 << 24);
+}
+
+export function cssColour(pixel: number): string {
+  return `rgb(${pixel & 255} ${(pixel >> 8) & 255} ${(pixel >> 16) & 255})`;
 }

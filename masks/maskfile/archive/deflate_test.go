@@ -1,4 +1,4 @@
-package maskfile
+package archive
 
 import (
 	"bytes"
@@ -13,7 +13,7 @@ func TestDeflaterIsReadByTheStandardLibrary(t *testing.T) {
 	var want []byte
 	add := func(length, copies int) {
 		unit := make([]byte, length)
-		must(random.Read(unit))
+		_, _ = random.Read(unit)
 		stream.literals(unit)
 		stream.repeat(unit, copies)
 		want = append(want, bytes.Repeat(unit, 1+copies)...)
@@ -26,7 +26,7 @@ func TestDeflaterIsReadByTheStandardLibrary(t *testing.T) {
 		add(length, 1)
 		add(length+1, 1)
 	}
-	if got := must(io.ReadAll(flate.NewReader(bytes.NewReader(stream.finish())))); !bytes.Equal(got, want) {
+	if got, err := io.ReadAll(flate.NewReader(bytes.NewReader(stream.finish()))); err != nil || !bytes.Equal(got, want) {
 		t.Errorf("the stream inflates to %d bytes that differ from the %d written", len(got), len(want))
 	}
 }

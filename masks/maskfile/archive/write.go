@@ -1,4 +1,6 @@
-package maskfile
+// Package archive writes FROST's NumPy archives. It stands apart from their
+// reader, whose libraries would add half again to the browser's module.
+package archive
 
 import (
 	"archive/zip"
@@ -9,17 +11,39 @@ import (
 	"slices"
 	"strings"
 
-	"codeberg.org/sbinet/npyio/npy"
 	"github.com/x448/float16"
 
 	"frost/masks"
 )
+
+// MaskKey names the array in a mask's archive.
+const MaskKey = "mask"
 
 const (
 	halfBytes, wordBytes = 2, 8
 	// zipVersion is the first that has deflate.
 	zipVersion = 20
 )
+
+// WriteMask writes the archive of one mask.
+func WriteMask(w io.Writer, mask *masks.Mosaic) error {
+	return writeArchive(w, []array{newMatrix(MaskKey, mask)})
+}
+
+// WriteStatistics writes the archive of an image's balls.
+func WriteStatistics(w io.Writer, analysis *masks.Analysis) error {
+	return writeArchive(w, append(ballArrays("fine", analysis.Fine.Balls), ballArrays("coarse", analysis.Coarse.Balls)...))
+}
+
+func ballArrays(scale string, balls []masks.Ball) []array {
+	var lower, upper, mean []float32
+	for _, ball := range balls {
+		lower = append(lower, float32(ball.Lower))
+		upper = append(upper, float32(ball.Upper))
+		mean = append(mean, float32(ball.Mean))
+	}
+	return []array{newVector(scale+"_L", lower), newVector(scale+"_U", upper), newVector(scale+"_mean_b", mean)}
+}
 
 // array is a row-major NumPy array that is stored as float16.
 type array struct {
@@ -103,6 +127,6 @@ func (a array) header() []byte {
 	}
 	text := fmt.Sprintf("{'descr': '<f2', 'fortran_order': False, 'shape': (%s), }", shape.String())
 	text += strings.Repeat(" ", alignment-1-(preamble+len(text))%alignment) + "\n"
-	magic := slices.Concat(npy.Magic[:], []byte{1, 0})
+	magic := []byte("\x93NUMPY\x01\x00")
 	return append(binary.LittleEndian.AppendUint16(magic, uint16(len(text))), text...)
 }

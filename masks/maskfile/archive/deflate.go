@@ -1,4 +1,4 @@
-package maskfile
+package archive
 
 import (
 	"encoding/binary"

@@ -1,0 +1,68 @@
+// The worker's task for the Translate view.
+import type { Bytes } from "../api/message";
+import { maskPalette, paint } from "../ui/palette";
+import { callGo, type Layer, starts } from "./module";
+import type { MaskMode, Pixels, Size, Stroke } from "./types";
+
+export interface SteerRequest {
+  /** Requests with one id have the same picture. */
+  id: number;
+  picture: Pixels;
+  mode: MaskMode;
+  strokes: Stroke[];
+}
+
+export interface Steering {
+  /** The parts that a preview request takes: the packed mask, and the strokes as PNG files. */
+  parts: { mask: Bytes; edits?: Bytes; protect?: Bytes };
+  /** The mask with its edits, and the strokes alone, in colour. */
+  mask: ImageData;
+  strokes?: ImageData;
+}
+
+let loaded: { key: string; strokes: Stroke[]; packed: Partial<Record<MaskMode, Bytes>> } | undefined;
+
+export function steer({ id, picture, mode, strokes }: SteerRequest): Steering {
+  const key = `${starts}/${id}`;
+  if (loaded?.key !== key) {
+    callGo("load", picture);
+    loaded = { key, strokes: [], packed: {} };
+  }
+  paintChanges(loaded.strokes, strokes);
+  loaded.strokes = strokes;
+  const { edited, edits, protect } = callGo("layers", mode);
+  return {
+    parts: { mask: (loaded.packed[mode] ??= callGo("pack", mode)), edits: edits?.file, protect: protect?.file },
+    mask: paint(edited, picture, maskPalette),
+    strokes: (edits ?? protect) && tint(picture, edits, protect),
+  };
+}
+
+/** Paints only what is new, unless a stroke was undone. */
+function paintChanges(painted: Stroke[], strokes: Stroke[]): void {
+  const continued = painted.every(({ id }, index) => strokes[index]?.id === id);
+  if (!continued) callGo("wipe");
+  strokes.forEach(({ brush, radius, points }, index) => {
+    const done = continued ? (painted[index]?.points.length ?? 0) : 0;
+    points.slice(done).forEach((to, step) => callGo("line", brush, radius, points[done + step - 1] ?? to, to));
+  });
+}
+
+// As little-endian RGBA without the alpha. They are the brushes' colours in base.css.
+const lockColour = 0xffa63d;
+const freeColour = 0x2e9fff;
+const protectColour = 0x8ad62f;
+const unedited = 128;
+
+function tint({ width, height }: Size, edits?: Layer, protect?: Layer): ImageData {
+  const image = new ImageData(width, height);
+  const pixels = new Uint32Array(image.data.buffer);
+  for (let index = 0; index < pixels.length; index++) {
+    const edit = (edits?.levels[index] ?? unedited) - unedited;
+    const editAlpha = Math.min(2 * Math.abs(edit), 255);
+    const kept = protect?.levels[index] ?? 0;
+    const colour = kept > 0 && kept >= editAlpha ? protectColour : edit > 0 ? lockColour : freeColour;
+    pixels[index] = colour | (Math.max(kept, editAlpha) << 24);
+  }
+  return image;
+}
