@@ -44,13 +44,15 @@ type Skipped struct {
 // limits before it writes, and replaces no file. Hidden files and those of
 // __MACOSX are passed over in silence. After an error, the caller removes dir.
 func Extract(ctx context.Context, zipPath, dir string, limits Limits) (skipped []Skipped, err error) {
-	reader, err := zip.OpenReader(zipPath)
-	if _, onDisk := errors.AsType[*fs.PathError](err); onDisk {
+	source, err := os.Open(zipPath)
+	if err != nil {
 		return nil, err
-	} else if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
-		return nil, fmt.Errorf("%w: it is of another format, or cut short", ErrInvalid)
 	}
-	defer reader.Close()
+	defer source.Close()
+	reader, err := readDirectory(source, limits)
+	if err != nil {
+		return nil, err
+	}
 	if err := cmp.Or(check(reader.File, limits), ctx.Err()); err != nil {
 		return nil, err
 	}
