@@ -30,7 +30,7 @@ type previewer struct {
 
 // dial returns the refusal, if there is one.
 func (r *rig) dial(size int) (*previewer, *http.Response) {
-	conn, response, err := websocket.DefaultDialer.Dial(strings.Replace(r.url("/preview"), "http", "ws", 1), nil) //nolint:bodyclose // the dialer has read it
+	conn, response, err := websocket.DefaultDialer.Dial(strings.Replace(r.url("/preview"), "http", "ws", 1), nil)
 	if errors.Is(err, websocket.ErrBadHandshake) {
 		return nil, response
 	}
@@ -80,7 +80,7 @@ func TestOverloadIsRefusedAndMemoryStaysBounded(t *testing.T) {
 			dialed.Done()
 			dialed.Wait()
 			if refusal != nil {
-				if refused.Add(1); refusal.StatusCode != 503 || refusal.Header.Get("Retry-After") == "" {
+				if refused.Add(1); refusal.StatusCode != http.StatusServiceUnavailable || refusal.Header.Get("Retry-After") == "" {
 					t.Errorf("a refusal was %d with %v", refusal.StatusCode, refusal.Header)
 				}
 				return

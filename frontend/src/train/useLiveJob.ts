@@ -50,8 +50,10 @@ async function follow(id: string, show: (live: LiveJob) => void, signal: AbortSi
       }
       if (live.job && hasEnded(live.job)) return;
     } catch (error) {
-      if (error instanceof ProblemError && error.status === 404)
-        return show({ points: [], samples: [], missing: true });
+      if (error instanceof ProblemError && error.status === 404) {
+        show({ points: [], samples: [], missing: true });
+        return;
+      }
     }
     await pause(rejoinDelayMs);
   }
