@@ -68,3 +68,10 @@ func TestTurboRunMatchesTheCPUOnGPU(t *testing.T) {
 	runUntil(t, &got, gputest.Open(t, gpu.Options{BF16: true}), runfolder.Fresh, 0)
 	wantSameLosses(t, &got, want, 5e-2)
 }
+
+func TestFastRunMatchesTheCPUOnGPU(t *testing.T) {
+	want, got := tinyFast(t, "generator_width=8", "max_train_steps=3"), tinyFast(t, "generator_width=8", "max_train_steps=3")
+	runUntil(t, want, exactCPU(t), runfolder.Fresh, 0)
+	runUntil(t, got, gputest.Open(t, gpu.Options{BF16: true}), runfolder.Fresh, 0)
+	wantSameLosses(t, got, want, 3e-2)
+}
