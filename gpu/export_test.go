@@ -2,7 +2,11 @@
 
 package gpu
 
-import "testing"
+import (
+	"testing"
+
+	"frost/engine"
+)
 
 // LimitScores makes attention work in portions of that many scores, for one test.
 func LimitScores(t *testing.T, scores int) {
@@ -10,3 +14,6 @@ func LimitScores(t *testing.T, scores int) {
 	maxScores = scores
 	t.Cleanup(func() { maxScores = before })
 }
+
+// Launches counts a program's kernels and library calls.
+func Launches(p engine.Program) int { return len(p.(*program).steps) }

@@ -183,3 +183,36 @@ func TestLatentsAndVectorsStayFP32(t *testing.T) {
 		t.Run(c.Name, func(t *testing.T) { c.Check(t, backend, fp32Tolerance) })
 	}
 }
+
+func TestAnAdapterCostsTwoLaunches(t *testing.T) {
+	backend := gputest.Open(t, gpu.Options{BF16: true})
+	launches := func(kernel, layers int) int {
+		g := engine.NewGraph()
+		weight := func(shape ...int) value { return g.Read(enginetest.Random(1, shape...)) }
+		x, same := feature(g.Input(1, 4, 4, 16)), window(1, kernel/2)
+		for range layers {
+			base := x.Conv(weight(16, kernel, kernel, 16), weight(16), same)
+			x = base.Add(x.Conv(weight(8, kernel, kernel, 16), nil, same).Linear(weight(16, 8), nil).Scale(2))
+		}
+		g.Output(x.Tanh())
+		return gpu.Launches(enginetest.Compile(t, backend, g))
+	}
+	for _, kernel := range []int{1, 3} {
+		if layer := launches(kernel, 2) - launches(kernel, 1); layer != 3 {
+			t.Errorf("an adapted layer with a kernel of %d takes %d launches, want 3", kernel, layer)
+		}
+	}
+}
+
+// All the scores of a 1280×720 image's latent would take 4 GB.
+func TestAttentionTakesBoundedMemory(t *testing.T) {
+	t.Setenv("RIG_DRY", "1")
+	backend := gputest.Open(t, gpu.Options{})
+	g := engine.NewGraph()
+	tokens := engine.NewVariable(1, 90, 160, 320)
+	x := g.Read(tokens)
+	g.Output(g.Gradients(x.Attention(x, x, 5).Mean(), tokens)...)
+	if bytes := enginetest.Compile(t, backend, g).Bytes(); bytes > 1e9 {
+		t.Errorf("attention and its gradient take %d bytes", bytes)
+	}
+}

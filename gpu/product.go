@@ -69,10 +69,12 @@ func (l *lowering) multiplied(p product, pitch int, bf16 bool) matrix {
 	return result
 }
 
-// multiplyInto computes a product and its epilogue, in one call if cuBLAS takes their types.
+// multiplyInto computes a product and its epilogue, in one call if cuBLAS takes
+// their types. Its kernels with a bias are made for whole packs.
 func (l *lowering) multiplyInto(e epilogue, p product) {
 	result := l.tensor(e.result)
-	if result.bf16 && !p.left.bf16 || e.addend != nil && l.tensor(e.addend).bf16 != result.bf16 {
+	mixed := result.bf16 && !p.left.bf16 || e.addend != nil && l.tensor(e.addend).bf16 != result.bf16
+	if mixed || e.bias != nil && widthFor(p.columns, p.depth) != packWidth {
 		l.finish(e, l.multiplied(p, p.columns, false).tensor)
 		return
 	}
