@@ -57,7 +57,7 @@ func (l *lowering) soleUser(v *engine.Value, function engine.Func) (*engine.Valu
 func (l *lowering) epilogueOf(v *engine.Value, freeBias bool) epilogue {
 	e := epilogue{result: v, scale: 1, bias: optional(v.Inputs, 2)}
 	if scaled, op := l.soleUser(v, engine.Affine); scaled != nil && op.B == 0 && e.bias == nil {
-		e.result, e.scale = scaled, op.A
+		e.result, e.scale, l.done[scaled] = scaled, op.A, true
 	}
 	if sum, _ := l.soleUser(e.result, engine.Add); sum != nil {
 		other := sum.Inputs[0]

@@ -3,6 +3,8 @@
 package gpu
 
 import (
+	"fmt"
+
 	"gorgonia.org/cu"
 
 	"frost/engine"
@@ -48,6 +50,9 @@ func (l *lowering) timeBuffers() {
 	for i, s := range l.steps {
 		for _, a := range s.accesses {
 			if !used[a.part] {
+				if a.block == &l.backend.arena && !a.writes {
+					panic(fmt.Sprintf("gpu: step %d reads memory that nothing has written", i))
+				}
 				a.part.First, used[a.part] = i, true
 			}
 			a.part.Last = i

@@ -45,7 +45,9 @@ func wantSameLosses(t *testing.T, got, want *config.Config, tolerance float64) {
 	worst := 0.0
 	for step, entry := range wantLog {
 		for name, loss := range entry {
-			worst = max(worst, math.Abs(gotLog[step][name]/loss-1))
+			if gotLog[step][name] != loss { // both may be zero
+				worst = max(worst, math.Abs(gotLog[step][name]/loss-1))
+			}
 		}
 	}
 	if t.Logf("the losses differ by at most %.2g", worst); !(worst <= tolerance) {
