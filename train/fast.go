@@ -15,8 +15,7 @@ import (
 // model is a running average of the generators.
 type fastRecipe struct {
 	generators, averages generatorPair
-	critic               nn.Sequential
-	features             *featureCritics // nil without lambda_features
+	critics              fastCritics
 	scale                int
 }
 
@@ -41,29 +40,20 @@ func (p generatorPair) model(info model.Info) *model.Model {
 }
 
 func newFast(ctx context.Context, c *config.Config) (_ Recipe, err error) {
-	r := &fastRecipe{
-		generators: newGeneratorPair(c), averages: newGeneratorPair(c),
-		critic: fast.NewPatchCritic(c.DiscriminatorWidth, c.DiscriminatorLayers),
-	}
+	r := &fastRecipe{generators: newGeneratorPair(c), averages: newGeneratorPair(c)}
 	if c.ImagePrep == "resize_and_crop" {
 		// CycleGAN's habit of translating at the crop's size would shrink what it learned.
 		r.scale = c.LoadSize
 	}
-	if c.Fast.LambdaFeatures > 0 {
-		if r.features, err = newFeatureCritics(ctx, c); err != nil {
-			return nil, err
-		}
+	if r.critics, err = newFastCritics(ctx, c); err != nil {
+		return nil, err
 	}
-	fast.Init(r.criticParams(), uint64(c.Seed))
+	fast.Init(r.critics.params(), uint64(c.Seed))
 	return r, nil
 }
 
-func (r *fastRecipe) criticParams() nn.Params {
-	return slices.Concat(nn.ParamsOf("critic", r.critic), nn.ParamsOf("features", r.features))
-}
-
 func (r *fastRecipe) Params() nn.Params {
-	return slices.Concat(r.generators.params(), r.criticParams())
+	return slices.Concat(r.generators.params(), r.critics.params())
 }
 
 func (r *fastRecipe) Model(info model.Info) *model.Model {
@@ -78,28 +68,15 @@ func (r *fastRecipe) startFrom(source *model.Model) error {
 	return r.averages.model(model.Info{}).Adopt(source)
 }
 
-// define joins the domains into batches, A's pictures and then B's, as every
-// critic serves both.
 func (r *fastRecipe) define(it *Iteration) {
-	photos := it.Images[0].Concat(it.Images[1], 0)
 	for side := range sides {
 		r.translate(it, side)
 	}
-	fakes := it.Fakes[0].Concat(it.Fakes[1], 0)
-	it.addFoolingLoss("gan", it.config.LambdaGAN, r.critic.Forward(fakes))
-	var seen [][2]*engine.Value
-	if r.features != nil {
-		seen = r.features.addFoolingLosses(it, photos, fakes)
-	}
+	trainCritics := r.critics.addFoolingLosses(it)
 	it.update(it.optimiser(r.generators.params()))
 
 	g := it.nextGraph()
-	fakes = it.pooled(0, g.Detach(it.Fakes[0])).Concat(it.pooled(1, g.Detach(it.Fakes[1])), 0)
-	it.addJudgingLoss("disc", 1, r.critic.Forward(g.Detach(photos).Concat(fakes, 0)))
-	if r.features != nil {
-		r.features.addJudgingLosses(it, g, seen)
-	}
-	it.update(it.optimiser(r.criticParams()))
+	trainCritics(g)
 	it.average(g, r.generators.params(), r.averages.params(), it.config.Fast.AverageDecay)
 }
 

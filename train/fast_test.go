@@ -74,19 +74,21 @@ func TestFineTuningAnotherFamilyIsRefused(t *testing.T) {
 
 func TestFeatureCriticsTrainTheGenerators(t *testing.T) {
 	hubtest.Isolate(t)
-	with := tinyFast(t, "lambda_features=2", "max_train_steps=2")
-	traintest.WantError(t, run(t.Context(), with, runfolder.Fresh, &traintest.Progress{}), "0 does without")
+	with := tinyFast(t, "pretrained_critic=true", "max_train_steps=2")
+	traintest.WantError(t, run(t.Context(), with, runfolder.Fresh, &traintest.Progress{}), "false does without")
 
 	// These weights have their batch norms folded in already.
 	params := nn.ParamsOf("", vision.NewResNet())
 	params.Init(1)
 	must(t, weights.File{Tensors: params.Tensors()}.Save(filepath.Join(os.Getenv("FROST_HOME"), "weights/resnet18/model.safetensors")))
-	without := tinyFast(t, "max_train_steps=2")
+	// With no other loss, only the critics can move the generators.
+	with.LambdaCycle, with.LambdaMask, with.Fast.LambdaChange = 0, 0, 0
+	still := *with
+	still.OutputDir, still.LearningRate = t.TempDir(), 1e-30
 	mustRun(t, with, runfolder.Fresh)
-	mustRun(t, without, runfolder.Fresh)
-	a, b := readLog(t, with), readLog(t, without)
-	if a[0]["gan_features_b"] <= 0 || a[0]["disc_features_a"] <= 0 || a[0]["change_a"] != b[0]["change_a"] || a[1]["change_a"] == b[1]["change_a"] {
-		t.Errorf("with them the log is %v, without them %v", a, b)
+	mustRun(t, &still, runfolder.Fresh)
+	if log := readLog(t, with); log[0]["disc_a"] <= 0 || log[1]["saturation_a"] > 0 || read(t, with, "model.safetensors") == read(t, &still, "model.safetensors") {
+		t.Errorf("the generators did not move, and the log is %v", log)
 	}
 }
 

@@ -13,8 +13,8 @@ const ModelFast = fast.Family
 type FastKeys struct {
 	// LambdaChange weighs the L1 distance of a translation from its input.
 	LambdaChange float64 `yaml:"lambda_change" range:"[0, 1000000]"`
-	// LambdaFeatures weighs the critics of ResNet-18's features. Above 0 it needs that download.
-	LambdaFeatures float64 `yaml:"lambda_features" range:"[0, 1000000]" resume:"fixed"`
+	// PretrainedCritic judges ResNet-18's features in place of pixels. It needs that download.
+	PretrainedCritic bool `yaml:"pretrained_critic" resume:"fixed"`
 	// AverageDecay is how much of the averaged weights each step keeps.
 	AverageDecay float64 `yaml:"average_decay" range:"[0, 1)"`
 }
