@@ -21,9 +21,6 @@ type featureCritics struct {
 	critics []nn.Sequential // by stage
 }
 
-// stageShares divide the generators' loss among the stages.
-var stageShares = [3]float64{1.0 / 3, 1.0 / 3, 1.0 / 3}
-
 func newFeatureCritics(ctx context.Context, c *config.Config) (*featureCritics, error) {
 	files, err := hub.Fetch(ctx, hub.ResNet18)
 	if err != nil {
@@ -48,13 +45,14 @@ func (f *featureCritics) params() nn.Params { return nn.ParamsOf("critic", f.cri
 // addFoolingLosses runs the network once for both steps, so there is no pool.
 func (f *featureCritics) addFoolingLosses(it *Iteration) func(*engine.Graph) {
 	const criticSpeed = 3 // they are small, and their input does not change under them
+	share := 1 / float64(len(f.critics))
 	photos, fakes := f.see(joined(it.Images)), f.see(joined(it.Fakes))
 	for stage, critic := range f.critics {
-		it.addFoolingLoss(stageShares[stage], critic.Forward(fakes[stage]))
+		it.addFoolingLoss(share, critic.Forward(fakes[stage]))
 	}
 	return func(g *engine.Graph) {
 		for stage, critic := range f.critics {
-			it.addJudgingLoss(1/float64(len(f.critics)), critic.Forward(g.Detach(photos[stage]).Concat(g.Detach(fakes[stage]), 0)))
+			it.addJudgingLoss(share, critic.Forward(g.Detach(photos[stage]).Concat(g.Detach(fakes[stage]), 0)))
 		}
 		o := it.optimiser(f.params())
 		o.rateScale = criticSpeed

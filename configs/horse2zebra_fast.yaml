@@ -1,0 +1,14 @@
+# The bundled horse2zebra model. Get the data with: frost data pull horse2zebra
+model: fast
+dataset_folder: data/horse2zebra
+domain_a: horse
+domain_b: zebra
+
+pretrained_critic: true
+lambda_gan: 2
+lambda_change: 2
+lambda_cycle: 0
+granular_mode: none
+load_size: 160
+max_train_steps: 60000
+lr_decay_start: 0.6
