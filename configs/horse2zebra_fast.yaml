@@ -10,5 +10,5 @@ lambda_change: 2
 lambda_cycle: 0
 granular_mode: none
 load_size: 160
-max_train_steps: 60000
-lr_decay_start: 0.6
+max_train_steps: 24000
+lr_decay_start: 0.5
