@@ -2,6 +2,7 @@ package model
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -88,6 +89,9 @@ func decode(name string, file weights.Index) (*Model, error) {
 }
 
 func fromTorch(name string, file weights.Index) (*Model, error) {
+	if _, training := file.Metadata["checkpoint_format"]; training {
+		return nil, errors.New("is a training checkpoint, for --resume and frost eval; give the run's folder, or its " + FileName)
+	}
 	if turbo.IsCheckpoint(file.Tensors) {
 		return importTurbo(name, file)
 	}

@@ -13,7 +13,7 @@ DOCUMENTS    := README.md CHANGELOG.md CREDITS.md LICENSE model/bundled/README.m
 INSTALLED   = $(DESTDIR)$(PREFIX)
 COMPLETIONS := bash:bash-completion/completions/frost zsh:zsh/site-functions/_frost fish:fish/vendor_completions.d/frost.fish
 
-.PHONY: install uninstall dist dist-folder check-dist check-onnx
+.PHONY: install uninstall dist dist-folder check-dist check-onnx fuzz
 
 # $(call copy_documents,FOLDER)
 copy_documents = tar -cf - $(DOCUMENTS) | tar -xof - -C $(1) && cp $(NOTICES) $(1)
@@ -61,3 +61,10 @@ check-dist:
 # ONNX_MODELS names more models to check, such as full-size ones.
 check-onnx: $(BENCH_READY)
 	CGO_ENABLED=0 go test ./model -count=1 -v -run ONNXFiles -onnx-python $(if $(findstring /,$(BENCH_PYTHON)),$(abspath $(BENCH_PYTHON)),$(BENCH_PYTHON)) -onnx-models '$(ONNX_MODELS)'
+
+FUZZ_TIME ?= 10s
+
+fuzz:
+	git grep -oE '^func Fuzz\w+' -- '*_test.go' | while IFS=: read -r file test; do \
+	  CGO_ENABLED=0 go test "./$${file%/*}" -run '^$$' -fuzz "^$${test#func }$$" -fuzztime $(FUZZ_TIME) || exit; \
+	done

@@ -12,7 +12,7 @@ import (
 	"testing"
 )
 
-func zipOf(t *testing.T, names ...string) []byte {
+func zipOf(t testing.TB, names ...string) []byte {
 	var data bytes.Buffer
 	w := zip.NewWriter(&data)
 	for _, name := range names {

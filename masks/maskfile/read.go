@@ -2,11 +2,13 @@ package maskfile
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"slices"
+	"strings"
 
 	"codeberg.org/sbinet/npyio/npy"
 	npyfloat16 "codeberg.org/sbinet/npyio/npy/float16"
@@ -22,6 +24,14 @@ const (
 	white = 255
 	// maxArrayBytes admits an 8192 x 8192 mask in half precision, with room to spare.
 	maxArrayBytes = 256 << 20
+)
+
+// elementTypes are NumPy's codes for what floats converts.
+var elementTypes = []string{"f2", "f4", "f8", "u1", "i4", "i8", "b1"}
+
+var (
+	errHeader   = errors.New("its array has a damaged header")
+	errElements = errors.New("its array is not of floats, bool, uint8, int32 or int64")
 )
 
 // Read loads a mask of any size from an .npz file made by frost, FROST or NumPy.
@@ -93,18 +103,25 @@ func extract(file []byte, key string) ([]byte, error) {
 func parseMatrix(data []byte) (matrix npy.Array, err error) {
 	defer func() {
 		if recover() != nil { // npyio slices past the end of a malformed header
-			err = errors.New("its array has a damaged header")
+			err = errHeader
 		}
 	}()
+	// npyio would allocate whatever is claimed for the header, an element or the array.
+	if version := data[len(npy.Magic)]; version == 2 && int(binary.LittleEndian.Uint32(data[len(npy.Magic)+2:])) > len(data) {
+		return matrix, errHeader
+	}
 	reader, err := npy.NewReader(bytes.NewReader(data))
 	if err != nil {
 		return matrix, err
+	}
+	if !slices.Contains(elementTypes, strings.Trim(reader.Header.Descr.Type, "'<>|=")) {
+		return matrix, errElements
 	}
 	shape := sides(reader.Header.Descr.Shape)
 	if len(shape) != 2 || min(shape[0], shape[1]) < 1 {
 		return matrix, fmt.Errorf("its array has the shape %v, not height by width", shape)
 	}
-	if shape[0] > len(data)/shape[1] { // npyio would allocate whatever the header claims
+	if shape[0] > len(data)/shape[1] {
 		return matrix, errors.New("its array is cut short")
 	}
 	err = reader.Read(&matrix)
@@ -133,7 +150,7 @@ func floats(data any) ([]float32, error) {
 			return 0
 		}), nil
 	default:
-		return nil, errors.New("its array is not of floats, bool, uint8, int32 or int64")
+		return nil, errElements
 	}
 }
 

@@ -18,8 +18,9 @@ var respellings = map[string]string{
 }
 
 const (
-	opStop  = '.'
-	opFrame = 0x95
+	opStop     = '.'
+	opFrame    = 0x95
+	opProtocol = 0x80
 )
 
 // operand says what follows each of a group of opcodes: a fixed number of

@@ -22,6 +22,8 @@ const (
 	// maxInflation bounds an archive's unpacked size as a multiple of its own.
 	// PyTorch does not compress, and weights packed again shrink very little.
 	maxInflation = 16
+	// maxNameBytes also bounds how deeply dicts nest.
+	maxNameBytes = 1024
 )
 
 // decodeZip reads <name>/data.pkl and the storages in <name>/data/.
@@ -48,7 +50,7 @@ func decodeZip(data []byte) (Index, error) {
 			return Index{}, damaged(err)
 		}
 	}
-	return collect(root)
+	return collect(root, maxInflation*len(data))
 }
 
 // entryContent leaves an uncompressed entry where it lies in the archive's data.
@@ -104,7 +106,7 @@ func decodeLegacy(data []byte) (Index, error) {
 	if err := fillStorages(loader.storages, keys, loader.rest); err != nil {
 		return Index{}, damaged(err)
 	}
-	return collect(root)
+	return collect(root, maxInflation*len(data))
 }
 
 func fillStorages(storages map[string]*storage, keys any, data []byte) error {
@@ -132,8 +134,9 @@ func fillStorages(storages map[string]*storage, keys any, data []byte) error {
 }
 
 // collect gathers the tensors of a state dict. The keys of nested dicts are
-// joined by dots, and values of other types are left out.
-func collect(root any) (Index, error) {
+// joined by dots, and values of other types are left out. A pickle can repeat
+// one storage any number of times, so there is room for only so many elements.
+func collect(root any, room int) (Index, error) {
 	file := Index{Tensors: map[string]Stored{}}
 	visited := map[any]bool{}
 	var visit func(prefix string, dict any) error
@@ -145,9 +148,15 @@ func collect(root any) (Index, error) {
 		visited[dict] = true
 		for _, entry := range entries {
 			key, named := entry.Key.(string)
+			if len(prefix)+len(key) > maxNameBytes {
+				return damaged(fmt.Errorf("a name has over %d bytes", maxNameBytes))
+			}
 			if strided, ok := entry.Value.(*stridedTensor); ok && named {
 				if file.Tensors[prefix+key], err = strided.dense(); err != nil {
 					return damaged(fmt.Errorf("tensor %q %w", prefix+key, err))
+				}
+				if room -= file.Tensors[prefix+key].Len(); room < 0 {
+					return damaged(errors.New("its tensors are far larger than the file"))
 				}
 			} else if named {
 				if err := visit(prefix+key+".", entry.Value); err != nil {

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+
+	"frost/internal/foreign"
 )
 
 // Tensor is a dense array in row-major order, with its axes as PyTorch has them.
@@ -56,7 +58,7 @@ func Decode(data []byte) (File, error) {
 
 // Parse is Decode without the conversion.
 func Parse(data []byte) (Index, error) {
-	switch {
+	switch known := foreign.Explain(data); {
 	case len(data) == 0:
 		return Index{}, damaged(errors.New("it is empty"))
 	case bytes.HasPrefix(data, []byte(zipMagic)):
@@ -64,7 +66,15 @@ func Parse(data []byte) (Index, error) {
 	case bytes.HasPrefix(data, []byte(legacyMagic)):
 		return decodeLegacy(data)
 	case isSafetensors(data):
-		return decodeSafetensors(data)
+		index, err := decodeSafetensors(data)
+		if err != nil && known != nil { // MindRecord starts in the same way
+			err = known
+		}
+		return index, err
+	case known != nil:
+		return Index{}, known
+	case data[0] == opProtocol:
+		return Index{}, errors.New("is a Python pickle that torch.save did not write, and frost runs no code; " + saveStateDict)
 	case bytes.HasPrefix(data, []byte("version https://git-lfs")):
 		return Index{}, errors.New("is a Git LFS pointer, not the weights; fetch them with `git lfs pull`")
 	}

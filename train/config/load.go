@@ -6,9 +6,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
 	"go.yaml.in/yaml/v4"
 
+	"frost/internal/foreign"
 	"frost/train/runfolder"
 )
 
@@ -123,6 +125,9 @@ func parseAssignments(path string, text []byte) ([]assignment, error) {
 			value = value.Alias
 		}
 		a := newAssignment(key.Value, value.Value, fmt.Sprintf("%s line %d", path, key.Line))
+		if strings.ContainsFunc(a.key, unicode.IsControl) {
+			return nil, fmt.Errorf("%s: %q is not a key; write one `key: value` on each line", a.origin, a.key)
+		}
 		if first, seen := lines[a.key]; seen {
 			return nil, fmt.Errorf("%s: %s is already set on line %d; keep one of them", a.origin, a.key, first)
 		}
@@ -138,6 +143,9 @@ func parseAssignments(path string, text []byte) ([]assignment, error) {
 }
 
 func readFile(path string) ([]byte, error) {
+	if err := foreign.ExplainFile(path); err != nil {
+		return nil, err
+	}
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -59,7 +60,7 @@ func settleTurbo(c *Config) error {
 			keys.Base = folder
 		}
 	}
-	return errors.Join(c.findPrompt(&keys.PromptA, "fixed_prompt_a.txt"), c.findPrompt(&keys.PromptB, "fixed_prompt_b.txt"))
+	return cmp.Or(c.findPrompt(&keys.PromptA, "fixed_prompt_a.txt"), c.findPrompt(&keys.PromptB, "fixed_prompt_b.txt"))
 }
 
 // findPrompt reads an unset prompt from the data set's file, if there is one.
@@ -75,8 +76,11 @@ func (c *Config) findPrompt(prompt *string, name string) error {
 	}
 	// Windows's editors and shells write byte order marks, and UTF-16.
 	text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
-	*prompt = strings.TrimSpace(string(text))
-	return err
+	if err != nil || !utf8.Valid(text) || slices.Contains(text, 0) {
+		return fmt.Errorf("%s is not Unicode text; save it as UTF-8", filepath.Join(c.DatasetFolder, name))
+	}
+	*prompt = strings.Join(strings.Fields(string(text)), " ")
+	return nil
 }
 
 // Prompts describe domains A and B. A domain's name stands in for a missing prompt.

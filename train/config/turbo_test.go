@@ -65,12 +65,20 @@ func TestPrompts(t *testing.T) {
 	if _, err := prompts("prompt_a=a cat"); err == nil || !strings.Contains(err.Error(), "set prompt_b, or put fixed_prompt_b.txt") {
 		t.Errorf("without a prompt: %v", err)
 	}
-	for _, text := range []string{"my ox", "\ufeff my ox\r\n", "\xff\xfem\x00y\x00 \x00o\x00x\x00\r\x00\n\x00"} {
+	for _, text := range []string{"my ox", "my\u00a0\r\nox\r\n\r\n", "\ufeff my ox\r\n", "\xff\xfem\x00y\x00 \x00o\x00x\x00\r\x00\n\x00"} {
 		if err := os.WriteFile(filepath.Join(dir, "fixed_prompt_a.txt"), []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}
 		if got, err := prompts("domain_a=cattle", "domain_b=yak"); err != nil || got != [2]string{"my ox", "yak"} {
 			t.Errorf("%q gives %q (%v)", text, got, err)
+		}
+	}
+	for _, text := range []string{"caf\xe9", "o\x00x\x00"} { // Windows-1252, and UTF-16 without its mark
+		if err := os.WriteFile(filepath.Join(dir, "fixed_prompt_a.txt"), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if _, _, err := loadText(t, "model: turbo", "dataset_folder="+dir); err == nil || !strings.Contains(err.Error(), "save it as UTF-8") {
+			t.Errorf("%q gives %v", text, err)
 		}
 	}
 	if got, err := prompts("prompt_a=a cat", "prompt_b=a dog"); err != nil || got != [2]string{"a cat", "a dog"} {

@@ -1,11 +1,14 @@
 package dataset
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"frost/internal/foreign"
 )
 
 // ErrNoLayout marks a folder that has neither training folder of a data set.
@@ -23,7 +26,7 @@ type Layout struct {
 func Find(root string) (Layout, error) {
 	entries, err := os.ReadDir(root)
 	if err != nil {
-		return Layout{}, fmt.Errorf("read the data set: %w", err)
+		return Layout{}, cmp.Or(foreign.ExplainFile(root), fmt.Errorf("read the data set: %w", err))
 	}
 	var layout Layout
 	folders := map[string]*string{

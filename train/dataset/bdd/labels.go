@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -128,6 +129,9 @@ func readCombined(ctx context.Context, path string) (frames []frame, err error) 
 		frames = append(frames, f)
 	}
 	_, err = decoder.Token() // a file that is cut between two frames lacks its bracket
+	if _, beyond := decoder.Token(); err == nil && !errors.Is(beyond, io.EOF) {
+		err = errors.New("it goes on after its list")
+	}
 	return frames, cmp.Or(ctx.Err(), damaged(path, err))
 }
 
