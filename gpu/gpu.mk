@@ -100,7 +100,7 @@ cuda-memory: $(RIG_LIBRARIES) $(CUDA_STUB)
 GPU_CHECK       := $(CUDA_WORK)/frost-gpu-check
 GPU_CHECK_TESTS := ./gpu ./model ./model/cyclegan ./model/turbo ./model/vision ./train
 GPU_CHECK_FILES := $(wildcard model/*/testdata train/testdata frontend/samples reference/*.py bench/peers/*.py bench/requirements.txt)
-GPU_CHECK_BYTES := 40000000
+GPU_CHECK_BYTES := 64000000
 
 gpu-bundle: bin/frost cuda
 	rm -rf $(GPU_CHECK) && mkdir -p $(GPU_CHECK)/bin $(GPU_CHECK)/gpu
