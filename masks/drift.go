@@ -18,13 +18,21 @@ func Drift(input, output *image.NRGBA, mask *Mask) (heat *Mask, score float64, e
 	if err := checkDriftInputs(input.Rect.Size(), output.Rect.Size(), mask); err != nil {
 		return nil, 0, err
 	}
-	before, after := relativeEdges(input), relativeEdges(output)
-	trust := mask.cellMeans()
-	heat = newMask(trust.width, trust.height)
-	for i, weight := range trust.values {
-		heat.Values[i] = float32(weight * math.Abs(after.values[i]-before.values[i]))
-	}
+	heat = EdgesOf(input).Drift(EdgesOf(output), mask)
 	return heat, heat.Mean(), nil
+}
+
+// Edges are all that drift needs of a picture, for a caller that measures it often.
+type Edges struct{ cells plane }
+
+// Drift is the heat map of the function Drift, without its checks.
+func (before Edges) Drift(after Edges, mask *Mask) *Mask {
+	trust := mask.cellMeans()
+	heat := newMask(trust.width, trust.height)
+	for i, weight := range trust.values {
+		heat.Values[i] = float32(weight * math.Abs(after.cells.values[i]-before.cells.values[i]))
+	}
+	return heat
 }
 
 func checkDriftInputs(input, output image.Point, mask *Mask) error {
@@ -63,9 +71,9 @@ func poolCells(width, height int, addRow func(sums []float64, y int)) plane {
 	return cells
 }
 
-// relativeEdges is each cell's gradient magnitude over the image's mean one, so
+// EdgesOf returns each cell's gradient magnitude over the image's mean one, so
 // that a change of contrast alone is no drift.
-func relativeEdges(img *image.NRGBA) plane {
+func EdgesOf(img *image.NRGBA) Edges {
 	width := img.Rect.Dx()
 	luminance := poolCells(width, img.Rect.Dy(), func(sums []float64, y int) {
 		pix := img.Pix[y*img.Stride:]
@@ -78,7 +86,7 @@ func relativeEdges(img *image.NRGBA) plane {
 	for i := range edges.values {
 		edges.values[i] /= mean
 	}
-	return edges
+	return Edges{edges}
 }
 
 func zeroPaddedSobel(p plane) plane {

@@ -22,7 +22,8 @@ func encodePNG(w io.Writer, img *image.NRGBA) error {
 	width := img.Rect.Dx()
 	above, line := make([]uint8, 4*width), make([]uint8, 1+channels*width)
 	line[0] = paethFilter
-	return pngfile.Write(w, img.Rect.Size(), colorType, zlib.HuffmanOnly, func(y int) []byte {
+	encoder := pngfile.Encoder{Level: zlib.HuffmanOnly}
+	return encoder.Write(w, img.Rect.Size(), colorType, func(y int) []byte {
 		row := img.Pix[y*img.Stride:][:4*width]
 		for c := range channels {
 			line[1+c] = row[c] - above[c] // the first pixel's only neighbour

@@ -72,6 +72,8 @@ type previewRequest struct {
 	View *window `json:"view,omitempty"`
 	// Original asks for the photo in the same view too.
 	Original bool `json:"original,omitempty"`
+	// Raw asks for pictures as RGBA, which on the same machine is quicker than any file.
+	Raw bool `json:"raw,omitempty"`
 }
 
 type dimensions struct {

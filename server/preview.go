@@ -23,6 +23,9 @@ const (
 	progressInterval = 250 * time.Millisecond
 	closeTimeout     = time.Second
 
+	// writeBytes is the size of a reply's fragments. A browser pays for each one.
+	writeBytes = 256 << 10
+
 	// maskBytesPerPixel leaves room for a float32 mask and two grey layers that do not compress.
 	maskBytesPerPixel = 7
 )
@@ -51,7 +54,8 @@ type pendingJob struct {
 
 func (s *Server) preview(c echo.Context) error {
 	upgrader := websocket.Upgrader{
-		CheckOrigin: func(*http.Request) bool { return true }, // Access.guard has checked it
+		WriteBufferSize: writeBytes,
+		CheckOrigin:     func(*http.Request) bool { return true }, // Access.guard has checked it
 		Error: func(_ http.ResponseWriter, _ *http.Request, status int, reason error) {
 			c.Error(refuse(status, "%v", reason))
 		},

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"image"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
+	"frost/masks"
 	"frost/model/blend"
 	"frost/photo"
 	"frost/photo/resize"
@@ -32,20 +34,34 @@ type source struct {
 	size          image.Point
 	kept, working *image.NRGBA
 	views         *simplelru.LRU[window, blend.View]
+	// The last mask, as it came and unpacked.
+	packed []byte
+	mask   *masks.Mask
 }
 
 // serves reports whether a translation starts from the source's working pixels.
-func (s source) serves(t target) bool {
+func (s *source) serves(t target) bool {
 	return s.upload == t.upload && s.working.Rect.Size() == t.translator.WorkingSize(s.size, t.options)
 }
 
-func (s source) view(w window) blend.View {
+func (s *source) view(w window) blend.View {
 	view, ok := s.views.Get(w)
 	if !ok {
 		view = blend.NewView(s.kept, s.working, w.box(), w.size())
 		s.views.Add(w, view)
 	}
 	return view
+}
+
+func (s *source) unpack(packed []byte) (*masks.Mask, error) {
+	if s.mask == nil || !bytes.Equal(packed, s.packed) {
+		mask, err := maskwire.Unpack(packed, s.working.Rect.Dx(), s.working.Rect.Dy())
+		if err != nil {
+			return nil, refuse(http.StatusBadRequest, "%v", err)
+		}
+		s.packed, s.mask = bytes.Clone(packed), mask
+	}
+	return s.mask, nil
 }
 
 // renderer answers one connection's jobs, and redoes only the stages whose inputs changed.
@@ -77,7 +93,7 @@ func (r *renderer) load(target target) error {
 		return err
 	}
 	views, _ := simplelru.NewLRU[window, blend.View](keptViews, nil) // it fails only for a size below 1
-	r.source = source{target.upload, original.Rect.Size(), original, target.translator.Working(original, target.options), views}
+	r.source = source{upload: target.upload, size: original.Rect.Size(), kept: original, working: target.translator.Working(original, target.options), views: views}
 	if size := within(r.source.size, keptPixels); size != r.source.size {
 		r.source.kept = resize.Part(original, resize.Whole, size, resize.Bicubic)
 	}
@@ -95,10 +111,10 @@ func (r *renderer) describeSource() (previewReply, error) {
 }
 
 func (r *renderer) frame(ctx context.Context, job job) (previewReply, error) {
-	size, files := dimensionsOf(r.source.working), job.files()
-	mask, err := maskwire.Unpack(files[partMask], size.Width, size.Height)
+	files := job.files()
+	mask, err := r.source.unpack(files[partMask])
 	if err != nil {
-		return previewReply{}, refuse(http.StatusBadRequest, "%v", err)
+		return previewReply{}, err
 	}
 	settings, err := r.steering(job, files)
 	if err != nil {
@@ -109,9 +125,8 @@ func (r *renderer) frame(ctx context.Context, job job) (previewReply, error) {
 			return previewReply{}, err
 		}
 	}
-	blended, blendErr := r.pair.Blend(mask, settings)
-	plain, plainErr := r.pair.PlainDrift(mask, settings)
-	if err := cmp.Or(blendErr, plainErr); err != nil {
+	blended, err := r.pair.Blend(mask, settings)
+	if err != nil {
 		return previewReply{}, refuseMisfit(err)
 	}
 	parts, err := r.pictures(blended, job)
@@ -119,7 +134,7 @@ func (r *renderer) frame(ctx context.Context, job job) (previewReply, error) {
 		envelope:   envelope{Type: typeFrame, Parts: append(parts, newPart(partHeat, maskwire.Raw(blended.Heat)))},
 		Heat:       dimensions{blended.Heat.Width, blended.Heat.Height},
 		Drift:      &blended.Drift,
-		PlainDrift: &plain,
+		PlainDrift: &blended.PlainDrift,
 	}, err
 }
 
@@ -149,10 +164,14 @@ func (r *renderer) translate(ctx context.Context, target target) error {
 
 func (r *renderer) pictures(blended *blend.Blend, job job) ([]part, error) {
 	view := r.source.view(*cmp.Or(job.View, new(wholeWindow(r.source.size))))
-	picture, err := encodeForDisplay(blended.Draw(view))
+	format := encodeForDisplay
+	if job.Raw {
+		format = func(img *image.NRGBA) ([]byte, error) { return img.Pix, nil }
+	}
+	picture, err := format(blended.Draw(view))
 	if err != nil || !job.Original {
 		return []part{newPart(partPicture, picture)}, err
 	}
-	original, err := encodeForDisplay(view.Photo)
+	original, err := format(view.Photo)
 	return []part{newPart(partPicture, picture), newPart(partOriginal, original)}, err
 }

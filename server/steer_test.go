@@ -12,7 +12,7 @@ import (
 	"frost/masks"
 	"frost/model"
 	"frost/model/blend"
-	"frost/photo"
+	"frost/photo/resize"
 	"frost/wasm/maskwire"
 )
 
@@ -57,13 +57,13 @@ func TestAFrameShowsTheViewAskedFor(t *testing.T) {
 	parts := []part{imagePart(), maskPart(expect(t, server.config.Models[0], model.Options{}).mask(masks.Fuzzy))}
 	view := &window{Left: 0.5, Top: 0.25, Right: 1, Bottom: 0.75, dimensions: dimensions{30, 20}}
 	var request bytes.Buffer
-	must(0, encodeMessage(&request, previewRequest{envelope: envelope{1, typeRender, parts}, View: view, Original: true}, parts))
+	must(0, encodeMessage(&request, previewRequest{envelope: envelope{1, typeRender, parts}, View: view, Original: true, Raw: true}, parts))
 	page := server.dial(t)
 	page.send(request.Bytes())
 	frame := page.receive(1, typeFrame)
-	want := must(encodeForDisplay(testPhoto().SubImage(image.Rect(30, 10, 60, 30)).(*image.NRGBA)))
-	if got := dimensionsOf(must(photo.Decode(partOf(frame, partPicture)))); got != view.dimensions || !bytes.Equal(partOf(frame, partOriginal), want) {
-		t.Errorf("the picture is %v, or the original is another part", got)
+	want := resize.RGB(testPhoto().SubImage(image.Rect(30, 10, 60, 30)).(*image.NRGBA), 30, 20, resize.Bicubic).Pix
+	if got := len(partOf(frame, partPicture)); got != len(want) || !bytes.Equal(partOf(frame, partOriginal), want) {
+		t.Errorf("the picture has %d bytes, or the original is another part", got)
 	}
 }
 

@@ -6,20 +6,21 @@ package main
 
 import (
 	"image"
+	"runtime/debug"
 	"syscall/js"
-
-	"frost/masks"
-	"frost/wasm/maskwire"
+	"unsafe"
 )
 
 // object becomes a JavaScript object.
 type object = map[string]any
 
 func main() {
+	// Little stays alive between calls, so by default nearly every call would wait for a collection.
+	debug.SetGCPercent(300)
 	var preview steering
 	js.Global().Set("frostMasks", object{
 		"load": export(preview.load), "wipe": export(preview.wipe), "line": export(preview.line),
-		"pack": export(preview.pack), "layers": export(preview.layers),
+		"pack": export(preview.pack), "edited": export(preview.edited), "layers": export(preview.layers),
 		"defaults": export(defaults), "shrink": export(shrink), "explore": export(explore), "npz": export(npz),
 	})
 	select {}
@@ -48,6 +49,8 @@ func bytesToJS(data []byte) js.Value {
 	return array
 }
 
+// floatsToJS copies the values' memory, since Go and JavaScript lay them out alike.
 func floatsToJS(values []float32) js.Value {
-	return js.Global().Get("Float32Array").New(bytesToJS(maskwire.Raw(&masks.Mask{Values: values})).Get("buffer"))
+	memory := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), 4*len(values))
+	return js.Global().Get("Float32Array").New(bytesToJS(memory).Get("buffer"))
 }

@@ -47,12 +47,16 @@ func (s *steering) pack(args []js.Value) (any, error) {
 	return bytesToJS(packed), err
 }
 
-func (s *steering) layers(args []js.Value) (any, error) {
+func (s *steering) edited(args []js.Value) (any, error) {
 	mode, err := masks.ParseMode(args[0].String())
 	if err != nil {
 		return nil, err
 	}
-	result := object{"edited": floatsToJS(s.analysis.Mask(mode).Edited(s.painting.Edits).Values)}
+	return floatsToJS(s.analysis.Mask(mode).Edited(s.painting.Edits).Values), nil
+}
+
+func (s *steering) layers([]js.Value) (any, error) {
+	result := object{}
 	for name, layer := range map[string]*image.Gray{"edits": s.painting.Edits, "protect": s.painting.Protect} {
 		if layer == nil {
 			continue

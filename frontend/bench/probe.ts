@@ -1,12 +1,10 @@
-// Runs in the page, before the app. It watches inputs, requests and drawn results from outside.
+// Runs in the page. It watches inputs, requests and drawn results from outside.
 
 export interface Probe {
   /** For each input, the milliseconds until the first animation frame that has its result. */
   latencies: number[];
   /** Inputs whose result has not been drawn. */
   waiting: number[];
-  /** The most requests that were ever unanswered at once. */
-  mostInFlight: number;
   /** Round trips to the worker for a new picture's mask. */
   maskTimes: number[];
   longTasks: number[];
@@ -17,7 +15,7 @@ declare global {
 }
 
 export function installProbe(): void {
-  globalThis.probe = { latencies: [], waiting: [], mostInFlight: 0, maskTimes: [], longTasks: [] };
+  globalThis.probe = { latencies: [], waiting: [], maskTimes: [], longTasks: [] };
   const note = (event: Event) => probe.waiting.push(event.timeStamp);
   addEventListener("input", note, true);
   addEventListener("pointermove", (event) => event.buttons && note(event), true);
@@ -51,14 +49,8 @@ export function installProbe(): void {
       worker.addEventListener("message", () => probe.maskTimes.push(performance.now() - started), { once: true });
     lastPicture = input?.id;
   });
-  let inFlight = 0;
-  const answered = () => inFlight--;
-  before(WebSocket.prototype, "send", (socket) => {
-    begin();
-    probe.mostInFlight = Math.max(probe.mostInFlight, ++inFlight);
-    socket.addEventListener("message", answered);
-  });
-  before(CanvasRenderingContext2D.prototype, "drawImage", ({ canvas }) => {
+  before(WebSocket.prototype, "send", begin);
+  before(CanvasRenderingContext2D.prototype, "clearRect", ({ canvas }) => {
     if (canvas.ariaLabel !== "Result") return;
     const inputs = answering ?? [];
     answering = undefined;

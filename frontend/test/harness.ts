@@ -40,13 +40,19 @@ export class Frost {
   }
 }
 
-export function launchChromium(): Promise<Browser> {
+export const chromiumFlags = ["--disable-gpu", "--disable-quic"];
+
+export function findChromium(): string {
   const folders = process.env.PATH?.split(delimiter) ?? [];
   const executablePath = ["chromium", "chromium-browser", "google-chrome"]
     .flatMap((name) => folders.map((folder) => join(folder, name)))
     .find((path) => existsSync(path));
   if (!executablePath) throw new Error("the browser test needs chromium on PATH");
-  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+  return executablePath;
+}
+
+export function launchChromium(): Promise<Browser> {
+  return chromium.launch({ executablePath: findChromium(), args: chromiumFlags });
 }
 
 /** A canvas's red, green and blue values, shrunk to 32 x 32. */

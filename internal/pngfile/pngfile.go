@@ -25,9 +25,18 @@ const (
 	chunkSize = 256 << 10
 )
 
-// Write writes an 8-bit picture at a zlib level. It calls line for each row in
-// turn, which returns the filter's byte followed by the filtered row.
-func Write(w io.Writer, size image.Point, colorType byte, level int, line func(y int) []byte) error {
+// Encoder writes pictures at one zlib level. It keeps its compressor, which
+// costs more to set up than a small picture does to write.
+type Encoder struct {
+	Level int
+
+	chunks     *bufio.Writer
+	compressor *zlib.Writer
+}
+
+// Write writes an 8-bit picture. It calls line for each row in turn, which
+// returns the filter's byte followed by the filtered row.
+func (e *Encoder) Write(w io.Writer, size image.Point, colorType byte, line func(y int) []byte) error {
 	header := binary.BigEndian.AppendUint32(nil, uint32(size.X))
 	header = binary.BigEndian.AppendUint32(header, uint32(size.Y))
 	if _, err := io.WriteString(w, signature); err != nil {
@@ -36,27 +45,31 @@ func Write(w io.Writer, size image.Point, colorType byte, level int, line func(y
 	if _, err := (chunkWriter{w, "IHDR"}).Write(append(header, 8, colorType, 0, 0, 0)); err != nil {
 		return err
 	}
-	if err := writeLines(bufio.NewWriterSize(chunkWriter{w, "IDAT"}, chunkSize), size.Y, level, line); err != nil {
+	if err := e.writeLines(chunkWriter{w, "IDAT"}, size.Y, line); err != nil {
 		return err
 	}
 	_, err := chunkWriter{w, "IEND"}.Write(nil)
 	return err
 }
 
-func writeLines(chunks *bufio.Writer, count, level int, line func(y int) []byte) error {
-	compressor, err := zlib.NewWriterLevel(chunks, level)
-	if err != nil {
-		return err
-	}
-	for y := range count {
-		if _, err := compressor.Write(line(y)); err != nil {
+func (e *Encoder) writeLines(w io.Writer, count int, line func(y int) []byte) (err error) {
+	if e.compressor == nil {
+		e.chunks = bufio.NewWriterSize(nil, chunkSize)
+		if e.compressor, err = zlib.NewWriterLevel(nil, e.Level); err != nil {
 			return err
 		}
 	}
-	if err := compressor.Close(); err != nil {
+	e.chunks.Reset(w)
+	e.compressor.Reset(e.chunks)
+	for y := range count {
+		if _, err := e.compressor.Write(line(y)); err != nil {
+			return err
+		}
+	}
+	if err := e.compressor.Close(); err != nil {
 		return err
 	}
-	return chunks.Flush()
+	return e.chunks.Flush()
 }
 
 // chunkWriter frames each write as one PNG chunk.

@@ -43,12 +43,14 @@ func checkShare(name string, value float64) error {
 type Pair struct {
 	photo               image.Point
 	working, translated *image.NRGBA
+	before, after       masks.Edges
 	lock                func() *masks.Lock
 }
 
 // NewPair takes the photo's size, and two opaque pictures at the working size.
 func NewPair(photo image.Point, working, translated *image.NRGBA) *Pair {
-	return &Pair{photo, working, translated, sync.OnceValue(func() *masks.Lock { return masks.NewLock(working, translated) })}
+	lock := sync.OnceValue(func() *masks.Lock { return masks.NewLock(working, translated) })
+	return &Pair{photo, working, translated, masks.EdgesOf(working), masks.EdgesOf(translated), lock}
 }
 
 // Blend is a steered translation, which can be drawn at any size.
@@ -56,6 +58,8 @@ type Blend struct {
 	// Heat and Drift are as masks.Drift gives them, for the result at the working size.
 	Heat  *masks.Mask
 	Drift float64
+	// PlainDrift is that of the network's own result, under the same edited mask.
+	PlainDrift float64
 
 	working, locked *image.NRGBA
 	gains           *cellgrid.Grid[float32] // nil if no detail is to be added
@@ -63,12 +67,12 @@ type Blend struct {
 }
 
 // Blend steers the translation by a mask of the working size, and so ignores MaskMode.
-func (p *Pair) Blend(mask *masks.Mask, settings Settings) (blend *Blend, err error) {
+func (p *Pair) Blend(mask *masks.Mask, settings Settings) (*Blend, error) {
 	if err := settings.Check(p.photo); err != nil {
 		return nil, err
 	}
 	edited := mask.Edited(settings.Edits)
-	blend = &Blend{working: p.working, locked: p.translated, protect: covering(settings.Protect, p.photo)}
+	blend := &Blend{working: p.working, locked: p.translated, protect: covering(settings.Protect, p.photo)}
 	if settings.Lock > 0 {
 		blend.locked = p.lock().Apply(mask, edited, settings.Lock)
 	}
@@ -79,14 +83,13 @@ func (p *Pair) Blend(mask *masks.Mask, settings Settings) (blend *Blend, err err
 	if blend.protect != nil {
 		result = blend.Draw(View{Box: resize.Whole, Photo: p.working})
 	}
-	blend.Heat, blend.Drift, err = masks.Drift(p.working, result, edited)
-	return blend, err
-}
-
-// PlainDrift is the drift of the network's own result, under the mask with its edits.
-func (p *Pair) PlainDrift(mask *masks.Mask, settings Settings) (float64, error) {
-	_, drift, err := masks.Drift(p.working, p.translated, mask.Edited(settings.Edits))
-	return drift, err
+	blend.Heat = p.before.Drift(p.after, edited)
+	blend.PlainDrift = blend.Heat.Mean()
+	if result != p.translated {
+		blend.Heat = p.before.Drift(masks.EdgesOf(result), edited)
+	}
+	blend.Drift = blend.Heat.Mean()
+	return blend, nil
 }
 
 // Finish computes the mask, blends, and draws the whole photo.

@@ -9,6 +9,7 @@ import (
 	"image"
 	"io"
 	"math"
+	"sync"
 
 	"github.com/klauspost/compress/flate"
 
@@ -20,9 +21,9 @@ const valueBytes = 4
 
 // Raw returns the mask's values as bytes.
 func Raw(mask *masks.Mask) []byte {
-	raw := make([]byte, 0, valueBytes*len(mask.Values))
-	for _, value := range mask.Values {
-		raw = binary.LittleEndian.AppendUint32(raw, math.Float32bits(value))
+	raw := make([]byte, valueBytes*len(mask.Values))
+	for i, value := range mask.Values {
+		binary.LittleEndian.PutUint32(raw[valueBytes*i:], math.Float32bits(value))
 	}
 	return raw
 }
@@ -59,11 +60,15 @@ func Unpack(packed []byte, width, height int) (*masks.Mask, error) {
 	return mask, mask.Validate()
 }
 
+var encoders = sync.Pool{New: func() any { return &pngfile.Encoder{Level: flate.BestSpeed} }}
+
 // PNG returns a layer of strokes as a file, in which form it travels and is saved.
 func PNG(layer *image.Gray) ([]byte, error) {
 	var file bytes.Buffer
 	line := make([]byte, 1+layer.Rect.Dx()) // after the byte for no filter
-	err := pngfile.Write(&file, layer.Rect.Size(), pngfile.Gray, flate.BestSpeed, func(y int) []byte {
+	encoder := encoders.Get().(*pngfile.Encoder)
+	defer encoders.Put(encoder)
+	err := encoder.Write(&file, layer.Rect.Size(), pngfile.Gray, func(y int) []byte {
 		copy(line[1:], layer.Pix[y*layer.Stride:])
 		return line
 	})

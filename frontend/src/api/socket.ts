@@ -17,6 +17,7 @@ export type View = Box & Size;
 interface Header extends Settings {
   view?: View;
   original?: boolean;
+  raw?: boolean;
 }
 
 /** A file's bytes, read once so that later changes on disk do not matter. */

@@ -14,7 +14,8 @@ interface Functions {
   wipe: () => undefined;
   line: (brush: Brush, radius: number, from: Point, to: Point) => undefined;
   pack: (mode: MaskMode) => Bytes;
-  layers: (mode: MaskMode) => { edited: Float32Array; edits?: Layer; protect?: Layer };
+  edited: (mode: MaskMode) => Float32Array;
+  layers: () => { edits?: Layer; protect?: Layer };
   defaults: () => Params;
   shrink: (picture: Pixels, width: number, height: number) => Pixels;
   explore: (

@@ -1,4 +1,4 @@
-// The worker's task for the Translate view.
+// The worker's tasks for the Translate view.
 import type { Bytes } from "../api/message";
 import { maskPalette, paint } from "../ui/palette";
 import { callGo, type Layer, starts } from "./module";
@@ -15,14 +15,19 @@ export interface SteerRequest {
 export interface Steering {
   /** The parts that a preview request takes: the packed mask, and the strokes as PNG files. */
   parts: { mask: Bytes; edits?: Bytes; protect?: Bytes };
-  /** The mask with its edits, and the strokes alone, in colour. */
-  mask: ImageData;
+  /** The strokes in colour. */
   strokes?: ImageData;
 }
 
-let loaded: { key: string; strokes: Stroke[]; packed: Partial<Record<MaskMode, Bytes>> } | undefined;
+interface Loaded {
+  key: string;
+  strokes: Stroke[];
+  packed: Partial<Record<MaskMode, Bytes>>;
+}
 
-export function steer({ id, picture, mode, strokes }: SteerRequest): Steering {
+let loaded: Loaded | undefined;
+
+function catchUp({ id, picture, strokes }: SteerRequest): Loaded {
   const key = `${starts}/${id}`;
   if (loaded?.key !== key) {
     callGo("load", picture);
@@ -30,12 +35,22 @@ export function steer({ id, picture, mode, strokes }: SteerRequest): Steering {
   }
   paintChanges(loaded.strokes, strokes);
   loaded.strokes = strokes;
-  const { edited, edits, protect } = callGo("layers", mode);
+  return loaded;
+}
+
+export function steer(request: SteerRequest): Steering {
+  const mask = (catchUp(request).packed[request.mode] ??= callGo("pack", request.mode));
+  const { edits, protect } = callGo("layers");
   return {
-    parts: { mask: (loaded.packed[mode] ??= callGo("pack", mode)), edits: edits?.file, protect: protect?.file },
-    mask: paint(edited, picture, maskPalette),
-    strokes: (edits ?? protect) && tint(picture, edits, protect),
+    parts: { mask, edits: edits?.file, protect: protect?.file },
+    strokes: (edits ?? protect) && tint(request.picture, edits, protect),
   };
+}
+
+/** The mask with its edits, in colour. */
+export function paintMask(request: SteerRequest): ImageData {
+  catchUp(request);
+  return paint(callGo("edited", request.mode), request.picture, maskPalette);
 }
 
 /** Paints only what is new, unless a stroke was undone. */
@@ -59,8 +74,9 @@ function tint({ width, height }: Size, edits?: Layer, protect?: Layer): ImageDat
   const pixels = new Uint32Array(image.data.buffer);
   for (let index = 0; index < pixels.length; index++) {
     const edit = (edits?.levels[index] ?? unedited) - unedited;
-    const editAlpha = Math.min(2 * Math.abs(edit), 255);
     const kept = protect?.levels[index] ?? 0;
+    if (edit === 0 && kept === 0) continue;
+    const editAlpha = Math.min(2 * Math.abs(edit), 255);
     const colour = kept > 0 && kept >= editAlpha ? protectColour : edit > 0 ? lockColour : freeColour;
     pixels[index] = colour | (Math.max(kept, editAlpha) << 24);
   }

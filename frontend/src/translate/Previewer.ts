@@ -3,6 +3,7 @@ import type { Bytes } from "../api/message";
 import { inWorker } from "../masks/client";
 import type { Steering } from "../masks/steer";
 import type { Pixels, Size } from "../masks/types";
+import { clamp } from "../ui/keys";
 import { driftPalette, paint } from "../ui/palette";
 import { isWhole, sameView, wholeBox, within } from "./camera";
 import { type Choice, passSettings, settingsOf, sharePass } from "./choice";
@@ -14,13 +15,15 @@ export interface Source {
   sizing: string;
   size: Size;
   working: Pixels;
+  /** Whether it has transparent parts. */
+  clear: boolean;
   picture: ImageBitmap;
 }
 
 export interface Frame {
   choice: Choice;
   view: View;
-  picture: ImageBitmap;
+  picture: ImageBitmap | ImageData;
 }
 
 export interface Preview {
@@ -53,9 +56,16 @@ export interface Listener {
   onError: (error: unknown, failed: Choice, shown?: Choice) => void;
 }
 
-/** While a control moves, frames have at most this many pixels. A sharp one follows a pause. */
-const draftPixels = 400_000;
+/**
+ * While a control moves, frames are drafts, of a size that halves or doubles until one takes about an animation
+ * frame. A sharp one follows a pause.
+ */
+const drafts = { least: 120_000, first: 240_000, most: 960_000, quickMs: 9, slowMs: 20 };
 const pauseMs = 200;
+/** Bare pixels get from a server on this machine sooner than a JPEG is made and read. */
+const sameMachine = ["localhost", "127.0.0.1", "[::1]"].includes(location.hostname);
+/** The server sends a PNG only for transparency. */
+const pngStart = 0x89;
 
 function decodePicture(bytes: Bytes): Promise<ImageBitmap> {
   return createImageBitmap(new Blob([bytes]));
@@ -72,6 +82,8 @@ export class Previewer {
   private running?: AbortController;
   /** The choice whose first frame is awaited. */
   private drafting?: Choice;
+  private draftPixels = drafts.first;
+  private draftTimes: number[] = [];
 
   constructor(private readonly listener: Listener) {}
 
@@ -115,10 +127,19 @@ export class Previewer {
   }
 
   private async draft(socket: PreviewSocket, choice: Choice, view: View | undefined, signal: AbortSignal) {
+    const [started, blendOnly] = [performance.now(), sharePass(this.shown?.choice, choice)];
     const source = await this.prepare(socket, choice, signal);
     const steering = await this.steer(source, choice);
     const wanted = view && this.shown?.source.photo === choice.photo ? view : { ...wholeBox, ...source.size };
-    await this.render(socket, { choice, source, steering }, within(wanted, draftPixels), false, signal);
+    await this.render(socket, { choice, source, steering }, within(wanted, this.draftPixels), false, signal);
+    if (blendOnly) this.pace(performance.now() - started);
+  }
+
+  private pace(draftMs: number): void {
+    if (this.draftTimes.push(draftMs) < 3) return;
+    const [, median = 0] = this.draftTimes.splice(0).sort((a, b) => a - b);
+    const factor = median > drafts.slowMs ? 0.5 : median < drafts.quickMs ? 2 : 1;
+    this.draftPixels = clamp(this.draftPixels * factor, drafts.least, drafts.most);
   }
 
   private async sketch(choice: Choice, signal: AbortSignal): Promise<void> {
@@ -135,7 +156,14 @@ export class Previewer {
     const newView = !sameView(view, shown.original?.view);
     if (newView || !sameView(view, shown.latest.view)) await this.render(socket, shown, view, newView, signal);
     if (shown.whole.choice !== choice && !isWhole(view)) {
-      await this.render(socket, shown, within({ ...wholeBox, ...shown.source.size }, draftPixels), false, signal, true);
+      await this.render(
+        socket,
+        shown,
+        within({ ...wholeBox, ...shown.source.size }, this.draftPixels),
+        false,
+        signal,
+        true,
+      );
     }
   }
 
@@ -147,7 +175,9 @@ export class Previewer {
     const picture = await decodePicture(part("picture"));
     signal.throwIfAborted();
     const working = { ...header.working, pixels: part("pixels") };
-    return (this.source = { id: (this.source?.id ?? 0) + 1, photo, sizing, size: header.photo, working, picture });
+    const clear = part("picture")[0] === pngStart;
+    const id = (this.source?.id ?? 0) + 1;
+    return (this.source = { id, photo, sizing, size: header.photo, working, clear, picture });
   }
 
   private steer({ id, working }: Source, { maskMode, strokes }: Choice): Promise<Steering> {
@@ -168,10 +198,17 @@ export class Previewer {
   ): Promise<void> {
     // A stale run must not send: its request would replace a newer run's.
     signal.throwIfAborted();
-    const request = { ...settingsOf(choice), view, original: withOriginal };
+    const raw = sameMachine && choice === this.drafting;
+    const request = { ...settingsOf(choice), view, original: withOriginal, raw };
     const onProgress = choice === this.drafting ? this.listener.onProgress : undefined;
     const { header, part } = await socket.request("render", choice.photo, request, steering.parts, onProgress);
-    const frameOf = async (name: string) => ({ choice, view, picture: await decodePicture(part(name)) });
+    const frameOf = async (name: string) => ({
+      choice,
+      view,
+      picture: raw
+        ? new ImageData(new Uint8ClampedArray(part(name).buffer), view.width)
+        : await decodePicture(part(name)),
+    });
     const [frame, original] = await Promise.all([frameOf("picture"), withOriginal ? frameOf("original") : undefined]);
     signal.throwIfAborted();
     const old = this.shown?.source.photo === choice.photo ? this.shown : undefined;

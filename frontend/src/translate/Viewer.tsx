@@ -1,6 +1,7 @@
 import type { CSSProperties, VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import type { Box } from "../api/socket";
+import { inWorker } from "../masks/client";
 import { Icon } from "../ui/Icon";
 import { clamp } from "../ui/keys";
 import { Legend } from "../ui/Legend";
@@ -57,12 +58,25 @@ function Divider({ split, onSplit }: { split: number; onSplit: (split: number) =
   );
 }
 
+/** The mask's picture, which is made only while it is wanted. */
+function useMask({ source, choice: { maskMode, strokes } }: Preview, wanted: boolean): ImageData | undefined {
+  const [mask, setMask] = useState<ImageData>();
+  useLayoutEffect(() => {
+    const request = { id: source.id, picture: source.working, mode: maskMode, strokes };
+    // A worker that fails is reported by the preview, which needs it too.
+    if (wanted) inWorker("paintMask", request).then(setMask, () => undefined);
+  }, [wanted, source, maskMode, strokes]);
+  return mask;
+}
+
 /** The photo and its result in one frame, under one camera, split by a divider. */
 export function Viewer({ preview, layer, strokes, lens, painter, onCamera }: Props): VNode {
   const [split, setSplit] = useState(0.5);
   const onSplit = (share: number) => setSplit(clamp(share, 0, 1));
   const [handlers, cursor] = useGestures({ lens, painter, onCamera, onSplit });
   const { source, original, whole, latest } = preview;
+  const mask = useMask(preview, layer === "mask");
+  const map = { result: undefined, mask, drift: preview.heat }[layer];
   const place = ({ left, top, right, bottom }: Box): CSSProperties => ({
     left: `${(left - lens.box.left) * lens.scene.width}px`,
     top: `${(top - lens.box.top) * lens.scene.height}px`,
@@ -74,6 +88,7 @@ export function Viewer({ preview, layer, strokes, lens, painter, onCamera }: Pro
     <div
       {...handlers}
       class={`viewer ${painter ? "painting" : lens.camera.zoom > 1 ? "panning" : "splitting"}`}
+      data-clear={source.clear}
       style={{ width: `${lens.frame.width}px`, height: `${lens.frame.height}px`, "--split": `${100 * split}%` }}
       role="application"
       tabIndex={0}
@@ -88,15 +103,7 @@ export function Viewer({ preview, layer, strokes, lens, painter, onCamera }: Pro
       <figure class={`after ${layer}`}>
         {whole !== latest && <Picture key="whole" source={whole.picture} style={place(wholeBox)} />}
         <Picture key="latest" source={latest.picture} style={place(latest.view)} class="over" label="Result" />
-        {layer !== "result" && (
-          <Picture
-            key="map"
-            source={layer === "mask" ? preview.steering.mask : preview.heat}
-            style={place(wholeBox)}
-            class="map"
-            label={layerNames[layer]}
-          />
-        )}
+        {map && <Picture key="map" source={map} style={place(wholeBox)} class="map" label={layerNames[layer]} />}
         <figcaption>{layer === "result" ? preview.choice.route.to : layerNames[layer]}</figcaption>
       </figure>
       {painter && strokes && <Picture source={strokes} style={place(wholeBox)} class="strokes" label="Strokes" />}
