@@ -86,7 +86,7 @@ export function Chart({ loss, lines }: { loss: Loss; lines: Line[] }): VNode {
 
 export function Legend({ names }: { names: string[] }): VNode {
   return (
-    <p class="legend">
+    <p class="keys">
       {names.map((name, index) => (
         <span key={index} class="key" style={{ "--colour": lineColours[index] }}>
           {name}

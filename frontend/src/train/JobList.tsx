@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { endpoint, type Model } from "../api/http";
 import { linkTo } from "../navigation";
+import { stemOf } from "../ui/save";
 import { type Job, upload } from "./api";
 import { mostCompared } from "./ComparePage";
 import { useAction } from "./hooks";
@@ -49,7 +50,7 @@ function Tick({ job, compared }: { job: Job; compared: string[] }): VNode {
 function ModelUpload({ onModelsChanged }: Pick<Props, "onModelsChanged">): VNode {
   const [act, busy] = useAction();
   const send = async (file: File) => {
-    const stem = file.name.replace(/\.[^.]*$/, "").replace(/[^\p{L}\p{N}_.-]+/gu, "-");
+    const stem = stemOf(file.name).replace(/[^\p{L}\p{N}_.-]+/gu, "-");
     const name = prompt("Name of the model", stem.slice(0, 64));
     if (name === null) return;
     const model = await upload<Model>(endpoint("models", { name }), file);

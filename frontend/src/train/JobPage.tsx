@@ -33,7 +33,7 @@ function Verdict({ job }: { job: Job }): VNode | null {
 function Progress({ job }: { job: Job }): VNode {
   return (
     <section class={`card standing ${job.status}`} aria-label="Progress">
-      <p class="figures">
+      <p class="readout">
         <strong>{whereItStands(job)}</strong>
         <span>{job.seconds_left ? `${duration(job.seconds_left)} left` : `${Math.floor(100 * job.fraction)}%`}</span>
       </p>

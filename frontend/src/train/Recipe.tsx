@@ -6,15 +6,15 @@ import { duration } from "./words";
 
 /** What the form asks beside the pictures. Empty text takes the default. */
 export interface Recipe {
-  minutes: number;
+  minutes: string;
   name: string;
   start: string;
   config: Config;
 }
 
-export const defaultRecipe: Recipe = { minutes: 15, name: "", start: "", config: {} };
+export const defaultRecipe: Recipe = { minutes: "15", name: "", start: "", config: {} };
 
-const budgets: Record<number, string> = { 2: "A first look", 15: "Colours", 60: "Textures", 240: "Fine detail" };
+const budgets: Record<string, string> = { 2: "A first look", 15: "Colours", 60: "Textures", 240: "Fine detail" };
 const families = {
   "": "fast: for any computer",
   cyclegan: "cyclegan: the classic, slow",
@@ -32,7 +32,7 @@ const maskModes = {
 export function configOf({ minutes, start, config }: Recipe): Config {
   const applies = (key: string) => (key === "model" ? !start : !key.startsWith("prompt_") || config.model === "turbo");
   const given = Object.entries(config).filter(([key, value]) => value && applies(key));
-  return { ...Object.fromEntries(given), max_train_time: `${Math.max(1, Math.round(minutes * 60))}s` };
+  return { ...Object.fromEntries(given), max_train_time: `${Math.max(1, Math.round(Number(minutes) * 60))}s` };
 }
 
 function Field({ label, children }: { label: string; children: ComponentChildren }): VNode {
@@ -76,12 +76,12 @@ export function RecipeFields({ recipe, models, onChange }: Props): VNode {
       <Options
         legend="Time to train"
         kind="budgets"
-        values={Object.keys(budgets).map(Number)}
+        values={Object.keys(budgets)}
         isChosen={(minutes) => minutes === recipe.minutes}
         onChange={(minutes) => onChange({ ...recipe, minutes })}
         label={(minutes) => (
           <>
-            <b>{duration(minutes * 60)}</b> <small>{budgets[minutes]}</small>
+            <b>{duration(Number(minutes) * 60)}</b> <small>{budgets[minutes]}</small>
           </>
         )}
       />
@@ -95,9 +95,7 @@ export function RecipeFields({ recipe, models, onChange }: Props): VNode {
               step="any"
               required
               value={recipe.minutes}
-              onChange={({ currentTarget: { valueAsNumber } }) =>
-                onChange({ ...recipe, minutes: valueAsNumber || recipe.minutes })
-              }
+              onInput={(event) => onChange({ ...recipe, minutes: event.currentTarget.value })}
             />
           </Field>
           <Field label="Name of the run">

@@ -1,5 +1,6 @@
 import { call, endpoint, get, type Problem, ProblemError } from "../api/http";
 import { token } from "../api/token";
+import { saveFile } from "../ui/save";
 
 export type Kind = "train" | "translate" | "eval" | "study";
 export type Status = "queued" | "running" | "succeeded" | "failed" | "canceled";
@@ -122,15 +123,11 @@ export function upload<T>(url: URL, body: FormData | Blob, onProgress?: (sent: n
 
 /** Lets the browser stream a file to disk, unless that takes a token, which a link cannot carry. */
 export async function download(path: string): Promise<void> {
-  const link = document.createElement("a");
-  link.href = endpoint(path).href;
-  link.download = "";
-  if (token()) {
-    const response = await call(endpoint(path));
-    const name = /filename\*?=(?:utf-8'')?"?([^"]+)/.exec(response.headers.get("Content-Disposition") ?? "");
-    link.download = decodeURIComponent(name?.[1] ?? "");
-    link.href = URL.createObjectURL(await response.blob());
-    setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+  if (!token()) {
+    Object.assign(document.createElement("a"), { href: endpoint(path).href, download: "" }).click();
+    return;
   }
-  link.click();
+  const response = await call(endpoint(path));
+  const name = /filename\*?=(?:utf-8'')?"?([^"]+)/.exec(response.headers.get("Content-Disposition") ?? "");
+  saveFile(decodeURIComponent(name?.[1] ?? ""), await response.blob());
 }
