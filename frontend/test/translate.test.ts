@@ -47,7 +47,9 @@ await test("the Translate page", async (suite) => {
     await page.getByRole("radio", { name: "Binary" }).check();
     assert.notEqual(await settledDrift(page), fuzzy.drift);
     assert.equal(await settledDrift(page), (await translateByApi("mask-mode=binary")).drift);
-    assert.ok(meanDifference(await shown(page, "Mask"), fuzzy.mask) > 5);
+    // The worker colours the mask after the frame is shown.
+    const deadline = AbortSignal.timeout(30_000);
+    while (meanDifference(await shown(page, "Mask"), fuzzy.mask) <= 5) deadline.throwIfAborted();
   });
 
   await suite.test("the download is the chosen direction at the photo's own size", async (t) => {
