@@ -10,15 +10,15 @@ include frontend/web.mk gpu/gpu.mk bench/bench.mk release/release.mk
 
 build: bin/frost $(CUDA_IF_FOUND)
 
-# Go's own cache knows better than make what has changed.
+# Go's own cache knows better than make what has changed. The tag adds HEIC and AVIF.
 bin/frost: $(WEB_APP)
-	CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -o $@ ./cmd/frost
+	CGO_ENABLED=0 go build -tags nodynamic -trimpath -ldflags='-s -w' -o $@ ./cmd/frost
 
 run: build
 	bin/frost serve
 
 test: test-wasm
-	CGO_ENABLED=0 go test ./...
+	CGO_ENABLED=0 go test -tags nodynamic ./...
 
 test-wasm:
 	GOOS=js GOARCH=wasm go test -exec "$$(go env GOROOT)/lib/wasm/go_js_wasm_exec" ./masks ./photo/resize
@@ -43,7 +43,7 @@ test-arm64:
 lint: go-lint cuda-lint web-lint python-lint check-generated
 
 go-lint: $(GOLANGCI_LINT)
-	$(GOLANGCI_LINT) run --build-tags system ./...
+	$(GOLANGCI_LINT) run --build-tags system,nodynamic ./...
 	GOOS=js GOARCH=wasm $(GOLANGCI_LINT) run ./wasm
 	GOOS=windows GOARCH=arm64 $(GOLANGCI_LINT) run ./...
 

@@ -29,7 +29,7 @@ CUDA_NAMES    := $(CUDA_WORK)/stub/names.o
 CUDA_STUB     := $(CUDA_WORK)/stub/libcuda.so
 CUDA_ENV       = CGO_ENABLED=1 CGO_LDFLAGS='-L$(abspath $(dir $(CUDA_STUB))) -Wl,-z,lazy' \
                  CGO_CFLAGS='-O2 -Wno-deprecated-declarations $(CUDA_INCLUDE)'
-CUDA_GO_FLAGS := -tags gpu -trimpath
+CUDA_GO_FLAGS := -tags gpu,nodynamic -trimpath
 
 .PHONY: cuda cuda-tools cuda-lint cuda-rig test-cuda cuda-memory gpu-bundle gpu-check
 

@@ -44,24 +44,36 @@ func (t *Translator) Close() {
 
 // Translate returns img translated, at its own size and with its own detail and alpha.
 func (t *Translator) Translate(ctx context.Context, img *image.NRGBA, options Options) (*image.NRGBA, error) {
-	result, _, err := t.Steer(ctx, img, options, blend.Defaults())
-	return result, err
+	result, _, err := t.Steer(ctx, photo.Picture{NRGBA: img}, options, blend.Defaults())
+	return result.NRGBA, err
 }
 
-// Steer is Translate with a lock, edits or protection. It also returns the result's drift.
-func (t *Translator) Steer(ctx context.Context, img *image.NRGBA, options Options, settings blend.Settings) (result *image.NRGBA, drift float64, err error) {
-	if size := t.WorkingSize(img.Rect.Size(), options); size.X*size.Y > photo.MaxPixels {
-		return nil, 0, tooLarge(size, photo.ErrTooLarge)
+// Steer is Translate with a lock, edits or protection. The result has the picture's depth, and comes with its drift.
+func (t *Translator) Steer(ctx context.Context, picture photo.Picture, options Options, settings blend.Settings) (result photo.Picture, drift float64, err error) {
+	if size := t.WorkingSize(picture.Rect.Size(), options); size.X*size.Y > photo.MaxPixels {
+		return result, 0, tooLarge(size, photo.ErrTooLarge)
 	}
-	if err := settings.Check(img.Rect.Size()); err != nil {
-		return nil, 0, err
+	if err := settings.Check(picture.Rect.Size()); err != nil {
+		return result, 0, err
 	}
-	working := t.Working(img, options)
+	working := t.Working(picture.NRGBA, options)
 	translated, err := t.ForwardWith(ctx, working, options)
 	if err != nil {
-		return nil, 0, err
+		return result, 0, err
 	}
-	return blend.NewPair(img.Rect.Size(), working, translated).Finish(img, settings)
+	return finish(blend.NewPair(picture.Rect.Size(), working, translated), picture, settings)
+}
+
+func finish(pair *blend.Pair, picture photo.Picture, settings blend.Settings) (result photo.Picture, drift float64, err error) {
+	if picture.Deep == nil {
+		result.NRGBA, drift, err = pair.Finish(picture.NRGBA, settings)
+		return result, drift, err
+	}
+	deep, drift, err := pair.FinishDeep(picture.Deep, settings)
+	if err != nil {
+		return result, 0, err
+	}
+	return photo.FromDeep(deep), drift, nil
 }
 
 // WorkingSize is the size at which the network sees a picture of the given size.

@@ -30,7 +30,7 @@ func TestTranslateMatchesPillowAndPyTorch(t *testing.T) {
 	enginetest.Must(t, err)
 	want, err := photo.Read("testdata/output.png")
 	enginetest.Must(t, err)
-	got, _, err := NewTranslator(m, reference.New()).Steer(t.Context(), input, Options{Size: 18}, blend.Settings{Detail: 0})
+	got, _, err := NewTranslator(m, reference.New()).Steer(t.Context(), photo.Picture{NRGBA: input}, Options{Size: 18}, blend.Settings{Detail: 0})
 	enginetest.Must(t, err)
 	differing := 0
 	for i := range want.Pix {

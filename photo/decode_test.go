@@ -47,6 +47,9 @@ func TestDecodeAgreesWithPillow(t *testing.T) {
 	for _, path := range samples(t) {
 		name := filepath.Base(path)
 		t.Run(name, func(t *testing.T) {
+			if isHEIF(name) {
+				needHEIF(t)
+			}
 			want, err := png.Decode(bytes.NewReader(readFile(t, "testdata/expected/"+name+".png")))
 			if err != nil {
 				t.Fatal(err)
@@ -56,9 +59,9 @@ func TestDecodeAgreesWithPillow(t *testing.T) {
 				t.Fatal(err)
 			}
 			tolerance := 0
-			if strings.HasSuffix(name, ".jpg") || strings.HasSuffix(name, ".webp") {
+			if strings.HasSuffix(name, ".jpg") || strings.HasSuffix(name, ".webp") || isHEIF(name) {
 				tolerance = 3 // transforms round differently
-			} else if name == "profile.png" {
+			} else if strings.HasPrefix(name, "profile") {
 				tolerance = 1
 			}
 			wantPixels(t, got, want, tolerance)
@@ -87,6 +90,10 @@ func TestDecodeNamesTheCause(t *testing.T) {
 	huge := readFile(t, "testdata/samples/plain.bmp")
 	binary.LittleEndian.PutUint32(huge[18:], 20_000)
 	binary.LittleEndian.PutUint32(huge[22:], 20_000)
+	thin := readFile(t, "testdata/samples/plain.bmp")
+	binary.LittleEndian.PutUint32(thin[18:], maxSide+1)
+	thumbnail := readFile(t, "testdata/samples/orientation6.tiff")
+	copy(findTag(thumbnail, orientationTag).entry, "\xfe\x00\x04\x00\x01\x00\x00\x00\x01\x00\x00\x00")
 	jpeg := readFile(t, "testdata/samples/grey.jpg")
 	for _, c := range []struct {
 		data    []byte
@@ -95,10 +102,17 @@ func TestDecodeNamesTheCause(t *testing.T) {
 	}{
 		{nil, ErrFormat, "empty"},
 		{[]byte("<html>Not found</html>"), ErrFormat, "save it as"},
-		{[]byte("\x00\x00\x00\x18ftypheic"), ErrFormat, "HEIC"},
+		{[]byte("\x00\x00\x00\x18ftypheic"), nil, "HEIC is damaged"},
+		{[]byte("\x00\x00\x00\x18ftypisom\x00\x00\x02\x00isommp41"), ErrFormat, "it is a video"},
+		{[]byte("\x00\x00\x00\x14ftypqt  \x00\x00\x00\x00qt  "), ErrFormat, "it is a video"},
+		{[]byte("\x1a\x45\xdf\xa3webm"), ErrFormat, "it is a video"},
+		{[]byte("RIFF\x00\x00\x00\x00AVI LIST"), ErrFormat, "it is a video"},
+		{[]byte("\x00\x00\x00\x18ftypcrx "), ErrFormat, "raw file"},
+		{thumbnail, ErrFormat, "raw file"},
+		{[]byte("BMW photos are in the other folder"), ErrFormat, "save it as"},
+		{thin, ErrTooLarge, "a side over"},
 		{huge, ErrTooLarge, "20000x20000"},
 		{jpeg[:len(jpeg)-40], nil, "JPEG is damaged, cut short"},
-		{readFile(t, "testdata/animated.webp"), nil, "animated"},
 	} {
 		_, err := Decode(c.data)
 		if err == nil || !strings.Contains(err.Error(), c.message) || (c.is != nil && !errors.Is(err, c.is)) {
@@ -115,7 +129,9 @@ func TestReadNamesTheFile(t *testing.T) {
 
 func FuzzDecode(f *testing.F) {
 	for _, path := range samples(f) {
-		f.Add(readFile(f, path))
+		if !isHEIF(path) { // their decoders are not ours, and take long to start
+			f.Add(readFile(f, path))
+		}
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		img, err := Decode(data)

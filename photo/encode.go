@@ -1,6 +1,7 @@
 package photo
 
 import (
+	"bufio"
 	"cmp"
 	"fmt"
 	"image"
@@ -8,6 +9,8 @@ import (
 	"image/jpeg"
 	"io"
 	"strings"
+
+	"golang.org/x/image/tiff"
 
 	"frost/internal/atomicfile"
 )
@@ -19,6 +22,7 @@ type Format string
 const (
 	PNG  Format = "png"
 	JPEG Format = "jpeg"
+	TIFF Format = "tiff"
 )
 
 // DefaultQuality is the JPEG quality of an Encoding that sets none.
@@ -31,8 +35,10 @@ func ParseFormat(name string) (Format, error) {
 		return PNG, nil
 	case "jpeg", "jpg":
 		return JPEG, nil
+	case "tiff", "tif":
+		return TIFF, nil
 	default:
-		return "", fmt.Errorf("cannot write the format %q; use png or jpeg", name)
+		return "", fmt.Errorf("cannot write the format %q; use png, jpeg or tiff", name)
 	}
 }
 
@@ -41,7 +47,7 @@ func (f Format) Extension() string {
 	if f == JPEG {
 		return ".jpg"
 	}
-	return ".png"
+	return "." + string(cmp.Or(f, PNG))
 }
 
 // Encoding says how to write a picture. The zero value writes PNG.
@@ -52,8 +58,8 @@ type Encoding struct {
 
 // Validate reports a setting that Encode would refuse.
 func (e Encoding) Validate() error {
-	if e.Format != "" && e.Format != PNG && e.Format != JPEG {
-		return fmt.Errorf("cannot write the format %q; use png or jpeg", e.Format)
+	if e.Format != "" && e.Format != PNG && e.Format != JPEG && e.Format != TIFF {
+		return fmt.Errorf("cannot write the format %q; use png, jpeg or tiff", e.Format)
 	}
 	if e.Quality < 0 || e.Quality > 100 {
 		return fmt.Errorf("quality is %d; it must be from 1 to 100", e.Quality)
@@ -61,16 +67,34 @@ func (e Encoding) Validate() error {
 	return nil
 }
 
-// Encode writes img without metadata. JPEG has no alpha, so there the picture
-// is laid over white.
+// Encode writes an 8-bit picture.
 func Encode(w io.Writer, img *image.NRGBA, encoding Encoding) error {
+	return Picture{NRGBA: img}.Encode(w, encoding)
+}
+
+// Encode writes the picture without metadata, in 16 bits if it has them. JPEG has
+// neither those nor alpha, so there the picture is laid over white.
+func (p Picture) Encode(w io.Writer, encoding Encoding) error {
 	if err := encoding.Validate(); err != nil {
 		return err
 	}
-	if encoding.Format == JPEG {
-		return jpeg.Encode(w, overWhite(img), &jpeg.Options{Quality: cmp.Or(encoding.Quality, DefaultQuality)})
+	switch {
+	case encoding.Format == JPEG:
+		return jpeg.Encode(w, overWhite(p.NRGBA), &jpeg.Options{Quality: cmp.Or(encoding.Quality, DefaultQuality)})
+	case encoding.Format == TIFF && p.Deep != nil:
+		return encodeTIFF(w, p.Deep)
+	case encoding.Format == TIFF:
+		return encodeTIFF(w, p.NRGBA)
+	case p.Deep != nil:
+		return encodeDeepPNG(w, p.Deep)
 	}
-	return encodePNG(w, img)
+	return encodePNG(w, p.NRGBA)
+}
+
+// encodeTIFF does not compress: the library's Deflate has no predictor, and so gains little on a photo.
+func encodeTIFF(w io.Writer, img image.Image) error {
+	buffered := bufio.NewWriter(w)
+	return cmp.Or(tiff.Encode(buffered, img, nil), buffered.Flush())
 }
 
 // Write encodes img into the file at path, atomically.

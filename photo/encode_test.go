@@ -72,7 +72,7 @@ func TestBadEncodingsAreRefused(t *testing.T) {
 }
 
 func TestParseFormat(t *testing.T) {
-	for name, want := range map[string]Format{"png": PNG, ".JPG": JPEG, "jpeg": JPEG, "gif": ""} {
+	for name, want := range map[string]Format{"png": PNG, ".JPG": JPEG, "jpeg": JPEG, "TIF": TIFF, "gif": ""} {
 		if got, err := ParseFormat(name); got != want || (err == nil) != (want != "") {
 			t.Errorf("ParseFormat(%q) = %q, %v; want %q", name, got, err, want)
 		}

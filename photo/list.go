@@ -7,10 +7,8 @@ import (
 	"strings"
 )
 
-// extensions includes HEIC and AVIF so that such photos are reported when they
-// are read, not passed over in silence.
 var extensions = []string{
-	".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".heic", ".heif", ".avif",
+	".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".heic", ".heif", ".hif", ".avif",
 }
 
 // HasImageExtension reports whether name ends like a picture's, in any letter case.
@@ -18,9 +16,20 @@ func HasImageExtension(name string) bool {
 	return slices.Contains(extensions, strings.ToLower(filepath.Ext(name)))
 }
 
+// IsPicture reports whether the file at path is named like a picture, so that a
+// damaged one gets reported, or starts like one. Cameras' raw files start like a
+// TIFF, so that takes a name without an extension.
+func IsPicture(path string) bool {
+	if HasImageExtension(path) {
+		return true
+	}
+	start, _ := startOf(path)
+	codec, err := recognize(start)
+	return err == nil && (codec.name != "TIFF" || filepath.Ext(path) == "")
+}
+
 // List returns the sorted paths, relative to dir, of the pictures in dir and
-// below it. It goes by extension, follows symbolic links, and
-// leaves out hidden files and folders.
+// below it. It follows symbolic links, and leaves out hidden files and folders.
 func List(dir string) ([]string, error) {
 	paths, err := list(dir, "", nil)
 	slices.Sort(paths)
@@ -49,7 +58,7 @@ func list(root, relative string, parents []os.FileInfo) ([]string, error) {
 				return nil, err
 			}
 			paths = append(paths, below...)
-		case HasImageExtension(path):
+		case IsPicture(filepath.Join(root, path)):
 			paths = append(paths, path)
 		}
 	}

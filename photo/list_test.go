@@ -28,3 +28,16 @@ func TestListFindsPicturesAsPeopleStoreThem(t *testing.T) {
 		t.Errorf("List = %q, %v; want %q", got, err, want)
 	}
 }
+
+func TestListGoesByContentWhereTheNameSaysNothing(t *testing.T) {
+	dir := t.TempDir()
+	for name, sample := range map[string]string{"IMG_1": "dot.heic", "b.dat": "grey.jpg", "scan": "profile.tiff", "raw.nef": "profile.tiff"} {
+		if err := os.WriteFile(filepath.Join(dir, name), readFile(t, "testdata/samples/"+sample), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	want := []string{"IMG_1", "b.dat", "scan"}
+	if got, err := List(dir); err != nil || !slices.Equal(got, want) {
+		t.Errorf("List = %q, %v; want %q", got, err, want)
+	}
+}

@@ -34,6 +34,30 @@ func encodePNG(w io.Writer, img *image.NRGBA) error {
 	})
 }
 
+func encodeDeepPNG(w io.Writer, img *image.NRGBA64) error {
+	const stored = 8 // bytes of a pixel in img
+	written, colorType := stored, byte(pngfile.RGBA)
+	if img.Opaque() {
+		written, colorType = 6, pngfile.RGB
+	}
+	width := img.Rect.Dx()
+	// Both rows start with a black pixel, as the filter has it.
+	above, row, line := make([]uint8, stored*(1+width)), make([]uint8, stored*(1+width)), make([]uint8, 1+written*width)
+	line[0] = paethFilter
+	encoder := pngfile.Encoder{Level: zlib.HuffmanOnly, Deep: true}
+	return encoder.Write(w, img.Rect.Size(), colorType, func(y int) []byte {
+		above, row = row, above
+		copy(row[stored:], img.Pix[y*img.Stride:])
+		for x := range width {
+			out, here, up := line[1+written*x:][:written], row[stored*x:][:2*stored], above[stored*x:][:2*stored]
+			for i := range out {
+				out[i] = here[stored+i] - uint8(paeth(int32(here[i]), int32(up[stored+i]), int32(up[i])))
+			}
+		}
+		return line
+	})
+}
+
 // filterRowGo writes how each pixel after the first differs from its prediction,
 // in three or four channels.
 func filterRowGo(out, row, above []uint8, channels int) {

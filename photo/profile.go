@@ -10,19 +10,40 @@ import (
 	"github.com/kovidgoyal/imaging/prism/meta/icc"
 )
 
-// toSRGB applies a colour profile. One that cannot be applied counts as absent.
-func toSRGB(img image.Image, profile *icc.Profile) *image.NRGBA {
-	if profile == nil || profile.IsSRGB() {
-		return toNRGBA(img)
+// toSRGB may change img. A profile that cannot be applied counts as absent.
+func (m metadata) toSRGB(img image.Image) image.Image {
+	space := m.codes.space()
+	if m.profile != nil {
+		if m.profile.IsSRGB() {
+			return plain(img)
+		}
+		if space = spaceOf(m.profile); space == nil || isCMYK(img) {
+			return applyAnyProfile(img, m.profile)
+		}
 	}
-	if table := newMatrixTable(profile); table != nil && !isCMYK(img) {
-		return table.convert(toNRGBA(img))
+	switch {
+	case space == nil:
+		return plain(img)
+	case isDeep(img):
+		return space.convertDeep(toNRGBA64(img))
 	}
-	convert := func(img image.Image) *image.NRGBA {
+	return newMatrixTable(space).convert(toNRGBA(img))
+}
+
+// plain returns an *image.NRGBA64 or an *image.NRGBA, by img's depth.
+func plain(img image.Image) image.Image {
+	if isDeep(img) {
+		return toNRGBA64(img)
+	}
+	return toNRGBA(img)
+}
+
+func applyAnyProfile(img image.Image, profile *icc.Profile) image.Image {
+	convert := func(img image.Image) image.Image {
 		if converted, err := imaging.ConvertToSRGB(profile, imaging.Relative, true, img); err == nil {
 			img = converted
 		}
-		return toNRGBA(img)
+		return plain(img)
 	}
 	switch img.(type) {
 	case *image.NRGBA, *image.RGBA, *image.YCbCr:
@@ -36,9 +57,9 @@ func isCMYK(img image.Image) bool { return img.ColorModel() == color.CMYKModel }
 
 // convertEachColorOnce changes img in place. A profile is slow to evaluate, and
 // a photo has far fewer colours than pixels.
-func convertEachColorOnce(img *image.NRGBA, convert func(image.Image) *image.NRGBA) *image.NRGBA {
+func convertEachColorOnce(img *image.NRGBA, convert func(image.Image) image.Image) *image.NRGBA {
 	colors := newColorSet(img.Pix)
-	converted := convert(colors.swatches()).Pix
+	converted := toNRGBA(convert(colors.swatches())).Pix
 	for pix := img.Pix; len(pix) >= 4; pix = pix[4:] {
 		*(*[3]uint8)(pix) = [3]uint8(converted[4*colors.index(colorAt(pix)):])
 	}

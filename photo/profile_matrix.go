@@ -11,13 +11,13 @@ import (
 // fullLight is white in linear light, finely enough to tell the darkest levels apart.
 const fullLight = 1 << 15
 
-// matrixTable applies a profile made of curves and a matrix, as Display P3 and
-// Adobe RGB are. Their channels add up in linear light, so the table holds what
-// each level of each channel gives to sRGB's three.
-type matrixTable [3][256][3]int32
+// additiveSpace is a colour space made of curves and a matrix, as Display P3 and
+// Adobe RGB are. Its channels add up in linear light, so it returns what a
+// channel's level, from 0 to 1, gives to sRGB's three.
+type additiveSpace func(channel int, level float64) [3]float64
 
-// newMatrixTable returns nil for any other kind of profile.
-func newMatrixTable(profile *icc.Profile) *matrixTable {
+// spaceOf returns nil for any other kind of profile.
+func spaceOf(profile *icc.Profile) additiveSpace {
 	tags := &profile.TagTable
 	if profile.Header.DataColorSpace != icc.ColorSpaceRGB || tags.Has(icc.AToB0TagSignature) || tags.Has(icc.AToB1TagSignature) {
 		return nil
@@ -31,13 +31,27 @@ func newMatrixTable(profile *icc.Profile) *matrixTable {
 		r, g, b := pipeline.Transform(color[0], color[1], color[2])
 		return [3]float64{linear(r), linear(g), linear(b)}
 	}
-	table, black := &matrixTable{}, light([3]float64{})
+	black := light([3]float64{})
+	return func(channel int, level float64) [3]float64 {
+		var color [3]float64
+		color[channel] = level
+		given := light(color)
+		for c := range given {
+			given[c] -= black[c] * 2 / 3 // a sum counts black once
+		}
+		return given
+	}
+}
+
+// matrixTable holds an additiveSpace at each 8-bit level.
+type matrixTable [3][256][3]int32
+
+func newMatrixTable(space additiveSpace) *matrixTable {
+	table := &matrixTable{}
 	for channel := range table {
 		for level := range table[channel] {
-			var color [3]float64
-			color[channel] = float64(level) / 255
-			for c, v := range light(color) {
-				table[channel][level][c] = int32(math.Round((v - black[c]*2/3) * fullLight)) // a sum counts black once
+			for c, light := range space(channel, float64(level)/255) {
+				table[channel][level][c] = int32(math.Round(light * fullLight))
 			}
 		}
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 func TestConvertingEachColorOnceConvertsEveryPixel(t *testing.T) {
-	invert := func(img image.Image) *image.NRGBA { return toNRGBA(imaging.Invert(img)) }
+	invert := func(img image.Image) image.Image { return toNRGBA(imaging.Invert(img)) }
 	img := noise(40, 30, false)
 	copy(img.Pix, img.Pix[len(img.Pix)/2:]) // so that colours repeat
 	want := invert(img)

@@ -3,8 +3,10 @@
 import struct
 from io import BytesIO
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import pillow_heif
 from PIL import Image, ImageCms, ImageOps
 
 TESTDATA = Path(__file__).parents[1] / "photo/testdata"
@@ -58,12 +60,44 @@ def write_samples() -> None:
     rgba.save(SAMPLES / "alpha.png")
     rgba.save(SAMPLES / "alpha.webp")
     rgba.save(SAMPLES / "lossless.webp", lossless=True)
-    rgb.save(TESTDATA / "animated.webp", save_all=True, append_images=[rgb.rotate(180)])
+    rgb.save(SAMPLES / "animated.webp", save_all=True, append_images=[rgb.rotate(180)])
+    inset = ImageOps.expand(rgba, (4, 2, 1, 3))
+    inset.save(SAMPLES / "animated_alpha.webp", save_all=True, append_images=[inset.rotate(180)])
+    for extension in ("jpg", "webp", "tiff"):
+        rgb.save(SAMPLES / f"profile.{extension}", icc_profile=swapped_profile())
+
+
+def write_heif_samples(extension: str) -> None:
+    def save(image: Image.Image, name: str, **options: Any) -> None:
+        """With full chroma, because decoders may enlarge it as they like."""
+        image.save(SAMPLES / f"{name}.{extension}", subsampling="4:4:4", **options)
+
+    rgba = picture()
+    rgb = rgba.convert("RGB")
+    for orientation in range(1, 9):
+        save(rgb, f"orientation{orientation}", exif=oriented(orientation))
+    save(rgb, "profile", icc_profile=swapped_profile())
+    save(rgb.resize((1, 1)), "dot")
+    save(rgb, "animated", save_all=True, append_images=[rgb.rotate(180)])
+    rgb.convert("L").save(SAMPLES / f"grey.{extension}")
+    rgba.putalpha(rgba.getchannel("A").point(lambda alpha: 128 + alpha // 2))
+    save(rgba, "alpha")
+
+
+def write_phone_samples() -> None:
+    """HEIC as phones and cameras write it: in tiles, in video range, and in 10 bits."""
+    rgb = picture().convert("RGB").resize((70, 67), Image.Resampling.BILINEAR)
+    rgb.save(SAMPLES / "profile_grid.heic", tile_size=64, chroma=444, icc_profile=swapped_profile(), exif=oriented(6))
+    rgb.save(SAMPLES / "video_range.heic", matrix_coefficients=1, full_range_flag=0)
+    rgb.save(TESTDATA / "display_p3.heic", color_primaries=12, transfer_characteristics=13, chroma=444)
+    rgb.save(TESTDATA / "srgb.heic", color_primaries=1, transfer_characteristics=13, chroma=444)
+    deep = np.asarray(rgb).astype("<u2") * 257
+    pillow_heif.from_bytes("RGB;16", rgb.size, deep.tobytes()).save(SAMPLES / "ten_bits.heic")
 
 
 def shown(path: Path) -> Image.Image:
     image = ImageOps.exif_transpose(Image.open(path))
-    if path.name == "profile.png":
+    if path.name.startswith("profile"):
         profile = ImageCms.ImageCmsProfile(BytesIO(image.info["icc_profile"]))
         ImageCms.profileToProfile(image, profile, SRGB, inPlace=True)
     return Image.fromarray(np.asarray(image.convert("RGBA")))
@@ -72,7 +106,11 @@ def shown(path: Path) -> Image.Image:
 def main() -> None:
     for folder in (SAMPLES, TESTDATA / "expected"):
         folder.mkdir(exist_ok=True)
+    pillow_heif.register_heif_opener()
     write_samples()
+    write_heif_samples("heic")
+    write_heif_samples("avif")
+    write_phone_samples()
     for path in SAMPLES.iterdir():
         shown(path).save(TESTDATA / "expected" / f"{path.name}.png")
 

@@ -48,7 +48,7 @@ dist-%: NAME = frost_$(VERSION)_$*
 dist-%: OS   = $(word 1,$(subst _, ,$*))
 dist-%: dist-folder $(WEB_APP) $(NOTICES)
 	mkdir dist/$(NAME)
-	GOOS=$(OS) GOARCH=$(word 2,$(subst _, ,$*)) CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -o dist/$(NAME)/ ./cmd/frost
+	GOOS=$(OS) GOARCH=$(word 2,$(subst _, ,$*)) CGO_ENABLED=0 go build -tags nodynamic -trimpath -ldflags='-s -w' -o dist/$(NAME)/ ./cmd/frost
 	$(if $(filter cuda,$^),cp bin/frost-cuda dist/$(NAME))
 	$(call copy_documents,dist/$(NAME))
 	cd dist && $(if $(filter windows,$(OS)),zip -qr $(NAME).zip,tar --owner=0 --group=0 -czf $(NAME).tar.gz) $(NAME)

@@ -180,7 +180,7 @@ func TestPreviewRefusalsLeaveTheSocketUsable(t *testing.T) {
 		"unknown type":    {message(7, "paint", none, imagePart()), 7, 400, "paint"},
 		"unknown part":    {message(7, typePrepare, none, newPart("brush", nil)), 7, 400, "brush"},
 		"no image":        {message(7, typePrepare, none), 7, 400, "no image yet"},
-		"not an image":    {message(7, typePrepare, none, newPart(partImage, []byte("hello"))), 7, 415, "not a JPEG"},
+		"not an image":    {message(7, typePrepare, none, newPart(partImage, []byte("hello"))), 7, 415, "not a picture"},
 		"large image":     {message(7, typePrepare, none, newPart(partImage, append(imagePart().data, 0))), 7, 413, "larger than"},
 		"unknown model":   {message(7, typePrepare, settingsText{Model: "zebra"}, imagePart()), 7, 404, "zebra"},
 		"no mask":         {message(7, typeRender, none, imagePart()), 7, 400, "needs the part mask"},

@@ -88,10 +88,11 @@ func (r *renderer) run(ctx context.Context, job job) (previewReply, error) {
 }
 
 func (r *renderer) load(target target) error {
-	original, err := decodePhoto(target.upload.data, target.settings, r.server.config.Limits.WorkingPixels)
+	picture, err := decodePhoto(target.upload.data, target.settings, r.server.config.Limits.WorkingPixels)
 	if err != nil {
 		return err
 	}
+	original := picture.NRGBA
 	views, _ := simplelru.NewLRU[window, blend.View](keptViews, nil) // it fails only for a size below 1
 	r.source = source{upload: target.upload, size: original.Rect.Size(), kept: original, working: target.translator.Working(original, target.options), views: views}
 	if size := within(r.source.size, keptPixels); size != r.source.size {

@@ -48,7 +48,7 @@ func TestStrokesGiveOneResultByEveryRoute(t *testing.T) {
 		t.Errorf("the socket gave another picture, or the drifts %v and %v for %v", *frame.Drift, *frame.PlainDrift, drift)
 	}
 
-	server.postForm(t, "", imagePart(), newPart(partEdits, []byte("hello"))).want(t, 415, "edits: not a JPEG")
+	server.postForm(t, "", imagePart(), newPart(partEdits, []byte("hello"))).want(t, 415, "edits: not a picture")
 	server.postForm(t, "", imagePart(), newPart(partProtect, pngOf(image.NewNRGBA(image.Rect(0, 0, 40, 60))))).want(t, 422, "same proportions")
 }
 

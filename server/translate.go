@@ -60,18 +60,19 @@ func (s *Server) translateFile(ctx context.Context, files map[string][]byte, que
 	if err != nil {
 		return nil, 0, refuseMisfit(err)
 	}
-	file, err = encode(result, query.encoding)
-	return file, drift, err
+	var encoded bytes.Buffer
+	err = result.Encode(&encoded, query.encoding)
+	return encoded.Bytes(), drift, err
 }
 
 // decodePhoto returns an uploaded picture whose working size has at most limit pixels.
-func decodePhoto(data []byte, settings settings, limit int) (*image.NRGBA, error) {
-	original, err := photo.Decode(data)
+func decodePhoto(data []byte, settings settings, limit int) (photo.Picture, error) {
+	original, err := photo.DecodePicture(data)
 	if err != nil {
-		return nil, refusePicture(err)
+		return photo.Picture{}, refusePicture(err)
 	}
 	if size := settings.translator.WorkingSize(original.Rect.Size(), settings.options); size.X*size.Y > limit {
-		return nil, refuse(http.StatusUnprocessableEntity,
+		return photo.Picture{}, refuse(http.StatusUnprocessableEntity,
 			"the working size %dx%d is over %d pixels; ask for a smaller size or crop the picture", size.X, size.Y, limit)
 	}
 	return original, nil

@@ -110,7 +110,7 @@ func TestTranslateUploads(t *testing.T) {
 		"two images":           {post(form(file, "image", "image")), 400, "send one field"},
 		"empty form":           {post(form(nil)), 400, "no image"},
 		"no body":              {post(nil, nil), 400, "no image"},
-		"text":                 {post(nil, strings.NewReader("hello")), 415, "not a JPEG"},
+		"text":                 {post(nil, strings.NewReader("hello")), 415, "not a picture"},
 		"cut short":            {post(nil, bytes.NewReader(file[:len(file)/2])), 422, "damaged"},
 		"too many pixels":      {post(nil, strings.NewReader("GIF89a\xff\xff\xff\xff\x00\x00\x00")), 413, "65535x65535"},
 		"one byte over":        {post(nil, strings.NewReader(string(file)+"x")), 413, "larger than"},

@@ -41,7 +41,7 @@ func (c *masksCommand) planFolder(source, split string) ([]*maskTask, error) {
 		return nil, err
 	}
 	if len(images) == 0 {
-		return nil, fmt.Errorf("%s has no images; it needs JPEG, PNG, WebP, GIF, BMP or TIFF files", source)
+		return nil, fmt.Errorf("%s has no images; it needs JPEG, PNG or other image files", source)
 	}
 	folder := maskfile.NewFolder(filepath.Join(c.output, split), images)
 	tasks := make([]*maskTask, len(images))

@@ -39,7 +39,7 @@ func newTranslateCommand(global *globalFlags) *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringVarP(&f.model, "model", "m", "", "a name from frost models list, a run folder, or a .safetensors, .pth or .pkl file (default: the first bundled model)")
-	flags.StringVarP(&f.output, "output", "o", "translated", "the folder for the results, or a .png or .jpg file for one picture")
+	flags.StringVarP(&f.output, "output", "o", "translated", "the folder for the results, or a .png, .jpg or .tiff file for one picture")
 	flags.StringVar(&f.direction, "direction", "", "a2b or b2a (default: a2b, or the only one that the model has)")
 	flags.StringVar(&f.size, "size", "auto", "the short side that the network sees: auto, native or a number of pixels")
 	flags.StringVar(&f.prompt, "prompt", "", "what a turbo model should make (default: the model's own prompt)")
@@ -51,7 +51,7 @@ func newTranslateCommand(global *globalFlags) *cobra.Command {
 	flags.StringVar(&f.edits, "edits", "", "a picture whose white raises the mask and whose black lowers it, or a folder with one for each input")
 	flags.StringVar(&f.protect, "protect", "", "a picture whose white keeps the input's own pixels, or a folder with one for each input")
 	flags.BoolVar(&f.overwrite, "overwrite", false, "translate again what the output folder already holds from the same model and settings")
-	flags.StringVar(&f.format, "format", "", "png or jpeg (default: by the output file's extension, else png)")
+	flags.StringVar(&f.format, "format", "", "png, jpeg or tiff (default: by the output file's extension, else png)")
 	flags.IntVar(&f.quality, "quality", photo.DefaultQuality, "JPEG quality, from 1 to 100")
 	flags.StringVar(&f.sheet, "sheet", "", "also write a contact sheet of inputs over outputs to this .png or .jpg file")
 	return cmd

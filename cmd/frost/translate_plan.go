@@ -152,7 +152,7 @@ func listInputFolder(folder string, others []otherPlace) ([]string, error) {
 // then share a name keep theirs (a.jpg.png), and a number settles the rest.
 // Letter case is ignored, as many file systems ignore it.
 func nameOutputs(pictures []plannedPicture, folder, extension string) {
-	sharing, taken := map[string]int{}, map[string]bool{}
+	sharing, repeats, taken := map[string]int{}, map[string]int{}, map[string]bool{}
 	for _, picture := range pictures {
 		sharing[strings.ToLower(stemOf(picture.mirror))]++
 	}
@@ -162,8 +162,8 @@ func nameOutputs(pictures []plannedPicture, folder, extension string) {
 			stem = picture.mirror
 		}
 		name := stem
-		for n := 2; taken[strings.ToLower(name)]; n++ {
-			name = fmt.Sprintf("%s-%d", stem, n)
+		for key := strings.ToLower(stem); taken[strings.ToLower(name)]; repeats[key]++ {
+			name = fmt.Sprintf("%s-%d", stem, 2+repeats[key])
 		}
 		taken[strings.ToLower(name)] = true
 		pictures[i].Output = filepath.Join(folder, name+extension)
@@ -175,18 +175,20 @@ func stemOf(name string) string { return strings.TrimSuffix(name, filepath.Ext(n
 // checkOverwrites refuses a plan that would write over an input under any of
 // its names, or put the sheet in a result's place.
 func checkOverwrites(pictures []plannedPicture, inputs []string, sheet string) error {
-	inputsBySize := map[int64][]os.FileInfo{}
+	// Frames may all have one size, so the time helps to keep these lists short.
+	key := func(info os.FileInfo) [2]int64 { return [2]int64{info.Size(), info.ModTime().UnixNano()} }
+	alike := map[[2]int64][]os.FileInfo{}
 	for _, picture := range pictures {
 		inputs = append(inputs, picture.Input)
 	}
 	for _, input := range inputs {
 		if info, err := os.Stat(input); err == nil {
-			inputsBySize[info.Size()] = append(inputsBySize[info.Size()], info)
+			alike[key(info)] = append(alike[key(info)], info)
 		}
 	}
 	isInput := func(path string) bool {
 		info, err := os.Stat(path)
-		return err == nil && slices.ContainsFunc(inputsBySize[info.Size()], func(input os.FileInfo) bool { return os.SameFile(input, info) })
+		return err == nil && slices.ContainsFunc(alike[key(info)], func(input os.FileInfo) bool { return os.SameFile(input, info) })
 	}
 	if isInput(sheet) {
 		return fmt.Errorf("%s is an input and would be overwritten; give --sheet a file outside the input", sheet)

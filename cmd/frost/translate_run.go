@@ -5,12 +5,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"image"
 	"io"
-	"os"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
 
 	"frost/internal/atomicfile"
 	"frost/model"
@@ -28,6 +27,8 @@ type translation struct {
 	ledger     ledger
 	// method spells out all that the results depend on, but for each picture's files.
 	method string
+	// room counts the pixels in flight, so that huge photos take turns.
+	room *semaphore.Weighted
 }
 
 // all keeps several pictures in flight, so that decoding and encoding overlap
@@ -37,6 +38,7 @@ func (t translation) all(cmd *cobra.Command, inFlight int) error {
 	bar := newProgress(cmd, len(t.pictures), "translating")
 	defer bar.finish()
 	defer holdHeap()()
+	t.room = semaphore.NewWeighted(photo.MaxPixels)
 	group, ctx := errgroup.WithContext(cmd.Context())
 	group.SetLimit(inFlight)
 	for i := 0; i < len(t.pictures) && ctx.Err() == nil; i++ {
@@ -44,9 +46,10 @@ func (t translation) all(cmd *cobra.Command, inFlight int) error {
 			defer bar.advance("")
 			picture := &t.pictures[i]
 			result, err := t.one(ctx, i)
+			defer t.room.Release(result.room)
 			switch {
 			case err == nil:
-				picture.Drift, picture.Kept = &result.drift, result.pixels == nil
+				picture.Drift, picture.Kept = &result.drift, result.pixels.NRGBA == nil
 				return t.save(picture.Output, result)
 			case ctx.Err() != nil:
 				return ctx.Err()
@@ -63,14 +66,15 @@ func (t translation) all(cmd *cobra.Command, inFlight int) error {
 
 // translated is a picture's result. It has no pixels if an earlier run's file is kept.
 type translated struct {
-	pixels *image.NRGBA
+	pixels photo.Picture
+	room   int64 // taken, and still to be given back
 	drift  float64
 	recipe string
 }
 
 func (t translation) one(ctx context.Context, i int) (result translated, err error) {
 	picture := t.pictures[i]
-	file, err := os.ReadFile(picture.Input)
+	file, err := photo.ReadFile(picture.Input)
 	if err != nil {
 		return result, err
 	}
@@ -83,7 +87,10 @@ func (t translation) one(ctx context.Context, i int) (result translated, err err
 	if drift, done := t.ledger.holds(picture.Output, result.recipe); done {
 		return translated{drift: drift}, t.sheet.offerFiles(i, picture)
 	}
-	input, err := photo.Decode(file)
+	if result.room, err = t.takeRoom(ctx, file); err != nil {
+		return result, err
+	}
+	input, err := photo.DecodePicture(file)
 	if err != nil {
 		return result, fmt.Errorf("read %s: %w", picture.Input, err)
 	}
@@ -91,16 +98,25 @@ func (t translation) one(ctx context.Context, i int) (result translated, err err
 	if result.pixels, result.drift, err = t.translator.Steer(ctx, input, t.options, t.settings); err != nil {
 		return result, fmt.Errorf("translate %s: %w", picture.Input, err)
 	}
-	t.sheet.offer(i, input, result.pixels)
+	t.sheet.offer(i, input.NRGBA, result.pixels.NRGBA)
 	return result, nil
 }
 
+func (t translation) takeRoom(ctx context.Context, file []byte) (int64, error) {
+	size, _ := photo.Size(file) // decoding will say what is wrong
+	pixels := min(max(int64(size.X)*int64(size.Y), 0), photo.MaxPixels)
+	if err := t.room.Acquire(ctx, pixels); err != nil {
+		return 0, err
+	}
+	return pixels, nil
+}
+
 func (t translation) save(path string, result translated) error {
-	if result.pixels == nil {
+	if result.pixels.NRGBA == nil {
 		return nil
 	}
 	var file bytes.Buffer
-	err := atomicfile.Write(path, func(w io.Writer) error { return photo.Encode(io.MultiWriter(w, &file), result.pixels, t.encoding) })
+	err := atomicfile.Write(path, func(w io.Writer) error { return result.pixels.Encode(io.MultiWriter(w, &file), t.encoding) })
 	if err != nil {
 		return err
 	}

@@ -67,7 +67,7 @@ await test("the Translate page", async (suite) => {
     const page = await openPhoto(t);
     const notes = { name: "<b>notes.png", mimeType: "image/png", buffer: Buffer.from("not a picture") };
     await page.getByLabel("New photo").setInputFiles(notes);
-    assert.match(await page.getByRole("alert").innerText(), /^<b>notes\.png: not a JPEG, PNG/);
+    assert.match(await page.getByRole("alert").innerText(), /^<b>notes\.png: not a picture/);
     await page.getByRole("radio", { name: "Fuzzy-rough" }).check();
     assert.equal(await settledDrift(page), (await translateByApi("mask-mode=fuzzy_rough")).drift);
   });

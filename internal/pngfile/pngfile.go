@@ -29,20 +29,25 @@ const (
 // costs more to set up than a small picture does to write.
 type Encoder struct {
 	Level int
+	Deep  bool // 16 bits a sample, and not 8
 
 	chunks     *bufio.Writer
 	compressor *zlib.Writer
 }
 
-// Write writes an 8-bit picture. It calls line for each row in turn, which
+// Write writes a picture. It calls line for each row in turn, which
 // returns the filter's byte followed by the filtered row.
 func (e *Encoder) Write(w io.Writer, size image.Point, colorType byte, line func(y int) []byte) error {
 	header := binary.BigEndian.AppendUint32(nil, uint32(size.X))
 	header = binary.BigEndian.AppendUint32(header, uint32(size.Y))
+	depth := byte(8)
+	if e.Deep {
+		depth = 16
+	}
 	if _, err := io.WriteString(w, signature); err != nil {
 		return err
 	}
-	if _, err := (chunkWriter{w, "IHDR"}).Write(append(header, 8, colorType, 0, 0, 0)); err != nil {
+	if _, err := (chunkWriter{w, "IHDR"}).Write(append(header, depth, colorType, 0, 0, 0)); err != nil {
 		return err
 	}
 	if err := e.writeLines(chunkWriter{w, "IDAT"}, size.Y, line); err != nil {

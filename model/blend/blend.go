@@ -94,13 +94,17 @@ func (p *Pair) Blend(mask *masks.Mask, settings Settings) (*Blend, error) {
 
 // Finish computes the mask, blends, and draws the whole photo.
 func (p *Pair) Finish(photo *image.NRGBA, settings Settings) (result *image.NRGBA, drift float64, err error) {
-	analysis, err := masks.Analyze(p.working, masks.DefaultParams())
-	if err != nil {
-		return nil, 0, err
-	}
-	blend, err := p.Blend(analysis.Mask(settings.MaskMode), settings)
+	blend, err := p.steer(settings)
 	if err != nil {
 		return nil, 0, err
 	}
 	return blend.Draw(View{Box: resize.Whole, Photo: photo}), blend.Drift, nil
+}
+
+func (p *Pair) steer(settings Settings) (*Blend, error) {
+	analysis, err := masks.Analyze(p.working, masks.DefaultParams())
+	if err != nil {
+		return nil, err
+	}
+	return p.Blend(analysis.Mask(settings.MaskMode), settings)
 }

@@ -34,13 +34,18 @@ func (b *Blend) Draw(view View) *image.NRGBA {
 	if b.gains != nil && view.coarse == nil {
 		view.coarse = resize.Part(b.working, view.Box, size, resize.Lanczos)
 	}
+	inBands(size, func(top, bottom int) { b.finishRows(result, view, top, bottom) })
+	return result
+}
+
+// inBands shares a picture's rows among the cores.
+func inBands(size image.Point, draw func(top, bottom int)) {
 	var group sync.WaitGroup
 	bands := min(runtime.GOMAXPROCS(0), size.Y, 1+size.X*size.Y/bandPixels)
 	for band := range bands {
-		group.Go(func() { b.finishRows(result, view, band*size.Y/bands, (band+1)*size.Y/bands) })
+		group.Go(func() { draw(band*size.Y/bands, (band+1)*size.Y/bands) })
 	}
 	group.Wait()
-	return result
 }
 
 func (b *Blend) finishRows(result *image.NRGBA, view View, top, bottom int) {

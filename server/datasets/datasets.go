@@ -116,7 +116,7 @@ func (s *Source) list() ([]string, error) {
 			if entry.IsDir() {
 				return fs.SkipDir
 			}
-		case entry.Type().IsRegular() && !photo.HasImageExtension(path) && !slices.Contains(promptFiles, entry.Name()):
+		case entry.Type().IsRegular() && !photo.IsPicture(filepath.Join(s.Dir, path)) && !slices.Contains(promptFiles, entry.Name()):
 			s.Skipped = append(s.Skipped, archive.Skipped{Name: path, Reason: "it is not a picture"})
 		}
 		return nil

@@ -65,7 +65,9 @@ export function FolderDrop({ title, example, folder, onChosen, onRenamed }: Prop
           type="file"
           aria-label={title}
           ref={(input) => input?.setAttribute("webkitdirectory", "")}
-          onChange={({ currentTarget: { files } }) => files?.length && onChosen([chosenFolder([...files])])}
+          onChange={({ currentTarget: { files } }) => {
+            if (files?.length) act("Cannot read the folder", async () => onChosen([await chosenFolder([...files])]));
+          }}
         />
       </label>
       <input

@@ -1,3 +1,5 @@
+import { startsLikePicture } from "../masks/formats";
+
 /** The pictures of one look, and what to call it. */
 export interface Folder {
   name: string;
@@ -8,15 +10,16 @@ export interface Folder {
 
 export const noFolder: Folder = { name: "", pictures: [], others: 0 };
 
-const pictureName = /\.(jpe?g|jpe|jfif|png|webp|gif|bmp|tiff?|heic|heif|avif)$/i;
+const pictureName = /\.(jpe?g|jpe|jfif|png|webp|gif|bmp|tiff?|heic|heif|hif|avif)$/i;
 const isHidden = (path: string) => /(^|\/)\./.test(path);
 
-function folderOf(name: string, files: File[]): Folder {
-  const pictures = files.filter((file) => pictureName.test(file.name));
+async function folderOf(name: string, files: File[]): Promise<Folder> {
+  const pictures: File[] = [];
+  for (const file of files) if (pictureName.test(file.name) || (await startsLikePicture(file))) pictures.push(file);
   return { name: name.slice(0, 80), pictures, others: files.length - pictures.length };
 }
 
-export function chosenFolder(files: File[]): Folder {
+export function chosenFolder(files: File[]): Promise<Folder> {
   const below = (file: File) => file.webkitRelativePath.replace(/^[^/]*\//, "");
   const name = files[0]?.webkitRelativePath.split("/")[0] ?? "";
   return folderOf(
@@ -41,7 +44,7 @@ async function filesBelow(entry: FileSystemEntry): Promise<File[]> {
 /** A folder for each that was dropped, or one for loose files. Call it during the event, after which the items are gone. */
 export async function droppedFolders({ items, files }: DataTransfer): Promise<Folder[]> {
   const folders = [...items].map((item) => item.webkitGetAsEntry()).filter((entry) => entry?.isDirectory === true);
-  if (folders.length === 0) return [folderOf("", [...files])];
+  if (folders.length === 0) return [await folderOf("", [...files])];
   return Promise.all(
     folders.flatMap((entry) => (entry ? [filesBelow(entry).then((found) => folderOf(entry.name, found))] : [])),
   );

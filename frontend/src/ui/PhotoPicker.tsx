@@ -21,7 +21,7 @@ function PhotoButton({ label, camera, onFile }: Pick<Openers, "onFile"> & { labe
       <input
         class="unseen"
         type="file"
-        accept="image/*"
+        accept={camera ? "image/*" : "image/*,.heic,.heif,.hif,.avif,.tif,.tiff"}
         capture={camera && "environment"}
         onChange={(event) => take(event.currentTarget)}
       />

@@ -120,7 +120,7 @@ func ignoredIn(dir string) []string {
 		switch hidden := err == nil && name != "." && strings.HasPrefix(entry.Name(), "."); {
 		case hidden && entry.IsDir():
 			return fs.SkipDir
-		case err == nil && !hidden && entry.Type().IsRegular() && !photo.HasImageExtension(name):
+		case err == nil && !hidden && entry.Type().IsRegular() && !photo.IsPicture(filepath.Join(dir, name)):
 			names = append(names, name)
 		}
 		return nil // photo.List has reported what cannot be listed

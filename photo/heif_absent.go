@@ -1,0 +1,5 @@
+//go:build !nodynamic
+
+package photo
+
+var heicModule, avifModule []byte
