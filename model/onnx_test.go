@@ -43,12 +43,18 @@ func TestONNXFilesAreThoseThatONNXRuntimeChecked(t *testing.T) {
 	enginetest.Must(t, err)
 	if *onnxPython != "" && !t.Failed() {
 		enginetest.Must(t, os.WriteFile(checkedExports, got, 0o666))
-		for name := range strings.FieldsSeq(*onnxModels) {
-			exportAndCheck(t, name)
-		}
 	}
 	if want, err := os.ReadFile(checkedExports); err != nil || string(got) != string(want) {
 		t.Errorf("the files differ from those in %s (%v); if that is meant, run make check-onnx. They are now %s", checkedExports, err, got)
+	}
+}
+
+func TestONNXFilesOfOtherModels(t *testing.T) {
+	if *onnxPython == "" {
+		t.Skip("make check-onnx runs this")
+	}
+	for _, name := range append(BundledNames(), strings.Fields(*onnxModels)...) {
+		exportAndCheck(t, name)
 	}
 }
 

@@ -19,7 +19,8 @@ func readDirectory(file *os.File, limits Limits) (*zip.Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	source := &rationed{ReaderAt: file, left: int64(limits.Files)*directoryBytesPerFile + spareDirectoryBytes}
+	// To a section, a damaged offset is the end of the file and no fault of the disk.
+	source := &rationed{ReaderAt: io.NewSectionReader(file, 0, info.Size()), left: int64(limits.Files)*directoryBytesPerFile + spareDirectoryBytes}
 	reader, err := zip.NewReader(source, info.Size())
 	source.lifted = true
 	switch _, onDisk := errors.AsType[*fs.PathError](err); {

@@ -26,8 +26,8 @@ const (
 	maxArrayBytes = 256 << 20
 )
 
-// elementTypes are NumPy's codes for what floats converts.
-var elementTypes = []string{"f2", "f4", "f8", "u1", "i4", "i8", "b1"}
+// elementBytes has NumPy's codes for what floats converts.
+var elementBytes = map[string]int{"f2": 2, "f4": 4, "f8": 8, "u1": 1, "i4": 4, "i8": 8, "b1": 1}
 
 var (
 	errHeader   = errors.New("its array has a damaged header")
@@ -110,18 +110,20 @@ func parseMatrix(data []byte) (matrix npy.Array, err error) {
 	if version := data[len(npy.Magic)]; version == 2 && int(binary.LittleEndian.Uint32(data[len(npy.Magic)+2:])) > len(data) {
 		return matrix, errHeader
 	}
-	reader, err := npy.NewReader(bytes.NewReader(data))
+	rest := bytes.NewReader(data)
+	reader, err := npy.NewReader(rest)
 	if err != nil {
 		return matrix, err
 	}
-	if !slices.Contains(elementTypes, strings.Trim(reader.Header.Descr.Type, "'<>|=")) {
+	size := elementBytes[strings.Trim(reader.Header.Descr.Type, "'<>|=")]
+	if size == 0 {
 		return matrix, errElements
 	}
 	shape := sides(reader.Header.Descr.Shape)
 	if len(shape) != 2 || min(shape[0], shape[1]) < 1 {
 		return matrix, fmt.Errorf("its array has the shape %v, not height by width", shape)
 	}
-	if shape[0] > len(data)/shape[1] {
+	if shape[0] > rest.Len()/size/shape[1] {
 		return matrix, errors.New("its array is cut short")
 	}
 	err = reader.Read(&matrix)
