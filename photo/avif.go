@@ -11,7 +11,8 @@ var libavif = newSandboxed(&avifModule)
 // decodeAVIF gives 16 bits for a file of 10 or 12.
 func decodeAVIF(data []byte) (image.Image, error) {
 	const headerOnly, whole, firstFrame, durationBytes = 1, 0, 0, 8
-	instance, err := libavif.open(data)
+	size := parseHEIF(data).size()
+	instance, err := libavif.open(data, size)
 	if err != nil {
 		return nil, err
 	}
@@ -19,8 +20,8 @@ func decodeAVIF(data []byte) (image.Image, error) {
 	at := instance.allocate(16 + durationBytes)
 	width, height, depth, frames, duration := at, at+4, at+8, at+12, at+16
 	instance.decode(headerOnly, firstFrame, width, height, depth, frames, 0, 0)
-	size, deep := image.Pt(instance.number(width), instance.number(height)), instance.number(depth) > 8
-	if instance.err != nil || size != parseHEIF(data).size() { // which is what the limits were checked on
+	deep := instance.number(depth) > 8
+	if size != image.Pt(instance.number(width), instance.number(height)) { // the limits were checked on the first
 		return nil, errStream
 	}
 	stride := size.X * wideIf(deep, 4)

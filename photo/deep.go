@@ -25,6 +25,24 @@ func FromDeep(deep *image.NRGBA64) Picture {
 	return Picture{img, deep}
 }
 
+// DecodeMask is Decode for a picture of marks. Programs save arrays of 0 and 1, or of
+// 0 and 255, as 16-bit pictures; scaled by that depth they would be black.
+func DecodeMask(data []byte) (*image.NRGBA, error) {
+	picture, err := DecodePicture(data)
+	if picture.Deep == nil {
+		return picture.NRGBA, err
+	}
+	unscaled := image.NewNRGBA(picture.Rect)
+	for i := range picture.Rect.Dx() * picture.Rect.Dy() {
+		c := picture.Deep.NRGBA64At(i%picture.Rect.Dx(), i/picture.Rect.Dx())
+		if max(c.R, c.G, c.B) > 0xff {
+			return picture.NRGBA, nil
+		}
+		copy(unscaled.Pix[4*i:], []uint8{uint8(c.R), uint8(c.G), uint8(c.B), picture.Pix[4*i+3]})
+	}
+	return unscaled, nil
+}
+
 func isDeep(img image.Image) bool {
 	model := img.ColorModel()
 	return model == color.NRGBA64Model || model == color.RGBA64Model || model == color.Gray16Model

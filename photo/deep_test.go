@@ -109,3 +109,14 @@ func TestAProfileKeepsSixteenBits(t *testing.T) {
 		t.Errorf("levels are off by %d of 65535 on average", mean)
 	}
 }
+
+func TestASixteenBitMaskOfSmallNumbersIsNotBlack(t *testing.T) {
+	for stored, want := range map[uint16]uint8{1: 1, 255: 255, 0x8080: 128, 0xffff: 255} {
+		mask := image.NewGray16(image.Rect(0, 0, 2, 1))
+		mask.SetGray16(1, 0, color.Gray16{stored})
+		got, err := DecodeMask(pngWith(t, mask, "tEXt", nil))
+		if err != nil || !bytes.Equal(got.Pix, []uint8{0, 0, 0, 255, want, want, want, 255}) {
+			t.Errorf("%d gives %v, %v; want %d", stored, got, err, want)
+		}
+	}
+}

@@ -13,13 +13,13 @@ var libheif = newSandboxed(&heicModule)
 // decodeHEIC gives 8 bits, also for a file of 10 or 12.
 func decodeHEIC(data []byte) (image.Image, error) {
 	const whole, rgb, leastRow, rowAlignment = 0, 1, 64, 4 // as libheif has them; rows in pixels
-	instance, err := libheif.open(asRGBA(data))
+	file := parseHEIF(data)
+	size := file.size()
+	instance, err := libheif.open(asRGBA(data), size)
 	if err != nil {
 		return nil, err
 	}
 	defer instance.close()
-	file := parseHEIF(data)
-	size := file.size()
 	stride := 4 * max((size.X+rowAlignment-1)/rowAlignment*rowAlignment, leastRow)
 	at, out := instance.allocate(20), instance.allocate(stride*size.Y)
 	width, height, colorSpace, chroma, premultiplied := at, at+4, at+8, at+12, at+16

@@ -80,8 +80,8 @@ func heifConfig(r io.Reader) (image.Config, error) {
 func heifMetadata(data []byte) (meta metadata) {
 	file := parseHEIF(data)
 	own := file.propertiesOf(file.primary)
-	for _, property := range own {
-		if step := heifStep(property); step != nil {
+	for i, property := range own {
+		if step := heifStep(property); step != nil && findBox(own[:i], property.kind).kind == "" { // each kind counts once
 			meta.steps = append(meta.steps, step)
 		}
 	}
@@ -118,7 +118,8 @@ func cleanAperture(fields cursor) step {
 	return func(img image.Image) image.Image {
 		whole := img.Bounds()
 		left, top := right+(float64(whole.Dx())-width)/2, down+(float64(whole.Dy())-height)/2
-		corner := whole.Min.Add(image.Pt(int(math.Round(left)), int(math.Round(top))))
+		// Some writers measure from a padded picture, which would put the corner outside this one.
+		corner := whole.Min.Add(image.Pt(max(int(math.Round(left)), 0), max(int(math.Round(top)), 0)))
 		return crop(img, image.Rect(0, 0, int(math.Round(width)), int(math.Round(height))).Add(corner))
 	}
 }

@@ -22,7 +22,7 @@ func needHEIF(t *testing.T) {
 }
 
 func TestABuildWithoutHEIFSaysHowToGetIt(t *testing.T) {
-	if _, err := newSandboxed(new([]byte)).open(nil); !errors.Is(err, ErrFormat) || !strings.Contains(err.Error(), "with make") {
+	if _, err := newSandboxed(new([]byte)).open(nil, image.Point{}); !errors.Is(err, ErrFormat) || !strings.Contains(err.Error(), "with make") {
 		t.Errorf("got the error %v", err)
 	}
 }
@@ -46,6 +46,18 @@ func TestHugeHEIFIsRefusedByItsHeader(t *testing.T) {
 	copy(findBox(parseHEIF(data).properties, "ispe").body[4:], bigEndian(4, 16_000, 9_000))
 	if _, err := Decode(data); !errors.Is(err, ErrTooLarge) {
 		t.Errorf("got the error %v", err)
+	}
+}
+
+func TestADecoderGetsOnlyTheMemoryThatItsPictureNeeds(t *testing.T) {
+	needHEIF(t)
+	instance, err := libheif.open([]byte("file"), image.Pt(100, 100))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer instance.close()
+	if small, huge := instance.allocate(1<<20), instance.allocate(200<<20); small == 0 || huge != 0 {
+		t.Errorf("1 MiB is at %d and 200 MiB at %d", small, huge)
 	}
 }
 

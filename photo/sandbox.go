@@ -6,11 +6,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"image"
 	"io"
 	"sync"
 
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
+	"github.com/tetratelabs/wazero/experimental"
 	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
 )
 
@@ -52,12 +54,15 @@ type sandbox struct {
 	err        error
 }
 
-func (s sandboxed) open(file []byte) (*sandbox, error) {
+// open allows the memory that a picture of the stated size can need, since its stream may state another.
+func (s sandboxed) open(file []byte, size image.Point) (*sandbox, error) {
+	const baseBytes, pixelBytes = 128 << 20, 64
 	p, err := s()
 	if err != nil {
 		return nil, err
 	}
-	module, err := p.runtime.InstantiateModule(context.Background(), p.code, wazero.NewModuleConfig().WithName(""))
+	memory := &cappedMemory{most: uint64(baseBytes + 3*len(file) + pixelBytes*size.X*size.Y)}
+	module, err := p.runtime.InstantiateModule(experimental.WithMemoryAllocator(context.Background(), memory), p.code, wazero.NewModuleConfig().WithName(""))
 	if err != nil {
 		return nil, err
 	}
@@ -100,3 +105,21 @@ func (s *sandbox) bytes(address, size int) []byte {
 }
 
 func (s *sandbox) number(address int) int { return littleEndian(s.bytes(address, 4)) }
+
+// cappedMemory is an instance's memory, and its own allocator.
+type cappedMemory struct {
+	data []byte
+	most uint64
+}
+
+func (m *cappedMemory) Allocate(_, _ uint64) experimental.LinearMemory { return m }
+
+func (m *cappedMemory) Free() { m.data = nil }
+
+func (m *cappedMemory) Reallocate(size uint64) []byte {
+	if size > m.most {
+		return nil
+	}
+	m.data = append(m.data, make([]byte, int(size)-len(m.data))...)
+	return m.data
+}

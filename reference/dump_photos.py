@@ -68,7 +68,7 @@ def write_samples() -> None:
 
 
 def write_heif_samples(extension: str) -> None:
-    def save(image: Image.Image, name: str, **options: Any) -> None:
+    def save(image: Image.Image, name: str, **options: Any) -> None:  # noqa: ANN401
         """With full chroma, because decoders may enlarge it as they like."""
         image.save(SAMPLES / f"{name}.{extension}", subsampling="4:4:4", **options)
 
@@ -87,9 +87,17 @@ def write_heif_samples(extension: str) -> None:
 def write_phone_samples() -> None:
     """HEIC as phones and cameras write it: in tiles, in video range, and in 10 bits."""
     rgb = picture().convert("RGB").resize((70, 67), Image.Resampling.BILINEAR)
-    rgb.save(SAMPLES / "profile_grid.heic", tile_size=64, chroma=444, icc_profile=swapped_profile(), exif=oriented(6))
+    rgb.save(
+        SAMPLES / "profile_grid.heic",
+        tile_size=64,
+        chroma=444,
+        icc_profile=swapped_profile(),
+        exif=oriented(6),
+    )
     rgb.save(SAMPLES / "video_range.heic", matrix_coefficients=1, full_range_flag=0)
-    rgb.save(TESTDATA / "display_p3.heic", color_primaries=12, transfer_characteristics=13, chroma=444)
+    rgb.save(
+        TESTDATA / "display_p3.heic", color_primaries=12, transfer_characteristics=13, chroma=444
+    )
     rgb.save(TESTDATA / "srgb.heic", color_primaries=1, transfer_characteristics=13, chroma=444)
     deep = np.asarray(rgb).astype("<u2") * 257
     pillow_heif.from_bytes("RGB;16", rgb.size, deep.tobytes()).save(SAMPLES / "ten_bits.heic")

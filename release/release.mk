@@ -10,7 +10,7 @@ NOTICES      := .tools/THIRD_PARTY_NOTICES.txt
 DOCUMENTS    := README.md CHANGELOG.md CREDITS.md LICENSE model/bundled/README.md frontend/samples/CREDITS.md \
                 bench/README.md docs configs
 
-INSTALLED   = $(DESTDIR)$(PREFIX)
+INSTALLED   = $(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))
 COMPLETIONS := bash:bash-completion/completions/frost zsh:zsh/site-functions/_frost fish:fish/vendor_completions.d/frost.fish
 
 .PHONY: install uninstall dist dist-folder check-dist check-onnx fuzz

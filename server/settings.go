@@ -84,7 +84,7 @@ func decodeLayer(name string, files map[string][]byte, convert func(*image.NRGBA
 	if !sent {
 		return nil, nil //nolint:nilnil // most requests have no layer
 	}
-	img, err := photo.Decode(file)
+	img, err := photo.DecodeMask(file)
 	if err == nil {
 		layer, err = convert(img)
 	}

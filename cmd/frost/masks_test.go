@@ -118,7 +118,7 @@ func TestMasksAreRecomputedWithNewSettings(t *testing.T) {
 }
 
 func TestMasksRefusesBeforeWriting(t *testing.T) {
-	rig := newMasksRig(t, "a.png", "half/trainA/a.png", "empty/notes.txt")
+	rig := newMasksRig(t, "a.png", "half/trainA/a.png", "empty/.hidden.png")
 	for message, args := range map[string][]string{
 		"fine patch": {"a.png", "--fine-patch", "7"},
 		"absent.png": {"absent.png"},

@@ -81,7 +81,7 @@ func (s *layerSource) read(path string) (layer, error) {
 		return layer{}, fmt.Errorf("--%s: %w", s.flag, err)
 	}
 	var pixels *image.Gray
-	img, err := photo.Decode(file)
+	img, err := photo.DecodeMask(file)
 	if err == nil {
 		pixels, err = s.convert(img)
 	}

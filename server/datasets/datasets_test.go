@@ -26,6 +26,11 @@ func build(t *testing.T, names Names, paths ...string) (Report, []string, error)
 		if err := photo.Write(filepath.Join(source, path), img, photo.Encoding{Format: photo.PNG}); err != nil {
 			t.Fatal(err)
 		}
+		if filepath.Ext(path) == ".txt" { // a picture would count under any name
+			if err := os.Truncate(filepath.Join(source, path), 0); err != nil {
+				t.Fatal(err)
+			}
+		}
 	}
 	report, err := Build(t.Context(), Source{Dir: source, Names: names, Place: os.Rename, Decoders: 2}, dir)
 	placed, _ := photo.List(dir)
