@@ -125,9 +125,9 @@ func (l *loop) checkHealth(translations [2][]*image.NRGBA) {
 	for side := 0; side < len(sides) && now == healthy; side++ {
 		now = diagnose(names[side]+" → "+names[1-side], l.previews[side], translations[side], l.step)
 	}
-	switch {
-	case now == l.health:
-	case now == healthy:
+	switch now {
+	case l.health:
+	case healthy:
 		l.Progress.Say(fmt.Sprintf("step %d: training is no longer %s", l.step, l.health.State))
 	default:
 		l.Progress.Say(fmt.Sprintf("step %d: %s", l.step, now.Message))

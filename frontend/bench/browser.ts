@@ -12,7 +12,7 @@ export type Send = <Result>(method: string, params: object, sessionId?: string) 
  * Lends a bare DevTools connection to a headless Chromium. Playwright would have the browser copy every websocket
  * message to it, which takes longer than the frame that is being timed.
  */
-export async function withChromium(use: (send: Send) => Promise<void>): Promise<void> {
+export async function withChromium(work: (send: Send) => Promise<void>): Promise<void> {
   const profile = await mkdtemp(join(tmpdir(), "frost-"));
   const flags = [
     "--headless",
@@ -33,7 +33,7 @@ export async function withChromium(use: (send: Send) => Promise<void>): Promise<
       replies.emit(`reply ${message.id ?? 0}`, message);
   });
   try {
-    await use(async <Result>(method: string, params: object, sessionId?: string) => {
+    await work(async <Result>(method: string, params: object, sessionId?: string) => {
       commands.write(`${JSON.stringify({ id: ++lastId, method, params, sessionId })}\0`);
       const [{ result, error }] = (await once(replies, `reply ${lastId}`)) as [{ result: Result; error?: object }];
       if (error) throw new Error(`${method}: ${JSON.stringify(error)}`);
