@@ -1,4 +1,4 @@
-# The bundled apple2orange model: CycleGAN at a quarter of the width, for a laptop.
+# CycleGAN at a quarter of the width, for a laptop.
 model: cyclegan
 dataset_folder: data/apple2orange
 output_dir: runs/apple2orange_cyclegan_small

@@ -1,4 +1,5 @@
-# The bundled horse2zebra model. Get the data with: frost data pull horse2zebra
+# The bundled horse2zebra model; horse2zebra_fast_2.yaml finishes it.
+# Get the data with: frost data pull horse2zebra
 model: fast
 dataset_folder: data/horse2zebra
 domain_a: horse

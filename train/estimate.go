@@ -18,6 +18,9 @@ import (
 // fewestTimedSteps is the least budget that is worth rehearsing for.
 const fewestTimedSteps = 50
 
+// ownBytes is what a run takes beside its networks: code, pictures and garbage.
+const ownBytes = 64e6
+
 // announce states the run's budget, and the memory and time that it expects.
 func (l *loop) announce(ctx context.Context) error {
 	var budget []string
@@ -28,14 +31,15 @@ func (l *loop) announce(ctx context.Context) error {
 		budget = append(budget, l.schedule.limit().String())
 	}
 	l.Progress.Say(fmt.Sprintf("training %s for %s on %s, into %s", l.config.Name(), strings.Join(budget, " or "), l.Backend.Describe(), l.config.OutputDir))
-	expected := "expect about " + hub.Size(int64(l.memory)) + " of memory"
+	expected := "expect about " + hub.Size(int64(l.memory)+ownBytes) + " of memory"
 	pace, err := l.expectedPace(ctx)
+	excused := l.clock.excuse(l.schedule.limit())
 	if pace > 0 {
 		left := l.schedule.left(l.step, l.clock.spent(), pace)
 		expected += fmt.Sprintf(", and %s for %d steps", left.Round(time.Second), left/pace)
 	}
 	l.Progress.Say(expected)
-	if excused := l.clock.excuse(l.schedule.limit()); excused >= time.Second {
+	if excused >= time.Second {
 		l.Progress.Say(fmt.Sprintf("getting ready took long, so the run ends %s late to leave time for training", excused.Round(time.Second)))
 	}
 	return err
