@@ -108,7 +108,7 @@ gpu-bundle: bin/frost cuda
 	$(CUDA_ENV) go build $(CUDA_GO_FLAGS) -ldflags='-s -w' -o $(GPU_CHECK)/bin/ ./bench
 	$(CUDA_ENV) go test $(CUDA_GO_FLAGS) -ldflags='-s -w' -c -o $(GPU_CHECK)/bin/ $(GPU_CHECK_TESTS)
 	cp -R --parents $(GPU_CHECK_FILES) $(GPU_CHECK) && cp gpu/check.sh gpu/targets.awk $(GPU_CHECK)
-	tar -C $(CUDA_WORK) -c frost-gpu-check | xz --lzma2=preset=2,dict=64MiB > bin/frost-gpu-check.tar.xz
+	tar -C $(CUDA_WORK) -c frost-gpu-check | xz --lzma2=preset=2,dict=192MiB > bin/frost-gpu-check.tar.xz
 	test "$$(wc -c < bin/frost-gpu-check.tar.xz)" -lt $(GPU_CHECK_BYTES)
 
 gpu-check: gpu-bundle

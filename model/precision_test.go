@@ -14,7 +14,7 @@ import (
 )
 
 func TestAutoStaysWithin40DecibelsOfFP32(t *testing.T) {
-	wantBundledNearFP32(t, cpuIn(t, "auto"), 40)
+	wantBundledNearFP32(t, cpuIn(t, "auto"), "*.jpg", 40)
 }
 
 func cpuIn(t *testing.T, precision string) engine.Backend {
@@ -26,10 +26,10 @@ func cpuIn(t *testing.T, precision string) engine.Backend {
 
 // wantBundledNearFP32 translates the sample photos with every bundled model, and
 // wants a PSNR of at least floor against the CPU's fp32.
-func wantBundledNearFP32(t *testing.T, backend engine.Backend, floor float64) {
+func wantBundledNearFP32(t *testing.T, backend engine.Backend, samples string, floor float64) {
 	models, err := model.Bundled()
 	enginetest.Must(t, err)
-	photos, _ := filepath.Glob("../frontend/samples/*.jpg")
+	photos, _ := filepath.Glob("../frontend/samples/" + samples)
 	if len(models) == 0 || len(photos) == 0 {
 		t.Fatalf("found %d bundled models and %d photos", len(models), len(photos))
 	}
