@@ -27,7 +27,7 @@ func Fast() Config {
 	c.ImagePrep, c.LoadSize, c.CropSize = "scale_shortside_and_crop", 160, 128
 	c.MaxSteps = 30000
 	c.LearningRate, c.Schedule, c.Beta1 = 4e-4, ScheduleLinear, 0.5
-	c.LambdaGAN, c.LambdaCycle = 1, 5
+	c.LambdaGAN, c.LambdaCycle, c.LambdaMask = 1, 5, 0.5
 	c.PoolSize = 50
 	c.CheckpointSteps, c.CheckpointSeconds, c.SampleSteps = 5000, 120, 1000
 	c.Fast = FastKeys{LambdaChange: 0.5, AverageDecay: 0.998}

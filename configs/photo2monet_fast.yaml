@@ -1,0 +1,14 @@
+# The bundled photo2monet model. Get the data with: frost data pull monet2photo
+model: fast
+folder_a: data/monet2photo/trainB
+folder_b: data/monet2photo/trainA
+domain_a: photo
+domain_b: Monet
+
+pretrained_critic: true
+lambda_gan: 2
+lambda_change: 0.5
+lambda_cycle: 5
+granular_mode: none
+load_size: 256
+max_train_steps: 4500
