@@ -77,7 +77,7 @@ await test("the Train view", async (suite) => {
     await page.getByRole("img", { name: `fruit → ${markup}, translation 1` }).waitFor();
     await page.getByText("No sign of trouble").waitFor();
     await page.getByText("1 file left out").click();
-    await page.getByText("trainA/<i>broken.png: not a JPEG").waitFor();
+    await page.getByText("trainA/<i>broken.png: not a picture that frost reads").waitFor();
   });
 
   await suite.test("it trains on, and the slider goes back in time", async () => {
