@@ -18,7 +18,7 @@ func (c *compiler) reduce(v *engine.Value, op engine.Reduce) {
 		})
 		return
 	}
-	if terms > fewTerms {
+	if terms > fewTerms || inner >= longRow {
 		period := periodOf(inner)
 		c.channelSums(batch{outer, terms, inner}, func(w *worker, run pixelRun, sum, _ kernel.Strided) {
 			w.mapPixels(kernel.Accumulate, kernel.Constants{1}, run.length, period, sum, strided(x.data()[run.first:], period))

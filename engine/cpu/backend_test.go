@@ -58,6 +58,11 @@ var splitCases = []enginetest.Case{
 	enginetest.Conv(engine.Shape{1, 70, 90, 24}, 9, 3, engine.Window{Stride: 2, Pad: 1}),
 	enginetest.Conv(engine.Shape{2, 9, 13, 576}, 67, 1, engine.Window{Stride: 1}),
 	enginetest.Conv(engine.Shape{2, 3, 4, 256}, 256, 3, engine.Window{Stride: 1, Pad: 1}),
+	enginetest.Conv(engine.Shape{2, 11, 19, 18}, 70, 5, engine.Window{Stride: 1, Pad: 2}),
+	{Name: "strips", Shapes: []engine.Shape{{1, 17, 16, 80}, {67, 7, 1, 80}, {67}, {67, 1, 7, 80}}, Build: func(in ...*engine.Value) *engine.Value {
+		down := in[0].ZeroPad(3, 3, 0, 0).Conv(in[1], in[2], engine.Window{Stride: 1})
+		return in[0].ZeroPad(0, 0, 3, 3).Conv(in[3], nil, engine.Window{Stride: 1}).Add(down)
+	}},
 	{Name: "attention", Shapes: []engine.Shape{{1, 9, 15, 64}, {1, 1, 131, 64}, {1, 1, 131, 64}}, Build: func(in ...*engine.Value) *engine.Value {
 		return in[0].CausalAttention(in[1], in[2], 1).Add(in[0].Attention(in[1], in[2], 2))
 	}},

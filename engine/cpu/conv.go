@@ -39,6 +39,8 @@ func (c *compiler) convolve(v, of *engine.Value) {
 		c.winogradConv(c.inBlocks(conv), winograd.Schemes[blockSide])
 	case tiled:
 		c.winogradConv(conv, scheme)
+	case conv.suitsStrips():
+		c.stripConv(conv)
 	case conv.suitsMatrix():
 		c.matrixConv(conv)
 	default:

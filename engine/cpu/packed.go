@@ -13,6 +13,7 @@ const (
 	winogradLayout
 	blockLayout
 	matrixLayout
+	stripLayout
 )
 
 // packKey tells apart the copies that are kept of one variable.

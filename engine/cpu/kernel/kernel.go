@@ -104,6 +104,9 @@ func NewRunner(set *Set) *Runner {
 	return &Runner{set: set, halfway: Aligned(winograd.Tile * winograd.Tile * set.Lanes)}
 }
 
+// Widest is the most columns that a product can have.
+func (r *Runner) Widest() int { return r.set.Lanes * r.set.Vectors }
+
 // Aligned returns n zeros that start on a cache line.
 func Aligned(n int) []float32 {
 	const line = 64

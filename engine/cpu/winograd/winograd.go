@@ -8,9 +8,11 @@ import "math"
 // Tile is the side of an input tile.
 const Tile = 6
 
-// points are where the polynomials are evaluated, besides infinity. These lose
-// several times less precision than the usual 0, ±1, ±2.
-var points = [Tile - 1]float64{0, math.Sqrt2 / 2, -math.Sqrt2 / 2, math.Sqrt2, -math.Sqrt2}
+// points are where polynomials are evaluated, besides infinity.
+type points []float64
+
+// tilePoints lose several times less precision than the usual 0, ±1, ±2.
+var tilePoints = points{0, math.Sqrt2 / 2, -math.Sqrt2 / 2, math.Sqrt2, -math.Sqrt2}
 
 // Matrix is a list of rows. A transform by T takes X to T·X·Tᵀ.
 type Matrix [][]float32
@@ -37,7 +39,7 @@ var Matrices = matrices
 var Schemes = schemes
 
 func derive(kernels ...int) ([]Matrix, map[int]Scheme) {
-	matrices := []Matrix{Input: inputMatrix()}
+	matrices := []Matrix{Input: tilePoints.input()}
 	add := func(m Matrix) Transform {
 		matrices = append(matrices, m)
 		return Transform(len(matrices) - 1)
@@ -45,23 +47,23 @@ func derive(kernels ...int) ([]Matrix, map[int]Scheme) {
 	schemes := map[int]Scheme{}
 	for _, kernel := range kernels {
 		results := Tile + 1 - kernel
-		weight := powers(kernel, lagrangeDivisor)
-		outputGrad := powers(results, func(int) float64 { return 1 })
+		weight, outputGrad := tilePoints.weight(kernel), tilePoints.outputGrad(kernel)
 		schemes[kernel] = Scheme{kernel, results, add(weight), add(outputGrad.transposed()), add(outputGrad), add(weight.transposed())}
 	}
 	return matrices, schemes
 }
 
-// inputMatrix holds in each row the coefficients of Π(x − p) over the other points.
-func inputMatrix() Matrix {
-	m := make(Matrix, Tile)
+// input holds in each row the coefficients of Π(x − p) over the other points.
+func (ps points) input() Matrix {
+	m := make(Matrix, len(ps)+1)
 	for row := range m {
-		product := [Tile]float64{1}
-		for i, p := range points {
+		product := make([]float64, len(m))
+		product[0] = 1
+		for i, p := range ps {
 			if i == row {
 				continue
 			}
-			for power := Tile - 1; power > 0; power-- {
+			for power := len(ps); power > 0; power-- {
 				product[power] = product[power-1] - p*product[power]
 			}
 			product[0] *= -p
@@ -74,24 +76,30 @@ func inputMatrix() Matrix {
 	return m
 }
 
+func (ps points) weight(kernel int) Matrix { return ps.powers(kernel, ps.lagrangeDivisor) }
+
+func (ps points) outputGrad(kernel int) Matrix {
+	return ps.powers(len(ps)+2-kernel, func(int) float64 { return 1 })
+}
+
 // powers evaluates a polynomial of the given length at each point.
-func powers(length int, divisor func(point int) float64) Matrix {
-	m := make(Matrix, Tile)
-	for i, p := range points {
+func (ps points) powers(length int, divisor func(point int) float64) Matrix {
+	m := make(Matrix, len(ps)+1)
+	for i, p := range ps {
 		for power := range length {
 			m[i] = append(m[i], float32(math.Pow(p, float64(power))/divisor(i)))
 		}
 	}
-	m[Tile-1] = make([]float32, length)
-	m[Tile-1][length-1] = 1
+	m[len(ps)] = make([]float32, length)
+	m[len(ps)][length-1] = 1
 	return m
 }
 
-func lagrangeDivisor(point int) float64 {
+func (ps points) lagrangeDivisor(point int) float64 {
 	product := 1.0
-	for i, p := range points {
+	for i, p := range ps {
 		if i != point {
-			product *= points[point] - p
+			product *= ps[point] - p
 		}
 	}
 	return product
