@@ -56,6 +56,8 @@ type Program interface {
 	Preload(feed *Feed)
 	// Bytes is the working memory of a run, without the variables.
 	Bytes() int
+	// TotalBytes adds the variables, in the forms that the back end keeps.
+	TotalBytes() int
 	Close() error
 }
 

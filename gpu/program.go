@@ -175,6 +175,8 @@ func (p *program) Preload(feed *engine.Feed) { p.transfer.preload(feed, p.backen
 
 func (p *program) Bytes() int { return p.arenaBytes + p.tableBytes + p.transfer.bytes() }
 
+func (p *program) TotalBytes() int { return p.Bytes() + p.plan.VariableBytes() }
+
 func (p *program) Close() error {
 	if err := p.backend.exclusively(p.release); !errors.Is(err, errClosed) {
 		return err

@@ -31,7 +31,7 @@ func (l *loop) announce(ctx context.Context) error {
 		budget = append(budget, l.schedule.limit().String())
 	}
 	l.Progress.Say(fmt.Sprintf("training %s for %s on %s, into %s", l.config.Name(), strings.Join(budget, " or "), l.Backend.Describe(), l.config.OutputDir))
-	expected := "expect about " + hub.Size(int64(l.memory)+ownBytes) + " of memory"
+	expected := "expect about " + hub.Size(int64(l.program.TotalBytes())+ownBytes) + " of memory"
 	pace, err := l.expectedPace(ctx)
 	excused := l.clock.excuse(l.schedule.limit())
 	if pace > 0 {
@@ -43,19 +43,6 @@ func (l *loop) announce(ctx context.Context) error {
 		l.Progress.Say(fmt.Sprintf("getting ready took long, so the run ends %s late to leave time for training", excused.Round(time.Second)))
 	}
 	return err
-}
-
-// memoryOf counts the arena and the variables, frozen ones too. A back end that
-// keeps packed copies of them knows better.
-func (t *trainer) memoryOf(program engine.Program) (int, error) {
-	if sized, ok := program.(interface{ TotalBytes() int }); ok {
-		return sized.TotalBytes(), nil
-	}
-	plan, err := engine.NewPlan(t.iteration.Graphs, func(*engine.Value, int) bool { return false })
-	if err != nil {
-		return 0, err
-	}
-	return program.Bytes() + plan.VariableBytes(), nil
 }
 
 // expectedPace is the time of a step so far, or else of a rehearsal, or else 0.

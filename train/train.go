@@ -72,7 +72,6 @@ type trainer struct {
 	model     *model.Model // shares the iteration's weights
 	previews  [2][]*image.NRGBA
 	step      int // iterations done
-	memory    int // bytes that the program needs
 
 	validator   *validator // nil if the run does not validate
 	validations []runfolder.Validation
@@ -126,7 +125,6 @@ func dataOptions(c *config.Config) (o dataset.Options, err error) {
 		}
 	}
 	for _, pictures := range []string{o.Layout.TrainA, o.Layout.TrainB} {
-		// Checked before the run folder is made, so that a typo leaves none behind.
 		if info, err := os.Stat(pictures); errors.Is(err, fs.ErrNotExist) || err == nil && !info.IsDir() {
 			return o, fmt.Errorf("%s is not a folder; give the folder that holds a domain's pictures", pictures)
 		}
@@ -170,10 +168,7 @@ func (t *trainer) train(ctx context.Context) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, program.Close()) }()
-	if t.memory, err = t.memoryOf(program); err != nil {
-		return err
-	}
-	defer debug.SetGCPercent(debug.SetGCPercent(gcPercent(t.memory)))
+	defer debug.SetGCPercent(debug.SetGCPercent(gcPercent(program.TotalBytes())))
 	debug.FreeOSMemory()
 	if err := errors.Join(ctx.Err(), t.guard()); err != nil {
 		return err

@@ -64,23 +64,22 @@ func (f *evalFlags) run(cmd *cobra.Command, global *globalFlags, args []string) 
 	return errors.New("eval takes either one run or model, or --generated with --real, --inputs or both; see frost eval --help")
 }
 
-func (f *evalFlags) withScorer(cmd *cobra.Command, global *globalFlags, score func(*eval.Scorer) error) (err error) {
-	backend, err := global.openBackend()
-	if err != nil {
+func (f *evalFlags) withScorer(cmd *cobra.Command, global *globalFlags, score func(*eval.Scorer) error) error {
+	return global.withTasks(cmd, nil, func(options train.Options) error {
+		scorer, err := openScorer(cmd, options, f.networks)
+		if err != nil {
+			return err
+		}
+		defer scorer.Close()
+		if err = score(scorer); errors.Is(err, context.Canceled) {
+			return fmt.Errorf("stopped before the scores were complete (%w); the real pictures done so far are cached", context.Canceled)
+		}
 		return err
-	}
-	defer func() { err = errors.Join(err, backend.Close()) }()
-	progress := &trainProgress{cmd, newProgress(cmd, 0, "")}
-	defer func() { progress.bar.finish() }()
-	scorer, err := eval.Open(cmd.Context(), eval.Options{Backend: backend, Networks: f.networks, Progress: progress})
-	if err != nil {
-		return err
-	}
-	defer scorer.Close()
-	if err = score(scorer); errors.Is(err, context.Canceled) {
-		return fmt.Errorf("stopped before the scores were complete (%w); the real pictures done so far are cached", context.Canceled)
-	}
-	return err
+	})
+}
+
+func openScorer(cmd *cobra.Command, options train.Options, networks []string) (*eval.Scorer, error) {
+	return eval.Open(cmd.Context(), eval.Options{Backend: options.Backend, Networks: networks, Progress: options.Progress})
 }
 
 func (f *evalFlags) scoreFolders(cmd *cobra.Command, global *globalFlags) error {

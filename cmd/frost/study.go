@@ -43,7 +43,7 @@ func newStudyCommand(global *globalFlags) *cobra.Command {
 	return cmd
 }
 
-func (f *studyFlags) run(cmd *cobra.Command, global *globalFlags, configs []string) (err error) {
+func (f *studyFlags) run(cmd *cobra.Command, global *globalFlags, configs []string) error {
 	if err := eval.CheckNetworks(f.networks); err != nil {
 		return err
 	}
@@ -52,30 +52,26 @@ func (f *studyFlags) run(cmd *cobra.Command, global *globalFlags, configs []stri
 	if err != nil {
 		return err
 	}
-	backend, err := global.openBackend()
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, backend.Close()) }()
-	progress := &trainProgress{cmd, newProgress(cmd, 0, "")}
-	defer func() { progress.bar.finish() }()
-	for _, note := range planned.Notes {
-		progress.Say(note)
-	}
-	options := study.Options{Train: supervised(cmd, train.Options{Backend: backend, Progress: progress, AutoDevice: global.device == "auto"})}
-	if options.Scorer, err = eval.Open(cmd.Context(), eval.Options{Backend: backend, Networks: f.networks, Progress: progress}); err != nil {
-		return err
-	}
-	defer options.Scorer.Close()
-	if f.dryRun {
-		estimate, err := planned.Estimate(cmd.Context(), options)
-		if progress.bar.finish(); err != nil {
+	var (
+		estimate study.Estimate
+		all      *results.Study
+	)
+	err = global.withTasks(cmd, planned.Notes, func(training train.Options) (err error) {
+		options := study.Options{Train: training}
+		if options.Scorer, err = openScorer(cmd, training, f.networks); err != nil {
 			return err
 		}
+		defer options.Scorer.Close()
+		if f.dryRun {
+			estimate, err = planned.Estimate(cmd.Context(), options)
+		} else {
+			all, err = planned.Run(cmd.Context(), options)
+		}
+		return err
+	})
+	if f.dryRun && err == nil {
 		return global.report(cmd, estimate, strings.Join(append(estimate.Pending, estimate.String()), "\n"))
 	}
-	all, err := planned.Run(cmd.Context(), options)
-	progress.bar.finish()
 	return errors.Join(err, f.print(cmd, global, all))
 }
 

@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"frost/internal/supervise"
 	"frost/train"
 	"frost/train/config"
 	"frost/train/runfolder"
@@ -39,7 +38,7 @@ func newTrainCommand(global *globalFlags) *cobra.Command {
 	return cmd
 }
 
-func (f *trainFlags) run(cmd *cobra.Command, global *globalFlags, args []string) (err error) {
+func (f *trainFlags) run(cmd *cobra.Command, global *globalFlags, args []string) error {
 	mode, err := f.mode()
 	if err != nil {
 		return err
@@ -48,18 +47,12 @@ func (f *trainFlags) run(cmd *cobra.Command, global *globalFlags, args []string)
 	if err != nil {
 		return err
 	}
-	backend, err := global.openBackend()
-	if err != nil {
+	var result train.Result
+	err = global.withTasks(cmd, notes, func(options train.Options) (err error) {
+		options.Mode = mode
+		result, err = train.Run(cmd.Context(), settings, options)
 		return err
-	}
-	defer func() { err = errors.Join(err, backend.Close()) }()
-
-	progress := &trainProgress{cmd, newProgress(cmd, 0, "")}
-	for _, note := range notes {
-		progress.Say(note)
-	}
-	result, err := train.Run(cmd.Context(), settings, supervised(cmd, train.Options{Backend: backend, Mode: mode, Progress: progress, AutoDevice: global.device == "auto"}))
-	progress.bar.finish()
+	})
 	if err != nil {
 		return err
 	}
@@ -68,16 +61,6 @@ func (f *trainFlags) run(cmd *cobra.Command, global *globalFlags, args []string)
 		text += fmt.Sprintf(", and that of step %d, which validated best, is %s", result.BestStep, result.Best)
 	}
 	return global.report(cmd, result, text)
-}
-
-// supervised lets the worker that runs the command, if one does, follow the run and guard its checkpoints.
-func supervised(cmd *cobra.Command, options train.Options) train.Options {
-	worker := supervise.From(cmd.Context())
-	options.Guard = worker.Guard
-	options.Observe = func(s train.Status) {
-		worker.Training(supervise.Position{Step: s.Step, Steps: s.Steps, Fraction: s.Fraction, SecondsLeft: s.SecondsLeft, Health: supervise.Health(s.Health)})
-	}
-	return options
 }
 
 func (f *trainFlags) mode() (runfolder.Mode, error) {
@@ -108,17 +91,3 @@ func (f *trainFlags) config(args []string) (*config.Config, []string, error) {
 	}
 	return nil, nil, fmt.Errorf("train takes a config file or two folders of pictures, not %d arguments; see frost train --help", len(args))
 }
-
-// trainProgress shows a run's tasks, one bar after another.
-type trainProgress struct {
-	cmd *cobra.Command
-	bar *progress
-}
-
-func (p *trainProgress) Begin(label string, total int) {
-	p.bar.finish()
-	p.bar = newProgress(p.cmd, total, label)
-}
-
-func (p *trainProgress) Advance(detail string) { p.bar.advance(detail) }
-func (p *trainProgress) Say(message string)    { p.bar.say("%s", message) }

@@ -141,9 +141,7 @@ type program struct {
 func (p *program) Preload(*engine.Feed) {}
 func (p *program) Close() error         { return nil }
 func (p *program) Bytes() int           { return p.arenaBytes + p.threads()*p.localFloats*floatBytes }
-
-// TotalBytes is Bytes with the variables and their packed copies.
-func (p *program) TotalBytes() int { return p.totalBytes }
+func (p *program) TotalBytes() int      { return p.totalBytes }
 
 func (p *program) Run(ctx context.Context, feed *engine.Feed) error {
 	select {

@@ -39,6 +39,7 @@ type program struct {
 
 func (p *program) Preload(*engine.Feed) {}
 func (p *program) Bytes() int           { return p.bytes }
+func (p *program) TotalBytes() int      { return p.bytes + p.plan.VariableBytes() }
 func (p *program) Close() error         { return nil }
 
 func (p *program) Run(ctx context.Context, feed *engine.Feed) error {

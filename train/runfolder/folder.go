@@ -41,6 +41,7 @@ var (
 type Folder struct {
 	dir  string
 	lock *flock.Flock
+	made bool // by Open
 }
 
 // Open locks the folder at dir, making it if need be, and checks that mode
@@ -50,6 +51,7 @@ func Open(dir string, mode Mode) (*Folder, error) {
 	if mode == Resume && !f.holdsRun() {
 		return nil, fmt.Errorf("%s holds no run to resume; check output_dir, or leave out --resume to start one", dir)
 	}
+	f.made = !f.holds(".")
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, fmt.Errorf("make the run folder: %w; choose another output_dir", err)
 	}
@@ -71,8 +73,14 @@ func OfConfig(path string) (dir string, ok bool) {
 	return f.dir, filepath.Base(path) == configName && f.holds(logName)
 }
 
-// Close releases the lock.
-func (f *Folder) Close() error { return f.lock.Close() }
+// Close releases the lock. A run that never started leaves no new folder behind.
+func (f *Folder) Close() error {
+	err := f.lock.Close()
+	if entries, _ := os.ReadDir(f.dir); f.made && len(entries) == 1 && entries[0].Name() == lockName {
+		return errors.Join(err, os.Remove(f.lock.Path()), os.Remove(f.dir))
+	}
+	return err
+}
 
 // ConfigPath is where the resolved settings go.
 func (f *Folder) ConfigPath() string { return filepath.Join(f.dir, configName) }

@@ -79,6 +79,18 @@ func TestOpenRefuses(t *testing.T) {
 	}
 }
 
+func TestRunThatNeverStartsLeavesOnlyWhatWasThere(t *testing.T) {
+	empty := t.TempDir()
+	for dir, kept := range map[string]bool{empty: true, filepath.Join(empty, "new"): false} {
+		f, err := Open(dir, Fresh)
+		must(t, err)
+		must(t, f.Close())
+		if _, err := os.Stat(dir); (err == nil) != kept {
+			t.Errorf("%s: kept is %v, want %v", dir, err == nil, kept)
+		}
+	}
+}
+
 func TestStartingOverKeepsOtherFiles(t *testing.T) {
 	dir := folderWith(t, modelName, "notes.txt", "checkpoints/step-0000005.safetensors",
 		"checkpoints/step-0000005.safetensors.best", "samples/step-0000005.jpg", "samples/mine.jpg")
