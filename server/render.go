@@ -102,7 +102,7 @@ func (r *renderer) load(target target) error {
 }
 
 func (r *renderer) describeSource() (previewReply, error) {
-	picture, err := encodeForDisplay(r.source.view(wholeWindow(r.source.size)).Photo)
+	picture, err := encodeForDisplay(resize.Part(r.source.kept, resize.Whole, within(r.source.size, backdropPixels), resize.Bicubic))
 	parts := []part{newPart(partPixels, r.source.working.Pix), newPart(partPicture, picture)}
 	return previewReply{
 		envelope: envelope{Type: typeSource, Parts: parts},

@@ -15,6 +15,8 @@ const (
 	// viewPixels is the most in a frame, and plainViewPixels that in one that asks for no view.
 	viewPixels, plainViewPixels = 1 << 22, 1 << 20
 	viewSide                    = 8192
+	// backdropPixels is the most in a source's picture, which only stands in until a view is drawn.
+	backdropPixels = 1 << 18
 	// leastBox is the narrowest part of a photo that a view may show.
 	leastBox = 1e-4
 

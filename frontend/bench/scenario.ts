@@ -94,7 +94,7 @@ export async function runScenario(sampleUrl: string): Promise<string[]> {
 
   await watch(() => choose(square), 1000);
   const masks = [];
-  for (let run = 0; run < 2 * repeats; run++) {
+  for (let run = 0; run < 5 * repeats; run++) {
     masks.push(...(await watch(() => find("label", "Native").click(), 0)).maskTimes);
     await watch(() => find("label", "As trained").click(), 0);
   }

@@ -47,6 +47,14 @@ export function steer(request: SteerRequest): Steering {
   };
 }
 
+/** The browser compiles the module's code and grows its memory on first use, which a photo should not wait for. */
+export function rehearse(): void {
+  const side = 256;
+  const pixels = Uint8Array.from({ length: 4 * side * side }, (_, index) => (index * index) >> 12);
+  const strokes: Stroke[] = [{ id: 0, brush: "lock", radius: 0.1, points: [{ x: 0.5, y: 0.5 }] }];
+  steer({ id: 0, picture: { width: side, height: side, pixels }, mode: "fuzzy", strokes });
+}
+
 /** The mask with its edits, in colour. */
 export function paintMask(request: SteerRequest): ImageData {
   catchUp(request);

@@ -1,8 +1,8 @@
 import { defaults, explore, npz, open } from "./explore";
 import { moduleReady } from "./module";
-import { paintMask, steer } from "./steer";
+import { paintMask, rehearse, steer } from "./steer";
 
-const tasks = { steer, paintMask, open, explore, npz, defaults };
+const tasks = { steer, rehearse, paintMask, open, explore, npz, defaults };
 
 export type Tasks = typeof tasks;
 export interface Request {

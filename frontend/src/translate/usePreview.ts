@@ -1,5 +1,6 @@
-import { useLayoutEffect, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import type { PreviewSocket, View } from "../api/socket";
+import { inWorker } from "../masks/client";
 import type { Choice } from "./choice";
 import { type Listener, type Preview, Previewer } from "./Previewer";
 
@@ -26,6 +27,8 @@ export function usePreview(
   const [progress, onProgress] = useState<number>();
   const [unsent, onStrokes] = useState<ImageData>();
   const [previewer] = useState(() => new Previewer({ onPreview, onProgress, onStrokes, onError }));
+  // A worker that fails is reported by the first preview.
+  useEffect(() => void inWorker("rehearse").catch(() => undefined), []);
   // A plain effect would wait for the next paint.
   useLayoutEffect(() => {
     if (choice) previewer.pursue({ socket, choice, view });
