@@ -84,6 +84,3 @@ func (s *Scale) Value(mode Mode, patch int) float64 {
 }
 
 func (s *Scale) ballOf(patch int) Ball { return s.Balls[s.Labels[patch]] }
-
-// PatchAt returns the patch that covers pixel (x, y).
-func (s *Scale) PatchAt(x, y int) int { return y/s.PatchSize*s.Columns + x/s.PatchSize }

@@ -19,12 +19,6 @@ func FromPixels(values []float32, img *image.NRGBA) {
 	fromPixels(values, img, img.Rect.Sub(img.Rect.Min))
 }
 
-// ToPixels makes an opaque picture of values [height, width, 3]. Like CycleGAN,
-// it truncates: a byte is floor(255·(y + 1)/2).
-func ToPixels(values []float32, width, height int) *image.NRGBA {
-	return toPixels(values, width, image.Pt(width, height))
-}
-
 // fromPixels fills a grid that starts within img. Past img's right and bottom
 // it has img's mirror images.
 func fromPixels(values []float32, img *image.NRGBA, grid image.Rectangle) {
@@ -48,7 +42,8 @@ func mirror(index, extent int) int {
 	return engine.Reflect(index%max(2*(extent-1), 1), extent)
 }
 
-// toPixels takes the top left of a grid that is gridWidth pixels wide.
+// toPixels makes an opaque picture of the top left of a grid that is gridWidth
+// pixels wide. Like CycleGAN, it truncates: a byte is floor(255·(y + 1)/2).
 func toPixels(values []float32, gridWidth int, size image.Point) *image.NRGBA {
 	img := image.NewNRGBA(image.Rectangle{Max: size})
 	for y := range size.Y {

@@ -10,6 +10,8 @@ import (
 	"frost/engine/enginetest"
 	"frost/model/fast"
 	"frost/model/nn"
+	"frost/photo"
+	"frost/photo/resize"
 )
 
 func largestDifference(a, b *image.NRGBA) (largest uint8) {
@@ -52,6 +54,28 @@ func TestTilesOfAnySizeGiveTheWholePass(t *testing.T) {
 				t.Errorf("%s in tiles of %d is %d levels from its whole pass", name, side, got)
 			}
 		}
+	}
+}
+
+// 16-bit products share their scales differently in each size of tile.
+func TestTileSizesAgreeInTheDefaultPrecision(t *testing.T) {
+	backend, err := cpu.New(cpu.Options{Precision: "auto"})
+	enginetest.Must(t, err)
+	defer func() { enginetest.Must(t, backend.Close()) }()
+	m, err := Open("horse2zebra")
+	enginetest.Must(t, err)
+	horse, err := photo.Read("../frontend/samples/horse.jpg")
+	enginetest.Must(t, err)
+	translator, input := NewTranslator(m, backend), resize.RGB(horse, 2400, 160, resize.Bicubic)
+	var results []*image.NRGBA
+	for _, side := range []int{500, 1024} {
+		translator.tiling = tiling{wholePixels: 200_000, side: side}
+		tiled, err := translator.Forward(t.Context(), input, A2B)
+		enginetest.Must(t, err)
+		results = append(results, tiled)
+	}
+	if got := largestDifference(results[0], results[1]); got > 1 {
+		t.Errorf("two sizes of tile are %d levels apart", got)
 	}
 }
 

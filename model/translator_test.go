@@ -100,7 +100,7 @@ func TestWorkingSize(t *testing.T) {
 }
 
 func TestBytesAreTruncatedAndClamped(t *testing.T) {
-	got := ToPixels([]float32{-1, 0, 1, -3, 0.999, 3}, 2, 1)
+	got := toPixels([]float32{-1, 0, 1, -3, 0.999, 3}, 2, image.Pt(2, 1))
 	if want := []byte{0, 127, 255, 255, 0, 254, 255, 255}; !bytes.Equal(got.Pix, want) {
 		t.Errorf("got %v, want %v", got.Pix, want)
 	}

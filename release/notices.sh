@@ -41,6 +41,8 @@ licence_files() {
 toolchain=$(go env GOROOT)
 files=$({ printf 'Go %s\t%s\t%s\n' "$(go env GOVERSION)" "$toolchain" "$toolchain" && go_packages && npm_packages; } |
   sort -u | licence_files | LC_ALL=C sort -u)
+# github.com/gen2brain/avif links it in without its licence.
+files+=$'\nlibyuv\trelease/libyuv.txt'
 
 cat << 'END'
 frost contains the libraries below, unmodified, each under its own licence. The source of a Go

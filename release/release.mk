@@ -32,7 +32,7 @@ uninstall:
 	rm -rf "$(INSTALLED)/share/doc/frost"
 	for entry in $(COMPLETIONS); do rm -f "$(INSTALLED)/share/$${entry#*:}"; done
 
-$(NOTICES): release/notices.sh go.mod go.sum $(WEB_PACKAGES)
+$(NOTICES): release/notices.sh release/libyuv.txt go.mod go.sum $(WEB_PACKAGES)
 	@mkdir -p $(@D)
 	release/notices.sh > $@.tmp && mv $@.tmp $@
 

@@ -15,6 +15,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"frost/engine"
+	"frost/internal/atomicfile"
 	"frost/model"
 	"frost/model/library"
 	"frost/model/turbo"
@@ -139,7 +140,7 @@ func (c *catalog) locate(name string) (string, fs.FileInfo, error) {
 // save copies the model to a file of its own.
 func (e catalogEntry) save(path string) error {
 	if e.path != "" {
-		return jobs.CopyFile(e.path, path)
+		return atomicfile.Copy(path, e.path)
 	}
 	return e.model.Save(path)
 }

@@ -125,7 +125,7 @@ func TestTurboResumesExactly(t *testing.T) {
 func TestTurboNeedsOnlyTheNetworksThatItsLossesUse(t *testing.T) {
 	c := tinyTurbo(t, "lambda_cycle=0", "lambda_cycle_lpips=0", "lambda_idt=0", "granular_mode=none", "max_train_steps=1")
 	must(t, os.RemoveAll(hub.VGG16.SuppliedDir()))
-	traintest.WantError(t, run(t.Context(), c, runfolder.Fresh, &traintest.Progress{}), hub.VGG16.SuppliedDir())
+	traintest.WantError(t, run(t.Context(), c, runfolder.Fresh, &traintest.Progress{}), "models pull vgg16")
 	c.Turbo.LambdaIdentityLPIPS = 0
 	mustRun(t, c, runfolder.Fresh)
 	if log := readLog(t, c); len(log[0]) != 6 {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"frost/internal/atomicfile"
 	"frost/server/datasets"
 	"frost/server/jobs"
 	"frost/server/store"
@@ -53,7 +54,7 @@ func (f *dataAddFlags) run(cmd *cobra.Command, global *globalFlags, dir string) 
 		source.Name = datasets.Tidy(filepath.Base(source.Dir))
 	}
 	if f.copy {
-		source.Place = jobs.CopyFile
+		source.Place = func(from, to string) error { return atomicfile.Copy(to, from) }
 	}
 	bar := newProgress(cmd, 0, "")
 	source.Progress = func(total int) func() {

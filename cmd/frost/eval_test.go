@@ -49,8 +49,7 @@ func TestEvalOfARunAndOfFolders(t *testing.T) {
 
 	stdout, stderr, err := run("eval run --samples samples")
 	enginetest.Must(t, err)
-	metrics, err := eval.ReadMetrics("run/metrics.json")
-	enginetest.Must(t, err)
+	metrics := evaltest.ReadMetrics(t, "run/metrics.json")
 	if metrics.Dataset != "set" || metrics.Method != "binary" || metrics.Seed != 42 || metrics.B2A.Files[1] != "d.png" || metrics.A2B.FID != nil || len(metrics.Missing) != 2 {
 		t.Errorf("got %+v", metrics)
 	}

@@ -48,16 +48,6 @@ func FetchAll(ctx context.Context, sources ...Source) ([]Files, error) {
 	return all, nil
 }
 
-// MissingBytes says how much FetchAll would download, as far as the servers tell.
-func MissingBytes(ctx context.Context, sources ...Source) (int64, error) {
-	plans, err := planAll(ctx, sources)
-	var total int64
-	for _, p := range plans {
-		total += p.missingBytes()
-	}
-	return total, err
-}
-
 func planAll(ctx context.Context, sources []Source) (plans []plan, err error) {
 	for _, source := range sources {
 		if _, err := source.onDisk(); err == nil {
@@ -139,5 +129,6 @@ func (s Source) remedy(cause error) string {
 	case s.Purpose == "": // a data set or a user's URL, which frost models pull does not know
 		return "try again later, or download it another way and give the file in its place"
 	}
-	return fmt.Sprintf("run frost models pull %s when it can be reached, or put %s in %s", s.Name, s.fileNames(), s.SuppliedDir())
+	// No path of this machine: the words reach reports and the API's clients.
+	return fmt.Sprintf("run frost models pull %s when it can be reached, or with --from and a folder that holds %s", s.Name, s.fileNames())
 }

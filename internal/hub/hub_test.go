@@ -42,7 +42,7 @@ func TestFetchWritesHuggingFacesLayoutAndThenNeedsNoNetwork(t *testing.T) {
 func TestFilesOnDiskServeOffline(t *testing.T) {
 	_, ctx := newMock(t)
 	t.Setenv("HF_HUB_OFFLINE", "true")
-	if err := failure(ctx, t, tiny, "HF_HUB_OFFLINE", tiny.SuppliedDir()); !errors.Is(err, ErrUnavailable) {
+	if err := failure(ctx, t, tiny, "HF_HUB_OFFLINE", "models pull "+tiny.Name, "--from"); !errors.Is(err, ErrUnavailable) {
 		t.Errorf("%v is not ErrUnavailable", err)
 	}
 	cache, folder := t.TempDir(), t.TempDir()
@@ -89,8 +89,8 @@ func TestABrokenDownloadResumes(t *testing.T) {
 		m.intercept = breakOff
 		mustFail(ctx, t, source, "503")
 		m.intercept = nil
-		if missing, err := MissingBytes(ctx, source); missing != 150_000 {
-			t.Errorf("%d bytes are missing, want 150000: %v", missing, err)
+		if plans, err := planAll(ctx, []Source{source}); err != nil || plans[0].missingBytes() != 150_000 {
+			t.Errorf("want 150000 bytes missing: %v", err)
 		}
 		before := m.count("storage GET bytes=50000-")
 		mustFetch(ctx, t, source, weights)

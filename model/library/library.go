@@ -11,7 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"frost/internal/atomicfile"
 	"frost/internal/hub"
 	"frost/model"
 )
@@ -95,18 +94,6 @@ func (l Library) Add(name string, m *model.Model, replace bool) error {
 		return err
 	}
 	return forgetOrigin(path, m.Save(path))
-}
-
-// AddFile stores a copy of one of our model files under a name.
-func (l Library) AddFile(name, source string, replace bool) error {
-	path, err := l.Vacancy(name, replace)
-	if err != nil {
-		return err
-	}
-	if _, err := model.ReadInfo(source); err != nil {
-		return err
-	}
-	return forgetOrigin(path, atomicfile.Copy(path, source))
 }
 
 // Remove deletes a model. The error is fs.ErrNotExist if there is none.

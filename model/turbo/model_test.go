@@ -24,7 +24,10 @@ import (
 func TestPromptsAndSeedsSteerATranslation(t *testing.T) {
 	translator := model.NewTranslator(open(t, seeded.Folder(t)), newCPU(t))
 	defer translator.Close()
-	picture := model.ToPixels(activation(t, "odd").Data, 29, 21)
+	picture := image.NewNRGBA(image.Rect(0, 0, 29, 21))
+	for i := range picture.Pix {
+		picture.Pix[i] = uint8(i * i >> 3)
+	}
 	translate := func(options model.Options) []byte {
 		out, err := translator.Translate(t.Context(), picture, options)
 		enginetest.Must(t, err)

@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -93,22 +92,9 @@ func cutOffOpenFiles(dir string) error {
 		case filepath.Base(file) == ".lock":
 			return os.Remove(file)
 		case filepath.Ext(file) == ".jsonl":
-			return CopyFile(file, file)
+			return atomicfile.Copy(file, file)
 		}
 		return nil
-	})
-}
-
-// CopyFile replaces the file at to with a copy of the one at from.
-func CopyFile(from, to string) error {
-	return atomicfile.Write(to, func(w io.Writer) error {
-		file, err := os.Open(from)
-		if err != nil {
-			return err
-		}
-		defer file.Close()
-		_, err = io.Copy(w, file)
-		return err
 	})
 }
 

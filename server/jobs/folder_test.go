@@ -8,6 +8,7 @@ import (
 	"slices"
 	"testing"
 
+	"frost/internal/atomicfile"
 	"frost/server/store"
 	"frost/train/runfolder"
 )
@@ -38,7 +39,7 @@ func TestAReplacedProcessCannotReachTheRun(t *testing.T) {
 	before := must(os.ReadFile(filepath.Join(dir, logName)))
 
 	must(0, oldLog.Append(entry(2, 2)))
-	must(0, CopyFile(filepath.Join(dir, logName), old.ModelPath()))
+	must(0, atomicfile.Copy(old.ModelPath(), filepath.Join(dir, logName)))
 	if _, err := s.takeOver(id, 2); !errors.Is(err, store.ErrLeaseLost) {
 		t.Errorf("an older attempt got %v", err)
 	}

@@ -246,7 +246,7 @@ func TestPairing(t *testing.T) {
 
 func TestWithoutAnyNetworkTheErrorSaysHowToSupplyOne(t *testing.T) {
 	_, err := Open(context.Background(), Options{Backend: openCPU(t)})
-	wantError(t, err, hub.Inception.SuppliedDir(), "pt_inception-2015-12-05", hub.DINO.SuppliedDir(), hub.DINOv2.SuppliedDir())
+	wantError(t, err, "pull inception ", "pt_inception-2015-12-05", "pull dino ", "pull dinov2 ")
 	if !errors.Is(err, hub.ErrUnavailable) {
 		t.Error("the error is not ErrUnavailable")
 	}

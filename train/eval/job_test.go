@@ -2,6 +2,7 @@ package eval
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
@@ -70,8 +71,9 @@ func TestMetricsSurviveTheirFile(t *testing.T) {
 	enginetest.Must(t, err)
 	path := filepath.Join(t.TempDir(), FileName)
 	enginetest.Must(t, metrics.Write(path))
-	again, err := ReadMetrics(path)
-	enginetest.Must(t, err)
+	var again *Metrics
+	written, err := os.ReadFile(path)
+	enginetest.Must(t, errors.Join(err, json.Unmarshal(written, &again)))
 	if !reflect.DeepEqual(again, metrics) || len(again.Networks) != 3 {
 		t.Errorf("got %+v, want %+v", again, metrics)
 	}

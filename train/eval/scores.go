@@ -2,9 +2,7 @@ package eval
 
 import (
 	"encoding/json"
-	"fmt"
 	"io"
-	"os"
 	"strings"
 
 	"frost/internal/atomicfile"
@@ -110,19 +108,6 @@ func WriteJSON(path string, value any) error {
 		encoder.SetIndent("", "  ")
 		return encoder.Encode(value)
 	})
-}
-
-// ReadMetrics reads what Write or FROST saved.
-func ReadMetrics(path string) (*Metrics, error) {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	metrics := &Metrics{}
-	if err := json.Unmarshal(data, metrics); err != nil {
-		return nil, fmt.Errorf("%s is damaged (%w); run frost eval again", path, err)
-	}
-	return metrics, nil
 }
 
 // setRealism and setStructure file a network's scores under its own names.

@@ -110,8 +110,7 @@ func TestAFourMethodStudy(t *testing.T) {
 		t.Errorf("the methods are %q", got)
 	}
 	point := func(m *results.Method) results.Point {
-		metrics, err := eval.ReadMetrics(filepath.Join("out", m.Runs[0].Folder, "metrics.json"))
-		enginetest.Must(t, err)
+		metrics := evaltest.ReadMetrics(t, filepath.Join("out", m.Runs[0].Folder, "metrics.json"))
 		return results.Point{Distance: *metrics.B2A.FID, Structure: *metrics.B2A.DINOStructMean}
 	}
 	for i, m := range d.Methods[1:] {

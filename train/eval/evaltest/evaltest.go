@@ -2,6 +2,9 @@
 package evaltest
 
 import (
+	"encoding/json"
+	"errors"
+	"os"
 	"path/filepath"
 	"testing"
 
@@ -39,4 +42,14 @@ func seeded(shape vision.ViTShape, seed uint64) *vision.ViT {
 	vit := vision.NewViT(shape)
 	nn.ParamsOf("", vit).Init(seed)
 	return vit
+}
+
+// ReadMetrics reads a metrics.json.
+func ReadMetrics(t testing.TB, path string) (metrics *eval.Metrics) {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	if err := errors.Join(err, json.Unmarshal(data, &metrics)); err != nil {
+		t.Fatal(err)
+	}
+	return metrics
 }
