@@ -10,10 +10,10 @@ import (
 	"image/png"
 	"io"
 
+	"github.com/hhrutter/tiff"
 	"github.com/kovidgoyal/imaging"
 	"github.com/kovidgoyal/imaging/jpeg" // reads more kinds of chroma subsampling than image/jpeg
 	"golang.org/x/image/bmp"
-	"golang.org/x/image/tiff"
 	"golang.org/x/image/webp"
 )
 
@@ -35,7 +35,7 @@ var codecs = []*codec{
 	{"WebP", startsWith(`52494646.{8}57454250`), webp.DecodeConfig, decodeWebP, embeddedMetadata},
 	{"GIF", startsWith(`47494638`), gif.DecodeConfig, decodeGIF, noMetadata},
 	{"BMP", startsWith(`424d.{26}000000`), bmp.DecodeConfig, fromBytes(bmp.Decode), noMetadata},
-	{"TIFF", tiffFile, tiff.DecodeConfig, fromBytes(tiff.Decode), tiffMetadata},
+	{"TIFF", tiffFile, tiff.DecodeConfig, decodeTIFF, tiffMetadata},
 	// The brands avif and avis; then heic, heix, hevc and their like, and mif1.
 	{"AVIF", startsWith(isoBrand + `617669(66|73)`), heifConfig, decodeAVIF, heifMetadata},
 	{"HEIC", startsWith(isoBrand + `(6865(69|76)|6d696631)`), heifConfig, decodeHEIC, heifMetadata},

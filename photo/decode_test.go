@@ -59,7 +59,7 @@ func TestDecodeAgreesWithPillow(t *testing.T) {
 				t.Fatal(err)
 			}
 			tolerance := 0
-			if strings.HasSuffix(name, ".jpg") || strings.HasSuffix(name, ".webp") || isHEIF(name) {
+			if strings.HasSuffix(name, ".jpg") || strings.HasPrefix(name, "jpeg_") || strings.HasSuffix(name, ".webp") || isHEIF(name) {
 				tolerance = 3 // transforms round differently
 			} else if strings.HasPrefix(name, "profile") {
 				tolerance = 1
@@ -109,6 +109,7 @@ func TestDecodeNamesTheCause(t *testing.T) {
 		{[]byte("RIFF\x00\x00\x00\x00AVI LIST"), ErrFormat, "it is a video"},
 		{[]byte("\x00\x00\x00\x18ftypcrx "), ErrFormat, "raw file"},
 		{thumbnail, ErrFormat, "raw file"},
+		{[]byte("II+\x00\x08\x00\x00\x00"), ErrFormat, "BigTIFF"},
 		{[]byte("BMW photos are in the other folder"), ErrFormat, "save it as"},
 		{thin, ErrTooLarge, "a side over"},
 		{huge, ErrTooLarge, "20000x20000"},

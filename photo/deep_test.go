@@ -11,7 +11,7 @@ import (
 	"slices"
 	"testing"
 
-	"golang.org/x/image/tiff"
+	"github.com/hhrutter/tiff"
 )
 
 func deepNoise(opaque bool) *image.NRGBA64 {

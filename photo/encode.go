@@ -10,7 +10,7 @@ import (
 	"io"
 	"strings"
 
-	"golang.org/x/image/tiff"
+	"github.com/hhrutter/tiff"
 
 	"frost/internal/atomicfile"
 )

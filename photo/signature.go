@@ -24,6 +24,7 @@ const isoBrand = `.{8}66747970(.{8})*`
 
 var (
 	tiffFile = startsWith(`49492a00|4d4d002a`)
+	bigTIFF  = startsWith(`49492b00|4d4d002b`)
 	// Canon's raw files start like a video or a TIFF.
 	canonRaw = startsWith(isoBrand + `63727820|49492a00.{8}435202`)
 	// MP4 and QuickTime, old QuickTime, Matroska and WebM, AVI, MPEG, Flash and Windows Media.
@@ -46,6 +47,8 @@ func recognize(data []byte) (*codec, error) {
 	switch {
 	case len(data) == 0:
 		return nil, fmt.Errorf("%w: it is empty; copy it again", ErrFormat)
+	case bigTIFF(start):
+		return nil, fmt.Errorf("%w: it is a BigTIFF; save it as an ordinary TIFF or as PNG", ErrFormat)
 	case video(start):
 		return nil, fmt.Errorf("%w: it is a video; save its frames as pictures first, as with ffmpeg -i VIDEO frames/%%05d.png", ErrFormat)
 	default:

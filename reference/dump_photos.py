@@ -2,6 +2,7 @@
 
 import struct
 from io import BytesIO
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ import pillow_heif
 from PIL import Image, ImageCms, ImageOps
 
 TESTDATA = Path(__file__).parents[1] / "photo/testdata"
+PHOTOMETRIC_TAG = 262
 SAMPLES = TESTDATA / "samples"
 ORIENTATION = 0x0112
 SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB"))
@@ -47,6 +49,12 @@ def write_samples() -> None:
         rgb.save(SAMPLES / f"orientation{orientation}.jpg", exif=oriented(orientation))
     for extension in ("png", "webp", "tiff"):
         rgb.save(SAMPLES / f"orientation6.{extension}", exif=oriented(6))
+    rgb.convert("CMYK").save(SAMPLES / "cmyk.tiff", compression="tiff_lzw")
+    for coding, zero in product(("group3", "group4", "tiff_ccitt"), (0, 1)):
+        path = SAMPLES / f"fax_{coding}_{zero}.tiff"
+        rgb.convert("1").save(path, compression=coding, tiffinfo={PHOTOMETRIC_TAG: zero})
+    for mode in ("RGB", "YCbCr", "L"):
+        rgb.convert(mode).save(SAMPLES / f"jpeg_{mode.lower()}.tiff", compression="jpeg")
     rgb.save(SAMPLES / "empty_tag.jpg", exif=exif_with_empty_tag())
     rgb.save(SAMPLES / "progressive_422.jpg", progressive=True, subsampling="4:2:2")
     rgb.save(SAMPLES / "full_chroma.jpg", subsampling="4:4:4")
