@@ -15,6 +15,10 @@ deadline=$(($(date +%s) + LIMIT))
 export XDG_CACHE_HOME="$root/cache" FROST_TEST_BIN="$root/bin"
 # The tests share the GPU, so the choices that they time must not reach the benchmark.
 export FROST_TEST_CACHE="$root/cache/tests"
+# Either archive works without the other.
+parity='^parity-(networks|bundled|turbo|vision|training)$'
+[ -x bin/frost ] || absent='only the small parity checks were run: the rest are in frost-gpu-check.tar.xz'
+[ -x bin/train.test ] || absent='the small parity checks were not run: they are in frost-gpu-parity.tar.xz'
 rm -rf rows && mkdir -p rows "$OUT" && OUT=$(cd "$OUT" && pwd) || exit 1
 
 # check NAME SECONDS NOTES FOLDER COMMAND... makes a row. NOTES matches the lines of output to show.
@@ -22,6 +26,7 @@ check() {
 	name=$1 seconds=$2 notes=$3 folder=$4
 	shift 4
 	echo "$name" | grep -Eq "$pattern" || return 0
+	if echo "$name" | grep -Eq "$parity"; then [ -x bin/train.test ]; else [ -x bin/frost ]; fi || return 0
 	echo "$name" | tee -a rows/order >&2
 	start=$(date +%s) log=$OUT/$name.log result=skipped
 	[ "$seconds" -le $((deadline - start)) ] || seconds=$((deadline - start))
@@ -101,4 +106,5 @@ serially serial-turbo-training turbo-train-auto
 
 printf '\n%-22s %-8s %7s  %s\n' check result seconds notes | tee "$OUT/table.txt"
 (cd rows && xargs cat <order) | tee -a "$OUT/table.txt"
+[ -z "${absent:-}" ] || echo "$absent" | tee -a "$OUT/table.txt"
 [ ! -e rows/failed ]

@@ -100,7 +100,13 @@ cuda-memory: $(RIG_LIBRARIES) $(CUDA_STUB)
 GPU_CHECK       := $(CUDA_WORK)/frost-gpu-check
 GPU_CHECK_TESTS := ./gpu ./model ./model/cyclegan ./model/turbo ./model/vision ./train
 GPU_CHECK_FILES := $(wildcard model/*/testdata train/testdata frontend/samples reference/*.py bench/peers/*.py bench/requirements.txt)
-GPU_CHECK_BYTES := 64000000
+# The second archive has these, and no other program.
+GPU_CHECK_PARITY := $(patsubst %,%.test,$(notdir $(filter-out ./gpu,$(GPU_CHECK_TESTS))))
+GPU_CHECK_BYTES  := 40000000
+
+# $(call pack_gpu_check,NAME,FILES TO LEAVE OUT). The long dictionary stores the embedded models once.
+pack_gpu_check = tar -C $(CUDA_WORK) -c $(addprefix --exclude=,$(2)) frost-gpu-check | xz --lzma2=preset=2,dict=192MiB > bin/$(1).tar.xz && \
+                 test "$$(wc -c < bin/$(1).tar.xz)" -lt $(GPU_CHECK_BYTES)
 
 gpu-bundle: bin/frost cuda
 	rm -rf $(GPU_CHECK) && mkdir -p $(GPU_CHECK)/bin $(GPU_CHECK)/gpu
@@ -108,9 +114,9 @@ gpu-bundle: bin/frost cuda
 	$(CUDA_ENV) go build $(CUDA_GO_FLAGS) -ldflags='-s -w' -o $(GPU_CHECK)/bin/ ./bench
 	$(CUDA_ENV) go test $(CUDA_GO_FLAGS) -ldflags='-s -w' -c -o $(GPU_CHECK)/bin/ $(GPU_CHECK_TESTS)
 	cp -R --parents $(GPU_CHECK_FILES) $(GPU_CHECK) && cp gpu/check.sh gpu/targets.awk $(GPU_CHECK)
-	tar -C $(CUDA_WORK) -c frost-gpu-check | xz --lzma2=preset=2,dict=192MiB > bin/frost-gpu-check.tar.xz
-	test "$$(wc -c < bin/frost-gpu-check.tar.xz)" -lt $(GPU_CHECK_BYTES)
+	$(call pack_gpu_check,frost-gpu-check,$(GPU_CHECK_PARITY) testdata)
+	$(call pack_gpu_check,frost-gpu-parity,bin/frost bin/frost-cuda bin/bench gpu.test)
 
 gpu-check: gpu-bundle
 	@if nvidia-smi -L > /dev/null 2>&1; then $(GPU_CHECK)/check.sh; else \
-	  echo 'No GPU here. On one: tar -xf bin/frost-gpu-check.tar.xz && frost-gpu-check/check.sh'; fi
+	  echo 'No GPU here. On one, unpack bin/frost-gpu-*.tar.xz and run frost-gpu-check/check.sh'; fi
