@@ -1,4 +1,4 @@
-# The bundled apple2orange model: the default recipe. Get the data with: frost data pull apple2orange
+# The bundled apple2orange model. Get the data with: frost data pull apple2orange
 model: fast
 dataset_folder: data/apple2orange
 domain_a: apple

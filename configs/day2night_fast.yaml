@@ -1,4 +1,5 @@
-# The bundled day2night model. Its card, in model/bundled, says which BDD100K frames it saw.
+# The bundled day2night model; day2night_fast_2.yaml finishes it.
+# Its card, in model/bundled, says which BDD100K frames it saw.
 model: fast
 dataset_folder: data/day2night
 domain_a: day

@@ -1,16 +1,17 @@
-# The second part of the bundled horse2zebra's training, larger and bolder. After the first:
-#   frost train configs/horse2zebra_fast_2.yaml --resume
+# The second part of the bundled horse2zebra's training, on larger crops. The model is its best.safetensors.
 model: fast
 dataset_folder: data/horse2zebra
-output_dir: runs/horse2zebra_fast
+from_model: runs/horse2zebra_fast
 domain_a: horse
 domain_b: zebra
 
 pretrained_critic: true
 lambda_gan: 2
-lambda_change: 0.6
+lambda_change: 2.5
+lambda_source: 0.5
 lambda_cycle: 0
-granular_mode: none
 load_size: 208
-max_train_steps: 34000
-lr_decay_start: 0.8
+crop_size: 192
+max_train_steps: 20000
+lr_decay_start: 0.3
+validation_steps: 2500

@@ -1,4 +1,5 @@
-# The bundled photo2monet model. Get the data with: frost data pull monet2photo
+# The bundled photo2monet model; photo2monet_fast_2.yaml finishes it.
+# Get the data with: frost data pull monet2photo
 model: fast
 folder_a: data/monet2photo/trainB
 folder_b: data/monet2photo/trainA

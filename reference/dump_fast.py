@@ -19,7 +19,12 @@ from scores import seeded
 WIDTH, BLOCKS, SIZE, ITERATIONS = 3, 7, 48, 2
 # As in dump_training.py, no two weights are equal and epsilon is large.
 SETTINGS = FastSettings(
-    lambda_gan=0.7, lambda_idt=3, lambda_granular=2, adam_epsilon=1e-3, average_decay=0.05
+    lambda_gan=0.7,
+    lambda_idt=3,
+    lambda_granular=2,
+    lambda_source=0.4,
+    adam_epsilon=1e-3,
+    average_decay=0.05,
 )
 
 

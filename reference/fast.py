@@ -125,6 +125,7 @@ class FastSettings(Settings):
     lambda_idt: float = 0.0
     learning_rate: float = 4e-4
     lambda_change: float = 0.5
+    lambda_source: float = 0.0
     average_decay: float = 0.998
 
 
@@ -165,6 +166,10 @@ class FastTrainer(Trainer):
             / 2
             for side, domain in enumerate("ab")
         }
+        for side, domain in enumerate("ab"):
+            if weight := self.settings.lambda_source:
+                others = scores[1 - side][:, side]
+                critic_losses[f"source_{domain}"] = weight / 2 * least_squares(others, 0)
         self._update(self.critic_adam, critic_losses)
         self._average()
         return {name: loss.detach() for name, loss in (losses | critic_losses).items()}

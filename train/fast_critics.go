@@ -45,6 +45,10 @@ func (it *Iteration) addJudgingLoss(share float64, scores *engine.Value) {
 	for side := range sides {
 		photos, fakes := it.verdicts(scores, side, side), it.verdicts(scores, len(sides)+side, side)
 		it.addLoss("disc", side, share/2, leastSquares(photos, 1).Add(leastSquares(fakes, 0)))
+		// Once most horses are striped, fakes alone no longer teach that a plain one is wrong.
+		if weight := it.config.Fast.LambdaSource; weight > 0 {
+			it.addLoss("source", side, weight*share/2, leastSquares(it.verdicts(scores, 1-side, side), 0))
+		}
 	}
 }
 

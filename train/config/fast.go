@@ -13,6 +13,8 @@ const ModelFast = fast.Family
 type FastKeys struct {
 	// LambdaChange weighs the L1 distance of a translation from its input.
 	LambdaChange float64 `yaml:"lambda_change" range:"[0, 1000000]"`
+	// LambdaSource weighs a critic's loss on the other domain's photos, which it must reject like fakes.
+	LambdaSource float64 `yaml:"lambda_source" range:"[0, 1000000]"`
 	// PretrainedCritic judges ResNet-18's features in place of pixels. It needs that download.
 	PretrainedCritic bool `yaml:"pretrained_critic" resume:"fixed"`
 	// AverageDecay is how much of the averaged weights each step keeps.

@@ -8,6 +8,7 @@ const losses: Record<string, [title: string, meaning: string]> = {
   structure: ["Structure", "How far the trusted edges move"],
   idt: ["Identity", "How much changes that needs no change"],
   change: ["Change", "How far a result is from its input"],
+  source: ["Untranslated", "How often the critic takes an untranslated photo for a real one"],
   saturation: ["Saturation", "How far colours run out of range"],
 };
 
@@ -28,7 +29,7 @@ export function lossesOf(points: (Point | undefined)[]): Loss[] {
 
 /** A loss's keys for a2b and b2a. A critic is logged under the domain that it knows, so B's judges a2b. */
 export function keysOf({ kind }: Loss): string[] {
-  return (kind.includes("disc") ? ["b", "a"] : ["a", "b"]).map((side) => `${kind}_${side}`);
+  return (["disc", "source"].includes(kind) ? ["b", "a"] : ["a", "b"]).map((side) => `${kind}_${side}`);
 }
 
 /** Averages points over equal stretches of steps, weighing each by the steps that it stands for. */
