@@ -5,4 +5,6 @@ domain_a: apple
 domain_b: orange
 
 granular_mode: none
+lambda_source: 0
+learning_rate: 4e-4
 max_train_steps: 3500

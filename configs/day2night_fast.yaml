@@ -12,4 +12,6 @@ lambda_cycle: 2
 granular_mode: fuzzy
 lambda_granular: 0.5
 load_size: 192
+lambda_source: 0
+learning_rate: 4e-4
 max_train_steps: 4000

@@ -14,4 +14,5 @@ granular_mode: fuzzy
 lambda_granular: 0.5
 load_size: 192
 crop_size: 176
+learning_rate: 4e-4
 max_train_steps: 3000

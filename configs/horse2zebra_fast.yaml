@@ -11,5 +11,7 @@ lambda_change: 2
 lambda_cycle: 0
 granular_mode: none
 load_size: 160
+lambda_source: 0
+learning_rate: 4e-4
 max_train_steps: 24000
 lr_decay_start: 0.5

@@ -12,6 +12,7 @@ lambda_source: 0.5
 lambda_cycle: 0
 load_size: 208
 crop_size: 192
+learning_rate: 4e-4
 max_train_steps: 20000
 lr_decay_start: 0.3
 validation_steps: 2500

@@ -12,4 +12,6 @@ lambda_change: 0.5
 lambda_cycle: 5
 granular_mode: none
 load_size: 256
+lambda_source: 0
+learning_rate: 4e-4
 max_train_steps: 4500

@@ -13,5 +13,6 @@ lambda_source: 0.5
 lambda_cycle: 0
 load_size: 256
 crop_size: 160
+learning_rate: 4e-4
 max_train_steps: 7500
 validation_steps: 2500

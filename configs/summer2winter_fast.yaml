@@ -11,4 +11,6 @@ lambda_change: 0.1
 lambda_cycle: 0
 granular_mode: none
 load_size: 192
+lambda_source: 0
+learning_rate: 4e-4
 max_train_steps: 5500

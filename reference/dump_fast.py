@@ -23,6 +23,7 @@ SETTINGS = FastSettings(
     lambda_idt=3,
     lambda_granular=2,
     lambda_source=0.4,
+    learning_rate=4e-4,
     adam_epsilon=1e-3,
     average_decay=0.05,
 )

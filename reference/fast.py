@@ -123,9 +123,9 @@ def patch_critic(width: int, layers: int = 3) -> nn.Module:
 class FastSettings(Settings):
     lambda_cycle: float = 5.0
     lambda_idt: float = 0.0
-    learning_rate: float = 4e-4
+    learning_rate: float = 8e-4
     lambda_change: float = 0.5
-    lambda_source: float = 0.0
+    lambda_source: float = 0.5
     average_decay: float = 0.998
 
 
@@ -167,9 +167,8 @@ class FastTrainer(Trainer):
             for side, domain in enumerate("ab")
         }
         for side, domain in enumerate("ab"):
-            if weight := self.settings.lambda_source:
-                others = scores[1 - side][:, side]
-                critic_losses[f"source_{domain}"] = weight / 2 * least_squares(others, 0)
+            rejection = least_squares(scores[1 - side][:, side], 0)
+            critic_losses[f"source_{domain}"] = self.settings.lambda_source / 2 * rejection
         self._update(self.critic_adam, critic_losses)
         self._average()
         return {name: loss.detach() for name, loss in (losses | critic_losses).items()}

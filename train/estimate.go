@@ -57,10 +57,10 @@ func (l *loop) expectedPace(ctx context.Context) (time.Duration, error) {
 	return l.rehearse(ctx)
 }
 
-// rehearse times the first step at a learning rate of 0. The first try also
-// packs weights and touches fresh memory, so quick steps get several.
+// rehearse times the first step at a learning rate of 0. The first tries also
+// pack weights, touch fresh memory and wake the cores, so quick steps get many.
 func (l *loop) rehearse(ctx context.Context) (time.Duration, error) {
-	const mostTries, enough = 4, 2 * time.Second
+	const mostTries, enough = 20, 2 * time.Second
 	if err := l.load(0); err != nil {
 		return 0, err
 	}

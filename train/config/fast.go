@@ -28,11 +28,11 @@ func Fast() Config {
 	c.DiscriminatorWidth, c.DiscriminatorLayers = 32, 3
 	c.ImagePrep, c.LoadSize, c.CropSize = "scale_shortside_and_crop", 160, 128
 	c.MaxSteps = 30000
-	c.LearningRate, c.Schedule, c.Beta1 = 4e-4, ScheduleLinear, 0.5
+	c.LearningRate, c.Schedule, c.Beta1 = 8e-4, ScheduleLinear, 0.5
 	c.LambdaGAN, c.LambdaCycle, c.LambdaMask = 1, 5, 0.5
 	c.PoolSize = 50
 	c.CheckpointSteps, c.CheckpointSeconds, c.SampleSteps = 5000, 120, 1000
-	c.Fast = FastKeys{LambdaChange: 0.5, AverageDecay: 0.998}
+	c.Fast = FastKeys{LambdaChange: 0.5, LambdaSource: 0.5, AverageDecay: 0.998}
 	return c
 }
 
