@@ -1,4 +1,4 @@
-# A small run without downloads, for the study of masks in docs/fast.md.
+# A small run of the default recipe, for the study of masks in docs/fast.md.
 model: fast
 dataset_folder: data/apple2orange_held_out
 domain_a: apple
@@ -6,8 +6,6 @@ domain_b: orange
 
 load_size: 96
 crop_size: 80
-lambda_source: 0
-learning_rate: 4e-4
 max_train_steps: 1200
 lambda_granular: 0.5
 viz_freq: 0

@@ -13,7 +13,7 @@ from torchvision.models import resnet18
 from torchvision.transforms.functional import normalize
 
 from dump_training import BATCH, record, save
-from fast import FastSettings, FastTrainer, Logits, patch_critic
+from fast import FastSettings, FastTrainer, Logits, PatchCritic
 from scores import seeded
 
 WIDTH, BLOCKS, SIZE, ITERATIONS = 3, 7, 48, 2
@@ -33,7 +33,7 @@ def dump_training() -> None:
     networks = {"a2b": Logits(WIDTH, BLOCKS), "b2a": Logits(WIDTH, BLOCKS)}
     for generator in networks.values():
         generator.paint.weight.data *= 6  # so that some logits saturate
-    everything = nn.ModuleDict({**networks, "critic": patch_critic(WIDTH)}).double()
+    everything = nn.ModuleDict({**networks, "critic": PatchCritic(WIDTH)}).double()
     for name, parameter in everything.named_parameters():
         if name.endswith("norm.bias"):
             nn.init.normal_(parameter, 0.0, 0.2)

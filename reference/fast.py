@@ -108,7 +108,7 @@ def blend(x: Tensor, logits: Tensor) -> Tensor:
     return torch.lerp(x, paint[:, :3], (paint[:, 3:] + 1) / 2)
 
 
-def patch_critic(width: int, layers: int = 3) -> nn.Module:
+def texture_critic(width: int, layers: int) -> nn.Module:
     chain: list[nn.Module] = [nn.Conv2d(3, width, 4, 2, 1), nn.LeakyReLU(SLOPE)]
     channels = width
     for layer in range(1, layers + 1):
@@ -117,6 +117,19 @@ def patch_critic(width: int, layers: int = 3) -> nn.Module:
         chain += [conv, nn.InstanceNorm2d(out), nn.LeakyReLU(SLOPE)]
         channels = out
     return nn.Sequential(*chain, nn.Conv2d(channels, 2, 3, padding=1))
+
+
+class PatchCritic(nn.Module):
+    def __init__(self, width: int, layers: int = 3) -> None:
+        super().__init__()
+        self.patch, self.texture = 2**layers, texture_critic(width, layers)
+        self.colour = nn.Sequential(
+            nn.Conv2d(3, width, 1), nn.LeakyReLU(SLOPE), nn.Conv2d(width, 2, 1)
+        )
+
+    def forward(self, x: Tensor) -> Tensor:
+        y: Tensor = self.texture(x) + self.colour(functional.avg_pool2d(x, self.patch))
+        return y
 
 
 @dataclass(frozen=True)

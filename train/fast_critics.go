@@ -53,7 +53,7 @@ func (it *Iteration) addJudgingLoss(share float64, scores *engine.Value) {
 }
 
 // pixelCritic learns from nothing but the training pictures.
-type pixelCritic struct{ network nn.Sequential }
+type pixelCritic struct{ network *fast.PatchCritic }
 
 func (p pixelCritic) params() nn.Params { return nn.ParamsOf("critic", p.network) }
 

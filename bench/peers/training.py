@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from fast import FastSettings, FastTrainer, Logits, patch_critic
+from fast import FastSettings, FastTrainer, Logits, PatchCritic
 from iteration import Settings, Side, Trainer
 from job import Arrays, Job, Measurement, measure
 from networks import PatchGAN, ResNet
@@ -29,7 +29,7 @@ def networks_of(job: Job) -> dict[str, nn.Module]:
         name: (Logits if job.fast else ResNet)(job.width, job.blocks) for name in ("a2b", "b2a")
     }
     if job.fast:
-        return {**generators, "critic": patch_critic(job.width)}
+        return {**generators, "critic": PatchCritic(job.width)}
     return {**generators, "critic_a": PatchGAN(job.width), "critic_b": PatchGAN(job.width)}
 
 

@@ -1,14 +1,42 @@
 package fast
 
-import "frost/model/nn"
+import (
+	"frost/engine"
+	"frost/model/nn"
+)
 
 // A critic serves both domains, which halves its weights and doubles its batch.
 // It maps [n, h, w, c] to unbounded scores [n, h', w', 2]: how much each patch
 // looks like a real one of domain A, and of domain B.
 
-// NewPatchCritic returns a critic of pictures that halves them layers times. Its
-// parameters await Init.
-func NewPatchCritic(width, layers int) nn.Sequential {
+// PatchCritic judges pixels. Its norms hide how light a picture is, which is most
+// of what tells night from day, so a branch without them judges each patch's colour.
+type PatchCritic struct {
+	Texture nn.Sequential `param:"texture"`
+	Colour  nn.Sequential `param:"colour"`
+	patch   int
+}
+
+// NewPatchCritic returns a critic that halves pictures layers times. Its parameters await Init.
+func NewPatchCritic(width, layers int) *PatchCritic {
+	colour := nn.Sequential{
+		nn.NewConv(nn.ConvShape{In: 3, Out: width, Kernel: 1}), nn.LeakyReLU(slope),
+		nn.NewConv(nn.ConvShape{In: width, Out: 2, Kernel: 1}),
+	}
+	return &PatchCritic{newTextureCritic(width, layers), colour, 1 << layers}
+}
+
+// Forward scores images [n, h, w, 3].
+func (c *PatchCritic) Forward(x *engine.Value) *engine.Value {
+	texture := c.Texture.Forward(x)
+	colour := c.Colour.Forward(x.AvgPool(c.patch))
+	if colour.Shape.Len() < texture.Shape.Len() { // pooling has dropped a part of a patch
+		colour = colour.Nearest(texture.Shape[1], texture.Shape[2])
+	}
+	return texture.Add(colour)
+}
+
+func newTextureCritic(width, layers int) nn.Sequential {
 	leaky := nn.LeakyReLU(slope)
 	critic := nn.Sequential{nn.NewConv(nn.ConvShape{In: 3, Out: width, Kernel: 4, Stride: 2, Pad: 1}), leaky}
 	in := width

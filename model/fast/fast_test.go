@@ -89,3 +89,20 @@ func TestBuild(t *testing.T) {
 		}
 	}
 }
+
+func TestPatchCriticTellsLightFromDark(t *testing.T) {
+	backend, err := cpu.New(cpu.Options{Threads: 1})
+	enginetest.Must(t, err)
+	defer func() { enginetest.Must(t, backend.Close()) }()
+	for _, layers := range []int{3, 5} { // 80 pixels are not whole patches of 32
+		critic := NewPatchCritic(8, layers)
+		Init(nn.ParamsOf("", critic), 1)
+		g := engine.NewGraph()
+		day := g.Read(enginetest.Random(1, 1, 80, 80, 3)).Abs().Scale(0.3)
+		gap := critic.Forward(day).Sub(critic.Forward(day.Scale(0.2))).Abs().Mean()
+		g.Output(gap)
+		if got := enginetest.Run(t, backend, g).Of(gap)[0]; got < 0.02 {
+			t.Errorf("with %d layers, dimming a picture moves its scores by only %g", layers, got)
+		}
+	}
+}
