@@ -60,7 +60,7 @@ export interface Listener {
  * While a control moves, frames are drafts, of a size that halves or doubles until one takes about an animation
  * frame. A sharp one follows a pause.
  */
-const drafts = { least: 120_000, first: 240_000, most: 960_000, quickMs: 9, slowMs: 20 };
+const drafts = { least: 60_000, first: 240_000, most: 960_000, quickMs: 6, slowMs: 14 };
 const pauseMs = 200;
 /** Bare pixels get from a server on this machine sooner than a JPEG is made and read. */
 const sameMachine = ["localhost", "127.0.0.1", "[::1]"].includes(location.hostname);
