@@ -21,8 +21,17 @@ var buffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, buffer
 // Write replaces the file at path with what write produces, making its parent
 // folders. The writer is buffered. After any error the old file is untouched.
 func Write(path string, write func(io.Writer) error) error {
-	d := newDraft(path)
-	if err := d.write(write, (*os.File).Sync); err != nil {
+	return newDraft(path).replace(write, (*os.File).Sync)
+}
+
+// WriteUnsynced is Write for a cache that checks what it reads. It does not wait
+// for the disk, so a power cut may leave the file empty or damaged.
+func WriteUnsynced(path string, write func(io.Writer) error) error {
+	return newDraft(path).replace(write, func(*os.File) error { return nil })
+}
+
+func (d draft) replace(write func(io.Writer) error, sync func(*os.File) error) error {
+	if err := d.write(write, sync); err != nil {
 		return err
 	}
 	return d.publish()

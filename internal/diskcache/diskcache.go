@@ -74,6 +74,9 @@ func (c *Cache) Get(key Key) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(packed) == 0 { // a power cut can leave this, which has no checksum to fail
+		return nil, io.ErrUnexpectedEOF
+	}
 	return c.decoder.DecodeAll(packed, nil)
 }
 
@@ -86,7 +89,7 @@ func (c *Cache) Put(key Key, data []byte) error {
 	if c.used.Add(int64(len(packed))) > c.limit {
 		return nil
 	}
-	return atomicfile.Write(c.path(key), func(w io.Writer) error {
+	return atomicfile.WriteUnsynced(c.path(key), func(w io.Writer) error {
 		_, err := w.Write(packed)
 		return err
 	})
