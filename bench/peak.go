@@ -29,7 +29,7 @@ func peakFor(job workload.Job) (float64, error) {
 // productRate has each thread repeat a product whose matrices fit its first-level cache.
 func productRate(set *kernel.Set, threads int) float64 {
 	const rows, depth, flopsPerLane = 24, 64, 1e8
-	columns := set.Lanes * set.Vectors
+	columns := set.Widest()
 	flops := 2 * rows * depth * columns
 	repeats := flopsPerLane * set.Lanes / flops
 	var group sync.WaitGroup

@@ -52,7 +52,7 @@ func (f *dataCheckFlags) run(cmd *cobra.Command, global *globalFlags, args []str
 	if err := cmp.Or(layoutErr, prepErr, f.checkSheet(layout)); err != nil {
 		return err
 	}
-	progress := &taskBars{cmd, newProgress(cmd, 0, "")}
+	progress := newTaskBars(cmd)
 	report, err := audit.Check(cmd.Context(), layout, prep, progress)
 	if progress.bar.finish(); err != nil {
 		return err

@@ -90,7 +90,7 @@ func (f *bddFlags) run(cmd *cobra.Command, global *globalFlags, args []string) e
 		return fmt.Errorf("--counts is %v; give four numbers from 1 up, such as 1067,1334,120,140", f.counts)
 	}
 	f.Images, f.Labels, f.Targets = args[0], args[len(args)-1], [4]int(f.counts)
-	progress := &taskBars{cmd, newProgress(cmd, 0, "")}
+	progress := newTaskBars(cmd)
 	parts, err := bdd.Build(cmd.Context(), f.output, f.Options, progress)
 	if progress.bar.finish(); err != nil {
 		return err

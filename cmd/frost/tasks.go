@@ -16,7 +16,7 @@ func (g *globalFlags) withTasks(cmd *cobra.Command, notes []string, run func(tra
 	if err != nil {
 		return err
 	}
-	bars, worker := &taskBars{cmd, newProgress(cmd, 0, "")}, supervise.From(cmd.Context())
+	bars, worker := newTaskBars(cmd), supervise.From(cmd.Context())
 	for _, note := range notes {
 		bars.Say(note)
 	}
@@ -35,6 +35,8 @@ type taskBars struct {
 	cmd *cobra.Command
 	bar *progress
 }
+
+func newTaskBars(cmd *cobra.Command) *taskBars { return &taskBars{cmd, newProgress(cmd, 0, "")} }
 
 func (t *taskBars) Begin(label string, total int) {
 	t.bar.finish()

@@ -39,7 +39,7 @@ func (c *compiler) newAttention(inputs []*engine.Value, heads int, causal, paire
 	q, k := inputs[0], inputs[1]
 	a := &attention{
 		images: q.Shape[0], heads: heads, depth: q.Shape[3] / heads, queries: q.Shape.Tokens(), keys: k.Shape.Tokens(),
-		causal: causal, panelWidth: c.set.Lanes * c.set.Vectors, q: c.tensor(q),
+		causal: causal, panelWidth: c.set.Widest(), q: c.tensor(q),
 	}
 	if paired && a.depth%kernel.QuantizeStep == 0 {
 		a.pairs = newAttentionPairs(a.depth, locals)

@@ -18,7 +18,7 @@ func newPanels(widest, lanes, columns int) panels {
 }
 
 func (c *compiler) panels(columns int) panels {
-	return newPanels(c.set.Lanes*c.set.Vectors, c.set.Lanes, columns)
+	return newPanels(c.set.Widest(), c.set.Lanes, columns)
 }
 
 // of returns the columns of the panels from first up to end.

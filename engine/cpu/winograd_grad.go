@@ -159,7 +159,7 @@ func (g *tiledGrad) multiply(w *worker, p kernel.Product) {
 		p.Depth /= 2
 		p.RowUnits, p.Units = strided(p.A[p.Depth*p.AStep:], 1), p.B[p.Depth*p.BStep:]
 	}
-	panels, rows := newPanels(g.set.Lanes*g.set.Vectors, g.set.Lanes, p.Columns), p.Rows
+	panels, rows := newPanels(g.set.Widest(), g.set.Lanes, p.Columns), p.Rows
 	next := [2][]float32{following(p.A, g.dyTiles.planes.planeStride), following(p.B, g.xTiles.planes.planeStride)}
 	for half := range min(2, rows) {
 		first, end := part(rows, min(2, rows), half)

@@ -71,7 +71,7 @@ type workspace struct {
 
 var workspaces = sync.Pool{New: func() any {
 	set := kernel.Sets()[0]
-	return &workspace{Runner: kernel.NewRunner(set), panelWidth: set.Lanes * set.Vectors}
+	return &workspace{Runner: kernel.NewRunner(set), panelWidth: set.Widest()}
 }}
 
 func sized(buffer *[]float32, n int) []float32 {

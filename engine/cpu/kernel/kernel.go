@@ -105,7 +105,10 @@ func NewRunner(set *Set) *Runner {
 }
 
 // Widest is the most columns that a product can have.
-func (r *Runner) Widest() int { return r.set.Lanes * r.set.Vectors }
+func (s *Set) Widest() int { return s.Lanes * s.Vectors }
+
+// Widest is that of the runner's set.
+func (r *Runner) Widest() int { return r.set.Widest() }
 
 // Aligned returns n zeros that start on a cache line.
 func Aligned(n int) []float32 {

@@ -35,7 +35,7 @@ func againstTwin(t *testing.T, name string, tolerance float64, run func(r *Runne
 
 // inPanels multiplies p a panel at a time.
 func inPanels(r *Runner, p Product) {
-	for width, left := r.set.Lanes*r.set.Vectors, p.Columns; left > 0; left -= p.Columns {
+	for width, left := r.set.Widest(), p.Columns; left > 0; left -= p.Columns {
 		p.Columns = min(width, left)
 		r.Multiply(&p)
 		p.B, p.C = p.B[p.Columns:], p.C[p.Columns:]
