@@ -22,9 +22,14 @@ type Buffer struct {
 	First, Last int
 }
 
-// Scratch returns a buffer that holds during one step.
+// Scratch returns a buffer that holds during one step, and during its twin.
 func (p *Plan) Scratch(step, bytes int) *Buffer {
 	buffer := &Buffer{Bytes: bytes, First: step, Last: step}
+	if p.Twins(step - 1) {
+		buffer.First--
+	} else if p.Twins(step) {
+		buffer.Last++
+	}
 	p.arena = append(p.arena, buffer)
 	return buffer
 }

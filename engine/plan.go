@@ -27,12 +27,13 @@ type Plan struct {
 	updated  map[*Variable]bool
 	buffers  map[*Value]*Buffer
 	arena    []*Buffer
+	twins    map[int]bool // the second step of each pair
 }
 
 // NewPlan schedules what the graphs' outputs and updates depend on. A value
 // that all its consumers absorb gets no step and no buffer.
 func NewPlan(graphs []*Graph, absorbs Absorbs) (*Plan, error) {
-	p := &Plan{absorbed: map[*Value]bool{}, read: map[*Variable]bool{}, updated: map[*Variable]bool{}, buffers: map[*Value]*Buffer{}}
+	p := &Plan{absorbed: map[*Value]bool{}, read: map[*Variable]bool{}, updated: map[*Variable]bool{}}
 	var order []*Value
 	for _, g := range graphs {
 		order = append(order, slices.SortedFunc(slices.Values(g.values), compareTurns)...)
@@ -45,9 +46,7 @@ func NewPlan(graphs []*Graph, absorbs Absorbs) (*Plan, error) {
 	for _, v := range needed {
 		p.schedule(v)
 	}
-	for _, v := range slices.Concat(p.Inputs, p.Outputs) {
-		p.use(v, len(p.Steps))
-	}
+	p.layOut()
 	return p, nil
 }
 
@@ -87,34 +86,45 @@ func (p *Plan) prune(order []*Value, absorbs Absorbs) ([]*Value, error) {
 }
 
 func (p *Plan) schedule(v *Value) {
-	if variable := v.Variable(); variable != nil {
+	_, fed := v.Op.(Input)
+	switch variable := v.Variable(); {
+	case variable != nil:
 		p.read[variable] = true
-		return
-	}
-	if p.absorbed[v] {
-		return
-	}
-	if _, ok := v.Op.(Input); ok {
-		p.buffers[v] = p.Scratch(0, v.Shape.Len()*floatBytes)
+	case fed:
 		p.Inputs = append(p.Inputs, v)
-		return
-	}
-	step := len(p.Steps)
-	p.buffers[v] = p.Scratch(step, v.Shape.Len()*floatBytes)
-	p.Steps = append(p.Steps, v)
-	for _, input := range v.Inputs {
-		p.use(input, step)
+	case !p.absorbed[v]:
+		p.Steps = append(p.Steps, v)
 	}
 }
 
-// use keeps what v is computed from until the given step.
-func (p *Plan) use(v *Value, step int) {
-	if p.absorbed[v] {
-		for _, input := range v.Inputs {
-			p.use(input, step)
+// layOut gives each stored value a buffer that holds until its last use.
+func (p *Plan) layOut() {
+	p.buffers, p.arena = map[*Value]*Buffer{}, nil
+	keep := func(v *Value, until int) {
+		if buffer := p.Buffer(v); buffer != nil {
+			buffer.Last = max(buffer.Last, until)
 		}
-	} else if buffer := p.Buffer(v); buffer != nil {
-		buffer.Last = max(buffer.Last, step)
+	}
+	for _, v := range p.Inputs {
+		p.buffers[v] = p.Scratch(0, v.Shape.Len()*floatBytes)
+	}
+	for step, v := range p.Steps {
+		p.buffers[v] = p.Scratch(step, v.Shape.Len()*floatBytes)
+		p.eachOperand(v, func(operand *Value) { keep(operand, p.buffers[v].Last) })
+	}
+	for _, v := range slices.Concat(p.Inputs, p.Outputs) {
+		keep(v, len(p.Steps))
+	}
+}
+
+// eachOperand visits the stored values and the variables that v is computed from.
+func (p *Plan) eachOperand(v *Value, visit func(operand *Value)) {
+	for _, input := range v.Inputs {
+		if p.absorbed[input] {
+			p.eachOperand(input, visit)
+		} else {
+			visit(input.Origin())
+		}
 	}
 }
 

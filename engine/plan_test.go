@@ -26,9 +26,14 @@ func TestPlanNeverOverwritesALiveValue(t *testing.T) {
 			a, b := values[random.IntN(len(values))], values[random.IntN(len(values))]
 			values = append(values, a.Abs(), a.Concat(g.Detach(b), 0).Slice(0, 0, 1+random.IntN(a.Shape[0])))
 		}
-		g.Output(values[len(values)-9:]...)
+		for _, v := range values[len(values)-9:] {
+			g.Output(v.Tanh().Sqrt(), v.Exp().Sqrt())
+		}
 		plan, err := engine.NewPlan([]*engine.Graph{g}, absorbAbs)
 		enginetest.Must(t, err)
+		if seed%2 == 1 {
+			plan.PairTwins()
+		}
 		owners := make([]*engine.Buffer, plan.Place())
 		write := func(v *engine.Value) {
 			for i := range plan.Buffer(v).Bytes {
@@ -52,11 +57,44 @@ func TestPlanNeverOverwritesALiveValue(t *testing.T) {
 		for _, v := range plan.Inputs {
 			write(v)
 		}
-		for _, v := range plan.Steps {
+		for step, v := range plan.Steps {
 			write(v)
+			if plan.Twins(step) {
+				read(plan.Steps[step+1].Inputs)
+				write(plan.Steps[step+1])
+			}
 			read(v.Inputs)
+			read(plan.Steps[step : step+1])
 		}
 		read(plan.Outputs)
+	}
+}
+
+func TestBothDirectionsOfACycleAreTwins(t *testing.T) {
+	weights, g := []*engine.Variable{engine.NewVariable(9), engine.NewVariable(9)}, engine.NewGraph()
+	cycle := func(there, back *engine.Variable) *engine.Value {
+		return g.Input(9).Mul(g.Read(there)).Tanh().Mul(g.Read(back)).Square().Mean()
+	}
+	g.Output(g.Gradients(cycle(weights[0], weights[1]).Add(cycle(weights[1], weights[0])), weights...)...)
+	plan, err := engine.NewPlan([]*engine.Graph{g}, absorbNothing)
+	enginetest.Must(t, err)
+	plan.PairTwins()
+	for step, v := range plan.Steps {
+		if !plan.Twins(step) && !plan.Twins(step-1) {
+			t.Errorf("%v runs alone", v)
+		}
+	}
+}
+
+func TestTwinsDoNotPassAnUpdate(t *testing.T) {
+	weight, g := engine.NewVariable(9), engine.NewGraph()
+	before := g.Read(weight).Tanh()
+	before.Assign(weight)
+	g.Output(g.Read(weight).Tanh())
+	plan, err := engine.NewPlan([]*engine.Graph{g}, absorbNothing)
+	enginetest.Must(t, err)
+	if plan.PairTwins(); plan.Steps[1].Op != (engine.Assign{}) {
+		t.Errorf("the steps are %v", plan.Steps)
 	}
 }
 

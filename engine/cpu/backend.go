@@ -100,6 +100,9 @@ func (b *backend) Compile(graphs ...*engine.Graph) (engine.Program, error) {
 	if err != nil {
 		return nil, err
 	}
+	if b.threads() > 1 && suitsTwins(plan) {
+		plan.PairTwins()
+	}
 	c := &compiler{program: &program{backend: b, plan: plan, deferred: map[*engine.Variable]bool{}}, kept: map[*keptWeights]int{}}
 	for variable := range plan.Variables() {
 		if plan.Updates(variable) {
@@ -110,8 +113,7 @@ func (b *backend) Compile(graphs ...*engine.Graph) (engine.Program, error) {
 		c.tensor(v) // notes a deferred variable
 	}
 	for step, v := range plan.Steps {
-		c.step = step
-		if err := c.lower(v); err != nil {
+		if err := c.addStep(step, v); err != nil {
 			return nil, err
 		}
 	}
@@ -124,11 +126,22 @@ func (b *backend) Compile(graphs ...*engine.Graph) (engine.Program, error) {
 	return c.program, nil
 }
 
+// suitsTwins reports whether a plan is small. Its passes are then too short to share
+// well among threads, and it fits in any order. Deferred weights are staged one at a time.
+func suitsTwins(plan *engine.Plan) bool {
+	const mostFloats = 256 << 20
+	floats := 0
+	for _, v := range plan.Steps {
+		floats += v.Shape.Len()
+	}
+	return floats <= mostFloats && !slices.ContainsFunc(slices.Collect(plan.Variables()), func(v *engine.Variable) bool { return v.Fill != nil })
+}
+
 // program is a list of passes, each a set of independent jobs.
 type program struct {
 	*backend
 	plan        *engine.Plan
-	passes      []*pass
+	passes      []passPair
 	arenaBytes  int
 	totalBytes  int
 	localFloats int // the most scratch that a job needs
@@ -167,9 +180,7 @@ func (p *program) Run(ctx context.Context, feed *engine.Feed) error {
 			return err
 		}
 		report(float64(i) / float64(len(p.passes)))
-		if pass.needed == nil || pass.needed() {
-			p.team.run(pass)
-		}
+		p.team.run(pass)
 	}
 	for _, v := range p.plan.Outputs {
 		copy(feed.Of(v), p.tensor(v).data())

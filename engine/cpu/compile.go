@@ -10,7 +10,18 @@ import (
 type compiler struct {
 	*program
 	step int
-	kept map[*keptWeights]int // the length of each
+	// next is the place of the step's next pass, and stepStart that of its first.
+	next, stepStart int
+	kept            map[*keptWeights]int // the length of each
+}
+
+// addStep puts a step's passes after all others, or beside its twin's.
+func (c *compiler) addStep(step int, v *engine.Value) error {
+	if !c.plan.Twins(step - 1) {
+		c.stepStart = len(c.passes)
+	}
+	c.step, c.next = step, c.stepStart
+	return c.lower(v)
 }
 
 func (c *compiler) lower(v *engine.Value) error {
@@ -68,7 +79,12 @@ func (c *compiler) lower(v *engine.Value) error {
 // parallel adds a pass.
 func (c *compiler) parallel(jobs int, run func(w *worker, job int)) *pass {
 	p := &pass{jobs: jobs, run: run}
-	c.passes = append(c.passes, p)
+	if c.next < len(c.passes) {
+		c.passes[c.next][1] = p
+	} else {
+		c.passes = append(c.passes, passPair{p})
+	}
+	c.next++
 	return p
 }
 
@@ -85,6 +101,9 @@ func (c *compiler) spans(count, size int, run func(w *worker, first, end int)) {
 // groupsFor says into how many groups, up to most, to cut each of some jobs so
 // that the threads finish soonest. Each group repeats a share of its job's work.
 func (c *compiler) groupsFor(jobs, most int, repeated float64) int {
+	if c.plan.Twins(c.step-1) || c.plan.Twins(c.step) {
+		jobs *= 2
+	}
 	time := func(groups int) float64 {
 		return float64(ceilDiv(jobs*groups, c.threads())) * (1/float64(groups) + repeated)
 	}

@@ -16,6 +16,18 @@ type pass struct {
 	needed func() bool
 }
 
+// dueJobs is the number of jobs for this run.
+func (p *pass) dueJobs() int {
+	if p == nil || p.needed != nil && !p.needed() {
+		return 0
+	}
+	return p.jobs
+}
+
+// passPair is a pass, and perhaps one of its step's twin. Each gets half of the
+// workers, whose caches then hold only its own weights and maps.
+type passPair [2]*pass
+
 type worker struct {
 	*kernel.Runner
 	scratch []float32
@@ -31,7 +43,8 @@ type worker struct {
 // microseconds, so waiters spin briefly before they sleep.
 type team struct {
 	workers []*worker
-	pass    *pass
+	passes  passPair
+	split   int          // the number of the second pass's first job
 	started atomic.Int64 // passes so far, or -1 once dismissed
 	left    atomic.Int64 // unfinished jobs
 
@@ -52,15 +65,20 @@ func newTeam(threads int, set *kernel.Set) *team {
 
 // run deals the jobs out in order, so that a worker tends to meet the part of
 // the image that its cache holds from the pass before.
-func (t *team) run(p *pass) {
-	if p.jobs == 1 {
-		p.run(t.workers[0], 0)
+func (t *team) run(passes passPair) {
+	split := passes[0].dueJobs()
+	jobs := split + passes[1].dueJobs()
+	if jobs == 0 {
 		return
 	}
-	t.pass = p
-	t.left.Store(int64(p.jobs))
+	t.passes, t.split = passes, split
+	if jobs == 1 {
+		t.do(0, 0)
+		return
+	}
+	t.left.Store(int64(jobs))
 	for i, w := range t.workers {
-		first, end := part(p.jobs, len(t.workers), i)
+		first, end := part(jobs, len(t.workers), i)
 		w.share.Store(uint64(end)<<32 | uint64(first))
 	}
 	t.started.Add(1)
@@ -83,12 +101,20 @@ func (t *team) work(self int) {
 	for i := range t.workers {
 		share := &t.workers[(self+i)%len(t.workers)].share
 		for claim := share.Add(1) - 1; uint32(claim) < uint32(claim>>32); claim = share.Add(1) - 1 {
-			t.pass.run(t.workers[self], int(uint32(claim)))
+			t.do(self, int(uint32(claim)))
 			done++
 		}
 	}
 	if done > 0 && t.left.Add(-done) == 0 {
 		t.notify()
+	}
+}
+
+func (t *team) do(self, job int) {
+	if job < t.split {
+		t.passes[0].run(t.workers[self], job)
+	} else {
+		t.passes[1].run(t.workers[self], job-t.split)
 	}
 }
 
