@@ -26,15 +26,23 @@ func (Exchange) shape(in []Shape) Shape {
 
 func (Exchange) updates(inputs []*Value) []*Value { return inputs[:1] }
 
-// Assign overwrites a variable. Inputs: the variable and its new value. The
-// result is a scalar that means nothing.
+// Assign overwrites a variable. Inputs: the variable, its new value and optionally
+// a scalar, the share of the way to go to it. The result is a scalar that means nothing.
 type Assign struct{}
 
 // Assign stores v in a variable of its shape. Values that run later read the new
 // contents, and so do gradients that run later: build those on v instead.
 func (v *Value) Assign(variable *Variable) { v.graph.apply(Assign{}, v.graph.Read(variable), v) }
 
-func (Assign) shape(in []Shape) Shape           { return shapeIf(slices.Equal(in[0], in[1]), Shape{1}) }
+// Attract moves a variable a share of the way to v, as Assign would all of it.
+func (v *Value) Attract(variable *Variable, share *Value) {
+	v.graph.apply(Assign{}, v.graph.Read(variable), v, share)
+}
+
+func (Assign) shape(in []Shape) Shape {
+	return shapeIf(slices.Equal(in[0], in[1]) && (len(in) == 2 || in[2].Len() == 1), Shape{1})
+}
+
 func (Assign) updates(inputs []*Value) []*Value { return inputs[:1] }
 
 // Adam is one optimiser step over many weights. Inputs: the rates, then for

@@ -18,8 +18,8 @@ func (l *lowering) target(v *engine.Value) (master, rounded tensor) {
 
 func (l *lowering) assign(v *engine.Value) {
 	master, rounded := l.target(v.Inputs[0])
-	count := v.Inputs[0].Shape.Len()
-	l.launch(spread("assign", widthFor(count), count, master, rounded, l.tensor(v.Inputs[1]), count))
+	count, share := v.Inputs[0].Shape.Len(), l.converted(optional(v.Inputs, 2), false)
+	l.launch(spread("assign", widthFor(count), count, master, rounded, l.tensor(v.Inputs[1]), share, count))
 }
 
 func (l *lowering) exchange(v *engine.Value) {

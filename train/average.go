@@ -14,8 +14,6 @@ func (it *Iteration) average(g *engine.Graph, weights, averages nn.Params, decay
 	})
 	for i, average := range averages {
 		it.keep("average."+average.Name, average.Variable)
-		before := g.Read(average.Variable)
-		gap := g.Read(weights[i].Variable).Sub(before)
-		before.Add(gap.Mul(share.Broadcast(gap.Shape, 0, len(gap.Shape)))).Assign(average.Variable)
+		g.Read(weights[i].Variable).Attract(average.Variable, share)
 	}
 }

@@ -25,16 +25,9 @@ func (c *compiler) reduce(v *engine.Value, op engine.Reduce) {
 		}, func(image, channel int, sum, _ float64) { out.data()[image*inner+channel] = float32(sum) })
 		return
 	}
-	c.spans(outer, terms*inner, func(_ *worker, first, end int) {
-		x, sums := x.data(), out.data()
-		for row := first; row < end; row++ {
-			for i := range inner {
-				var sum float32
-				for term := range terms {
-					sum += x[(row*terms+term)*inner+i]
-				}
-				sums[row*inner+i] = sum
-			}
+	c.spans(outer, terms*inner, func(w *worker, first, end int) {
+		for term := range terms {
+			w.Scale(strided(out.data()[first*inner:], inner), strided(x.data()[(first*terms+term)*inner:], terms*inner), end-first, inner, 1, term > 0)
 		}
 	})
 }

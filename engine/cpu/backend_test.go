@@ -99,6 +99,26 @@ func TestRandomConvolutions(t *testing.T) {
 	})
 }
 
+func TestRandomResampling(t *testing.T) {
+	backend, random := open(t, cpu.Options{Threads: 3}), rand.New(rand.NewPCG(1, 2))
+	// Few weights and near sources, so that runs form, break and overlap.
+	along := func(extent int) engine.Taps {
+		taps := make(engine.Taps, 1+random.IntN(3*extent))
+		for i := range taps {
+			for range random.IntN(4) {
+				source := min(i*extent/len(taps)+random.IntN(2), extent-1)
+				taps[i] = append(taps[i], engine.Tap{Source: source, Weight: float32(1 + random.IntN(2))})
+			}
+		}
+		return taps
+	}
+	for range 100 {
+		x := engine.Shape{2, 1 + random.IntN(12), 1 + random.IntN(30), []int{1, 3, 6, 19}[random.IntN(4)]}
+		c := enginetest.Case{Shapes: []engine.Shape{x}, Build: func(in ...*engine.Value) *engine.Value { return in[0].Resample(along) }}
+		c.Check(t, backend, tolerances["fp32"])
+	}
+}
+
 func TestThreadsDoNotChangeResults(t *testing.T) {
 	onEverySet(t, func(t *testing.T, options cpu.Options) {
 		options.Threads = 1

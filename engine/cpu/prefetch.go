@@ -38,7 +38,7 @@ func (q *wishes) next(n int) []float32 {
 func (s *source) wish(q *wishes, r region) {
 	first, end := s.storedWidth, 0
 	for _, run := range s.columns {
-		if run = run.within(r.left, r.left+r.width); run.count > 0 && run.weight != 0 {
+		if run = run.within(r.left, r.left+r.width); run.count > 0 && run.source != noTap {
 			first, end = min(first, run.source), max(end, run.source+(run.count-1)*run.sourceStep+1)
 		}
 	}

@@ -1,8 +1,9 @@
 package cpu
 
 import (
+	"slices"
+
 	"frost/engine"
-	"frost/engine/cpu/kernel"
 )
 
 func (c *compiler) resample(v *engine.Value, op engine.Resample) {
@@ -17,94 +18,60 @@ func (c *compiler) resample(v *engine.Value, op engine.Resample) {
 		})
 		return
 	}
-	x, xShape, runs := c.tensor(v.Inputs[0]), v.Inputs[0].Shape, tapRuns(op.Columns)
-	c.spans(images*height, rowLength, func(w *worker, first, end int) {
+	x, from := c.tensor(v.Inputs[0]), v.Inputs[0].Shape
+	if height > from[1] {
+		// Columns cost more than rows, so they are mixed where the rows are fewer.
+		wide := c.scratch(images * from[1] * rowLength)
+		c.mix(wide, x, from, sameTaps(from[1]), op.Columns)
+		x, from, op.Columns = wide, engine.Shape{images, from[1], width, channels}, sameTaps(width)
+	}
+	c.mix(out, x, from, op.Rows, op.Columns)
+}
+
+// mix makes each row of out from x's rows, and then mixes its columns.
+func (c *compiler) mix(out, x tensor, shape engine.Shape, rows, columns engine.Taps) {
+	images, height, width, channels := shape.NHWC()
+	runs, rowLength, mixed := tapRuns(columns), len(columns)*channels, c.locals().take(width*channels)
+	keepsColumns := slices.EqualFunc(columns, sameTaps(width), slices.Equal)
+	c.spans(images*len(rows), max(rowLength, mixed.length*height/len(rows)), func(w *worker, first, end int) {
 		for row := first; row < end; row++ {
-			line := out.data()[row*rowLength:][:rowLength]
-			clear(line)
-			for _, tap := range op.Rows[row%height] {
-				from := x.data()[(row/height*xShape[1]+tap.Source)*xShape[2]*channels:]
-				for _, run := range runs {
-					run.accumulate(w, line, from, tap.Weight, channels)
-				}
+			image, taps := x.data()[row/len(rows)*height*mixed.length:], rows[row%len(rows)]
+			dst, line := out.data()[row*rowLength:][:rowLength], mixed.of(w)
+			switch {
+			case keepsColumns || len(taps) == 0:
+				w.mixRows(dst, image, taps)
+				continue
+			case len(taps) == 1 && taps[0].Weight == 1:
+				line = image[taps[0].Source*mixed.length:]
+			default:
+				w.mixRows(line, image, taps)
+			}
+			for i := range runs {
+				runs[i].apply(w, dst, line, channels)
 			}
 		}
 	})
 }
 
-// tapRun is count taps of one weight, evenly spaced in the result and the source.
-type tapRun struct {
-	at, source       int
-	step, sourceStep int
-	count            int
-	weight           float32
+func (w *worker) mixRows(dst, image []float32, taps []engine.Tap) {
+	if len(taps) == 0 {
+		clear(dst)
+	}
+	for i, tap := range taps {
+		w.Scale(flat(dst), flat(image[tap.Source*len(dst):]), 1, len(dst), tap.Weight, i > 0)
+	}
 }
 
-// tapRuns groups an axis's taps, so that one kernel call applies many. The taps
-// of an enlargement repeat only every few positions, so it tries each step.
-func tapRuns(taps engine.Taps) (fewest []tapRun) {
-	const longestStep = 4
-	for step := 1; step <= longestStep; step++ {
-		var runs []tapRun
-		for phase := range step {
-			runs = append(runs, runsFrom(taps, phase, step)...)
-		}
-		if step == 1 || len(runs) < len(fewest) {
-			fewest = runs
-		}
+func (r *tapRun) apply(w *worker, dst, src []float32, channels int) {
+	if r.source == noTap {
+		clear(dst[r.at*channels:][:channels])
+		return
 	}
-	return fewest
-}
-
-// runsFrom joins the first taps of every step-th position, the second, and so on.
-func runsFrom(taps engine.Taps, first, step int) (runs []tapRun) {
-	var open []int // the latest run of each place in a position's list
-	for at := first; at < len(taps); at += step {
-		for place, tap := range taps[at] {
-			if place == len(open) {
-				open = append(open, noTap)
-			}
-			if open[place] == noTap || !runs[open[place]].extend(at, tap) {
-				open[place] = len(runs)
-				runs = append(runs, tapRun{at: at, source: tap.Source, step: step, sourceStep: 1, count: 1, weight: tap.Weight})
-			}
-		}
-	}
-	return runs
-}
-
-// extend adds a tap to the run if it continues the pattern.
-func (r *tapRun) extend(at int, tap engine.Tap) bool {
-	if tap.Weight != r.weight || at != r.at+r.count*r.step || tap.Source <= r.source {
-		return false
-	}
-	if r.count == 1 {
-		r.sourceStep = tap.Source - r.source
-	}
-	if tap.Source != r.source+r.count*r.sourceStep {
-		return false
-	}
-	r.count++
-	return true
-}
-
-// within returns the part of the run at positions from first up to end.
-func (r tapRun) within(first, end int) tapRun {
-	before, upTo := max(0, first-r.at), max(0, end-r.at)
-	if r.step > 1 {
-		before, upTo = ceilDiv(before, r.step), ceilDiv(upTo, r.step)
-	}
-	r.at, r.source, r.count = r.at+before*r.step, r.source+before*r.sourceStep, min(r.count, upTo)-before
-	return r
-}
-
-func (r tapRun) accumulate(w *worker, dst, src []float32, weight float32, channels int) {
 	rows, width := r.count, channels
 	if r.step == 1 && r.sourceStep == 1 {
 		rows, width = 1, r.count*channels
 	}
-	w.Map(kernel.Accumulate, kernel.Constants{weight * r.weight}, rows, width,
-		strided(dst[r.at*channels:], r.step*channels), strided(src[r.source*channels:], r.sourceStep*channels))
+	w.Scale(strided(dst[r.at*channels:], r.step*channels), strided(src[r.source*channels:], r.sourceStep*channels), rows, width, r.weight, r.place > 0)
 }
 
 func (c *compiler) shift(v *engine.Value) {

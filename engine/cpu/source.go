@@ -62,11 +62,6 @@ func (c *compiler) gathered(v *engine.Value) *source {
 			s.rows[len(s.rows)-1] = taps[0].Source
 		}
 	}
-	for at, taps := range op.Columns {
-		if len(taps) == 0 {
-			s.columns = append(s.columns, tapRun{at: at, step: 1, count: 1})
-		}
-	}
 	return s
 }
 
@@ -124,7 +119,7 @@ func (s *source) readRun(w *worker, dst kernel.Strided, r region, run *tapRun) {
 		row, to := s.storedRow(r.top+i), dst.Data[i*dst.Stride:]
 		switch {
 		case row == noTap:
-		case run.weight == 0:
+		case run.source == noTap:
 			clear(to[:s.channels])
 		case run.count > 1:
 			s.copyPixels(w, strided(to, run.step*s.channels), strided(s.storedFrom(r.image, row, run.source), run.sourceStep*s.storedChannels), run.count, r.image)

@@ -28,7 +28,14 @@ func (c *compiler) exchange(v *engine.Value) {
 
 func (c *compiler) assign(v *engine.Value) {
 	variable, src := v.Inputs[0].Variable(), c.tensor(v.Inputs[1])
-	c.spans(variable.Shape.Len(), 1, func(_ *worker, first, end int) { copy(variable.Data[first:end], src.data()[first:]) })
+	move := func(_ *worker, first, end int) { copy(variable.Data[first:end], src.data()[first:]) }
+	if len(v.Inputs) == 3 {
+		share := c.tensor(v.Inputs[2])
+		move = func(w *worker, first, end int) {
+			w.Map(kernel.Approach, kernel.Constants{share.data()[0]}, 1, end-first, flat(variable.Data[first:]), flat(src.data()[first:]))
+		}
+	}
+	c.spans(variable.Shape.Len(), 1, move)
 	c.parallel(1, func(*worker, int) { variable.Touch() })
 }
 

@@ -131,6 +131,7 @@ func Suite(t *testing.T, backend engine.Backend, tolerance float64) {
 	})
 	t.Run("adam/non-finite", func(t *testing.T) { checkAdamSkips(t, backend) })
 	t.Run("assign", func(t *testing.T) { checkAssign(t, backend, tolerance) })
+	t.Run("assign/share", func(t *testing.T) { checkAttract(t, backend) })
 	t.Run("deferred", func(t *testing.T) { checkDeferred(t, backend, tolerance) })
 	t.Run("touch", func(t *testing.T) { checkTouch(t, backend, tolerance) })
 	t.Run("cancel", func(t *testing.T) { checkCancel(t, backend) })

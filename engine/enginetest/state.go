@@ -117,6 +117,23 @@ func checkAssign(t *testing.T, backend engine.Backend, tolerance float64) {
 	WantClose(t, "the fetched weight", weight.Data[:1], []float32{8 * original[0]}, 0)
 }
 
+// checkAttract goes a quarter of the way to a target, twice.
+func checkAttract(t *testing.T, backend engine.Backend) {
+	for _, length := range []int{13, 40 << 10} {
+		average, target := Random(1, length), Random(2, length)
+		want := slices.Clone(target.Data)
+		for i, start := range average.Data {
+			want[i] += (start - want[i]) * 9 / 16
+		}
+		g := engine.NewGraph()
+		g.Read(target).Attract(average, g.Constant([]float32{0.25}, 1))
+		Run(t, backend, g)
+		Run(t, backend, g)
+		Must(t, backend.Fetch(average))
+		WantClose(t, "the average", average.Data, want, 1e-6)
+	}
+}
+
 // checkDeferred runs the convolutions with every variable filled on demand.
 func checkDeferred(t *testing.T, backend engine.Backend, tolerance float64) {
 	for _, c := range convCases() {

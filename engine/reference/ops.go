@@ -89,6 +89,15 @@ func eachLargest(x tensor, pooled engine.Shape, size int, window engine.Window, 
 	}
 }
 
+func assign(in []tensor) {
+	for i, target := range in[1].data {
+		if len(in) == 3 {
+			target = float32(in[0].at(i) + in[2].at(0)*(in[1].at(i)-in[0].at(i)))
+		}
+		in[0].data[i] = target
+	}
+}
+
 func exchange(out []float64, pool, images, choices tensor) {
 	size := images.shape[1:].Len()
 	for i, element := range images.data {

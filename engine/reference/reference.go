@@ -140,7 +140,7 @@ func (m memory) compute(v *engine.Value) []float64 {
 	case engine.MaxPoolGrad:
 		eachLargest(in[1], in[0].shape, op.Size, op.Window, func(pooled, largest int) { out[largest] += in[0].at(pooled) })
 	case engine.Assign:
-		copy(in[0].data, in[1].data)
+		assign(in)
 		v.Inputs[0].Variable().Touch()
 	case engine.Exchange:
 		exchange(out, in[0], in[1], in[2])

@@ -1,10 +1,14 @@
 // The ops that change variables: assignment, the image pool, and Adam over many weights in one launch.
 // Each keeps the variable's bf16 copy, rounded, up to date if it has one.
 
-KERNEL assign(float *variable, Output rounded, Input x, int count) {
+KERNEL assign(float *variable, Output rounded, Input x, const float *share, int count) {
     int i = thread_index() * V;
     if (i >= count) return;
     Pack pack = x.load(i);
+    if (share) {
+        Pack before = load_floats(variable + i);
+        EACH(j) pack[j] = before[j] + *share * (pack[j] - before[j]);
+    }
     store_floats(variable + i, pack);
     if (rounded) rounded.store(i, pack);
 }

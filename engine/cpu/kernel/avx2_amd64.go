@@ -20,6 +20,7 @@ var avx2 = &Set{
 		Pair:          avx2Pair,
 		Affine:        avx2Affine,
 		Accumulate:    avx2Accumulate,
+		Approach:      avx2Approach,
 		Leaky:         avx2Leaky,
 		Abs:           avx2Abs,
 		Sqrt:          avx2Sqrt,
@@ -196,6 +197,9 @@ func avx2Affine(args *mapArgs)
 
 //go:noescape
 func avx2Accumulate(args *mapArgs)
+
+//go:noescape
+func avx2Approach(args *mapArgs)
 
 //go:noescape
 func avx2Leaky(args *mapArgs)

@@ -6853,6 +6853,32 @@ vector2:
 	VZEROUPPER
 	RET
 
+TEXT ·avx2Approach(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	VXORPS Y7, Y7, Y7
+	VBROADCASTSS (mapArgs_constants+0)(DI), Y8
+	MOVQ (mapArgs_data+0)(DI), AX
+	MOVQ (mapArgs_data+8)(DI), BX
+	MOVQ mapArgs_rows(DI), DX
+row1:
+	MOVQ mapArgs_vectors(DI), CX
+vector2:
+	VMOVUPS (BX), Y0
+	VMOVUPS (AX), Y1
+	VSUBPS Y1, Y0, Y0
+	VFMADD231PS Y8, Y0, Y1
+	VMOVUPS Y1, (AX)
+	ADDQ $32, AX
+	ADDQ $32, BX
+	DECQ CX
+	JNZ vector2
+	ADDQ (mapArgs_skips+0)(DI), AX
+	ADDQ (mapArgs_skips+8)(DI), BX
+	DECQ DX
+	JNZ row1
+	VZEROUPPER
+	RET
+
 TEXT ·avx2Leaky(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
 	VXORPS Y7, Y7, Y7

@@ -24,6 +24,7 @@ var avx512 = &Set{
 		Pair:          avx512Pair,
 		Affine:        avx512Affine,
 		Accumulate:    avx512Accumulate,
+		Approach:      avx512Approach,
 		Leaky:         avx512Leaky,
 		Abs:           avx512Abs,
 		Sqrt:          avx512Sqrt,
@@ -319,6 +320,9 @@ func avx512Affine(args *mapArgs)
 
 //go:noescape
 func avx512Accumulate(args *mapArgs)
+
+//go:noescape
+func avx512Approach(args *mapArgs)
 
 //go:noescape
 func avx512Leaky(args *mapArgs)

@@ -17365,6 +17365,32 @@ vector2:
 	VZEROUPPER
 	RET
 
+TEXT ·avx512Approach(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	VXORPS Z7, Z7, Z7
+	VBROADCASTSS (mapArgs_constants+0)(DI), Z8
+	MOVQ (mapArgs_data+0)(DI), AX
+	MOVQ (mapArgs_data+8)(DI), BX
+	MOVQ mapArgs_rows(DI), DX
+row1:
+	MOVQ mapArgs_vectors(DI), CX
+vector2:
+	VMOVUPS (BX), Z0
+	VMOVUPS (AX), Z1
+	VSUBPS Z1, Z0, Z0
+	VFMADD231PS Z8, Z0, Z1
+	VMOVUPS Z1, (AX)
+	ADDQ $64, AX
+	ADDQ $64, BX
+	DECQ CX
+	JNZ vector2
+	ADDQ (mapArgs_skips+0)(DI), AX
+	ADDQ (mapArgs_skips+8)(DI), BX
+	DECQ DX
+	JNZ row1
+	VZEROUPPER
+	RET
+
 TEXT ·avx512Leaky(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
 	VXORPS Z7, Z7, Z7

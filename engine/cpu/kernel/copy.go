@@ -1,13 +1,15 @@
 package kernel
 
+import "unsafe"
+
 // Copy copies a rows × columns matrix to memory apart from it.
 func (r *Runner) Copy(dst, src Strided, rows, columns int) {
-	if rows == 0 {
+	if rows == 0 || columns == 0 {
 		return
 	}
 	set := r.set.widest(columns)
 	if columns <= fewColumns {
-		copyNarrow(dst, src, rows, columns)
+		narrowCopies[columns-1](dst, src, rows, columns)
 		return
 	}
 	if set == plain {
@@ -21,14 +23,44 @@ func (r *Runner) Copy(dst, src Strided, rows, columns int) {
 	}
 }
 
+// Scale sets a rows × columns matrix to factor·src, or adds that to it.
+func (r *Runner) Scale(dst, src Strided, rows, columns int, factor float32, adds bool) {
+	switch {
+	case columns <= fewColumns:
+		scaleNarrow(dst, src, rows, columns, factor, adds)
+	case adds:
+		r.Map(Accumulate, Constants{factor}, rows, columns, dst, src)
+	default:
+		r.Map(Affine, Constants{factor}, rows, columns, dst, src)
+	}
+}
+
 // fewColumns is the widest row, such as a pixel of a picture, that is not worth a call.
 const fewColumns = 4
 
-func copyNarrow(dst, src Strided, rows, columns int) {
+func scaleNarrow(dst, src Strided, rows, columns int, factor float32, adds bool) {
 	for column := range columns {
 		for to, from, left := column, column, rows; left > 0; to, from, left = to+dst.Stride, from+src.Stride, left-1 {
-			dst.Data[to] = src.Data[from]
+			term := factor * src.Data[from]
+			if adds {
+				term += dst.Data[to]
+			}
+			dst.Data[to] = term
 		}
+	}
+}
+
+var narrowCopies = [fewColumns]func(dst, src Strided, rows, columns int){
+	copyRows[[1]float32], copyRows[[2]float32], copyRows[[3]float32], copyRows[[4]float32],
+}
+
+// copyRows moves each row as one value, after checking the bounds once.
+func copyRows[Row any](dst, src Strided, rows, columns int) {
+	to := unsafe.Pointer(reach(dst.Data, (rows-1)*dst.Stride+columns-1))
+	from := unsafe.Pointer(reach(src.Data, (rows-1)*src.Stride+columns-1))
+	toStep, fromStep := dst.Stride*floatBytes, src.Stride*floatBytes
+	for row := range rows {
+		*(*Row)(unsafe.Add(to, row*toStep)) = *(*Row)(unsafe.Add(from, row*fromStep))
 	}
 }
 

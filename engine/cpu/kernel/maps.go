@@ -8,6 +8,7 @@ type Func int
 const (
 	Affine        Func = iota // out, x: out = k0·x + k1
 	Accumulate                // out, x: out += k0·x
+	Approach                  // out, x: out += k0·(x − out)
 	Leaky                     // out, x: out = leaky(x), for k0 in 0..1
 	Tanh                      // out, x
 	Abs                       // out, x

@@ -44,6 +44,8 @@ func (fn Func) mapPlain(k *Constants, o *[maxOperands][]float32) {
 			o[0][i] = 1 / o[1][i]
 		case Pair:
 			o[0][i] = pairOf(o[1][i]*o[3][i], o[2][i]*o[3][i])
+		case Approach:
+			o[0][i] += k[0] * (o[1][i] - o[0][i])
 		case Accumulate:
 			o[0][i] += k[0] * o[1][i]
 		case Affine, Leaky, Tanh, Abs, Sqrt, Exp, Sigmoid, Softplus, SiLU, GELU, Clamp:

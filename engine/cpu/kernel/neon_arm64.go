@@ -14,6 +14,7 @@ var neon = &Set{
 	maps: [funcCount]func(*mapArgs){
 		Affine:        neonAffine,
 		Accumulate:    neonAccumulate,
+		Approach:      neonApproach,
 		Leaky:         neonLeaky,
 		Abs:           neonAbs,
 		Sqrt:          neonSqrt,
@@ -151,6 +152,9 @@ func neonAffine(args *mapArgs)
 
 //go:noescape
 func neonAccumulate(args *mapArgs)
+
+//go:noescape
+func neonApproach(args *mapArgs)
 
 //go:noescape
 func neonLeaky(args *mapArgs)

@@ -76,6 +76,11 @@ var mapKernels = []mapKernel{
 		e.fma(e.get(b, 0), e.get(a, 1), k0)
 		e.put(0, b)
 	}},
+	{"Approach", 2, 1, func(e element) {
+		e.sub(a, e.get(a, 1), e.get(b, 0))
+		e.fma(b, a, k0)
+		e.put(0, b)
+	}},
 	{"Leaky", 2, 1, func(e element) { e.put(0, e.leaky(b, e.get(a, 1))) }},
 	{"Abs", 2, 0, func(e element) {
 		e.sub(b, zeros, e.get(a, 1))
