@@ -21,7 +21,7 @@ func (c *compiler) reduce(v *engine.Value, op engine.Reduce) {
 	if terms > fewTerms || inner >= longRow {
 		period := periodOf(inner)
 		c.channelSums(batch{outer, terms, inner}, func(w *worker, run pixelRun, sum, _ kernel.Strided) {
-			w.mapPixels(kernel.Accumulate, kernel.Constants{1}, run.length, period, sum, strided(x.data()[run.first:], period))
+			w.mapPixels(kernel.Sum, kernel.Constants{}, run.length, period, sum, strided(x.data()[run.first:], period))
 		}, func(image, channel int, sum, _ float64) { out.data()[image*inner+channel] = float32(sum) })
 		return
 	}

@@ -83,7 +83,7 @@ func (c *compiler) channelSums(b batch, add func(w *worker, run pixelRun, first,
 		partial := partials.data()[run.index*2*b.channels:][:2*b.channels]
 		clear(partial)
 		for half := range 2 {
-			w.Map(kernel.Accumulate, kernel.Constants{1}, period/b.channels, b.channels,
+			w.Map(kernel.Sum, kernel.Constants{}, period/b.channels, b.channels,
 				flat(partial[half*b.channels:]), strided(sums[half*period:], b.channels))
 		}
 	})

@@ -82,7 +82,7 @@ func (c *compiler) sumSplits(grad weightGrad, most int, add func(splits int, sum
 		first, end = first*lineFloats, min(end*lineFloats, length)
 		sum := grad.out.data()[first:end]
 		clear(sum)
-		w.Map(kernel.Accumulate, kernel.Constants{1}, splits, len(sum), flat(sum), strided(partials.data()[first:], length))
+		w.Map(kernel.Sum, kernel.Constants{}, splits, len(sum), flat(sum), strided(partials.data()[first:], length))
 	})
 }
 

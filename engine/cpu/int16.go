@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"frost/engine/cpu/kernel"
+	"frost/engine/cpu/winograd"
 )
 
 // Products of 16-bit integers run twice as fast as those of float32s. Tensors
@@ -11,6 +12,15 @@ import (
 // scales taken from the data. That keeps about 11 significant bits against
 // bfloat16's 8, and Winograd's transforms need them. Layers too narrow to repay
 // the rounding stay in float32.
+
+// margin allows for float32's own rounding.
+const (
+	margin       = 0.999
+	largestInt16 = margin * math.MaxInt16
+)
+
+// The crest of a map's values, and that of a bound on its transforms.
+const mapCrest, boundCrest = 10, 30
 
 // limit bounds a rounded column's largest magnitude, and their sum.
 type limit struct{ peak, sum float32 }
@@ -20,10 +30,9 @@ type limit struct{ peak, sum float32 }
 type budget struct{ byPeak, bySum limit }
 
 // budgetFor evens out the two rounding errors over a number of terms, for
-// values whose peak is about ten times their typical size.
-func budgetFor(terms int) budget {
-	const margin = 0.999 // for float32's own rounding
-	peak := min(math.MaxInt16, math.Floor(math.Sqrt(10*math.MaxInt32/float64(terms))))
+// values whose peak is about crest times their typical size.
+func budgetFor(terms int, crest float64) budget {
+	peak := min(largestInt16, math.Floor(math.Sqrt(crest*math.MaxInt32/float64(terms))))
 	sum := margin*math.MaxInt32/peak - float64(terms)/2
 	return budget{limit{float32(peak), float32(math.Inf(1))}, limit{math.MaxInt16, float32(sum)}}
 }
@@ -31,10 +40,15 @@ func budgetFor(terms int) budget {
 // quantize makes p's A the first n elements of a, rounded into pairs of
 // neighbours with one scale. a needs quantizeRoom, and pairs may be a itself.
 func (w *worker) quantize(p *kernel.Product, pairs, a []float32, n int, b budget) {
-	a = a[:quantizeRoom(n)]
-	clear(a[n:])
-	w.unit[0] = w.Quantize(pairs, a, b.byPeak.peak)
+	w.unit[0] = w.Quantize(pairs, padded(a[:n]), b.byPeak.peak)
 	p.A, p.RowUnits = pairs, flat(w.unit[:])
+}
+
+// padded extends data with zeros, into its capacity, to quantizeRoom.
+func padded(data []float32) []float32 {
+	whole := data[:quantizeRoom(len(data))]
+	clear(whole[len(data):])
+	return whole
 }
 
 func quantizeRoom(n int) int { return roundUp(n, kernel.QuantizeStep) }
@@ -59,7 +73,7 @@ func (r rounder) scales(w *worker, units, src []float32, rows, width int, l limi
 	peaks, sums := both[:period], both[period:]
 	w.mapPixels(kernel.Magnitudes, kernel.Constants{}, rows*width, period, flat(peaks), flat(sums), strided(src, period))
 	if period > width {
-		w.Map(kernel.Accumulate, kernel.Constants{1}, period/width-1, width, flat(sums), strided(sums[width:], width))
+		w.Map(kernel.Sum, kernel.Constants{}, period/width-1, width, flat(sums), strided(sums[width:], width))
 		w.Map(kernel.Magnitudes, kernel.Constants{}, period/width-1, width, flat(peaks), flat(sums[width:]), strided(peaks[width:], width))
 	}
 	w.Map(kernel.Scales, kernel.Constants{1 / l.peak, 1 / l.sum, kernel.Tiny}, 1, width, flat(peaks), flat(units), flat(sums))
@@ -76,18 +90,19 @@ func (r rounder) round(w *worker, dst kernel.Strided, src []float32, rows, width
 	return units
 }
 
-// roundTiles is round for each position of some transformed tiles, which src
-// holds as sideBySide lays them out. It needs a rounder for a whole row of them.
-func (r rounder) roundTiles(w *worker, dst []float32, to planes, src []float32, rows, width int, l limit) {
+// roundWeights is round for each position of some transformed kernels, which src
+// holds as sideBySide lays them out. It pairs a row from each half, and its units
+// make up for the inputs' gains. It needs a rounder for a whole row of positions.
+func (r rounder) roundWeights(w *worker, dst []float32, to planes, src []float32, rows, width int, l limit) {
 	row := positions * width
 	units := src[rows*row:]
 	scales := r.scales(w, units, src, rows, row, l)
-	for position := range positions {
-		from := src[position*width:]
-		w.Map(kernel.Pair, kernel.Constants{}, rows/2, width, strided(to.plane(dst, position), to.rowStride),
-			strided(from, 2*row), strided(from[row:], 2*row), flat(scales[position*width:]))
+	for position, gain := range winograd.Gains[winograd.Input] {
+		from, plane := src[position*width:], to.plane(dst, position)
+		w.Map(kernel.Pair, kernel.Constants{}, rows/2, width, strided(plane, to.rowStride),
+			strided(from, row), strided(from[rows/2*row:], row), flat(scales[position*width:]))
+		w.Map(kernel.Affine, kernel.Constants{gain}, 1, width, flat(plane[rows/2*to.rowStride:]), flat(units[position*width:]))
 	}
-	w.Copy(strided(dst[rows/2*to.rowStride:], to.planeStride), strided(units, width), positions, width)
 }
 
 // sideBySide puts a tile's positions in one row, so that one pass finds all their scales.

@@ -40,14 +40,19 @@ type tileRun struct{ first, count, image, top, left int }
 func (g tileGrid) runs(first, end int) iter.Seq[tileRun] {
 	return func(yield func(tileRun) bool) {
 		for first < end {
-			row, column := first/g.across, first%g.across
-			count := min(end-first, g.across-column, g.longestRun)
-			if !yield(tileRun{first, count, row / g.down, row % g.down * g.side, column * g.side}) {
+			run := g.runAt(first, end-first)
+			if !yield(run) {
 				return
 			}
-			first += count
+			first += run.count
 		}
 	}
+}
+
+// runAt returns the longest run from first on, of at most that many tiles.
+func (g tileGrid) runAt(first, most int) tileRun {
+	row, column := first/g.across, first%g.across
+	return tileRun{first, min(most, g.across-column, g.longestRun), row / g.down, row % g.down * g.side, column * g.side}
 }
 
 // pixels views an image of the given width as tiles that start every side pixels.
@@ -55,13 +60,13 @@ func (g tileGrid) pixels(data []float32, width, channels int) kernel.Tiles {
 	return kernel.Tiles{Data: data, Step: g.side * channels, Row: width * channels, Column: channels}
 }
 
-// transformRun reads a run's tiles, each extent pixels square and pad pixels
-// before its results, and writes their transforms to dst.
-func (g tileGrid) transformRun(w *worker, t winograd.Transform, dst kernel.Tiles, src *source, patch []float32, run tileRun, pad int) {
+// read copies the tiles that a transform takes for a run, which start pad pixels
+// before its results. Their Data is just the part of patch that they fill.
+func (g tileGrid) read(w *worker, patch []float32, src *source, t winograd.Transform, run tileRun, pad int) kernel.Tiles {
 	extent := len(winograd.Matrices[t][0])
-	width := (run.count-1)*g.side + extent
-	src.read(w, patch, region{run.image, run.top - pad, run.left - pad, extent, width})
-	w.Transform(t, dst, g.pixels(patch, width, src.channels), run.count, src.channels)
+	r := region{run.image, run.top - pad, run.left - pad, extent, (run.count-1)*g.side + extent}
+	src.read(w, patch, r)
+	return g.pixels(patch[:r.area()*src.channels], r.width, src.channels)
 }
 
 // planes is a matrix for each position of a transformed tile.

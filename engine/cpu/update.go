@@ -79,12 +79,11 @@ func (c *compiler) adam(v *engine.Value, op engine.Adam) {
 
 func (c *compiler) gradientNorm(norm tensor, pieces []adamPiece) {
 	period := periodOf(1)
-	squares, rows := c.scratch(len(pieces)), c.locals().take(3*period)
+	squares, row := c.scratch(len(pieces)), c.locals().take(period)
 	c.parallel(len(pieces), func(w *worker, job int) {
-		p, rows := pieces[job], rows.of(w)
-		clear(rows)
-		unused, sums, zeros := rows[:period], rows[period:2*period], rows[2*period:]
-		w.mapPixels(kernel.Deviations, kernel.Constants{}, p.length, period, flat(unused), flat(sums), strided(p.of(p.gradient), period), flat(zeros))
+		p, sums := pieces[job], row.of(w)
+		clear(sums)
+		w.mapPixels(kernel.Squares, kernel.Constants{}, p.length, period, flat(sums), strided(p.of(p.gradient), period))
 		squares.data()[job] = float32(total(sums))
 	})
 	c.parallel(1, func(*worker, int) { norm.data()[0] = float32(math.Sqrt(total(squares.data()))) })

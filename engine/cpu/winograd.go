@@ -22,13 +22,13 @@ type tiled struct {
 	panelLength  int
 	packedStride int
 
-	inputPlanes, productPlanes     planes
-	patch, inputs, pairs, products local
+	inputPlanes, productPlanes             planes
+	patch, inputs, products, units, scales local
 }
 
 func (c *compiler) winogradConv(conv *convolution, scheme winograd.Scheme) {
 	depth, columns := conv.src.channels, conv.dst.channels
-	t := &tiled{convolution: conv, scheme: scheme, pad: conv.Pad, panels: c.panels(columns), budget: budgetFor(depth)}
+	t := &tiled{convolution: conv, scheme: scheme, pad: conv.Pad, panels: c.panels(columns), budget: budgetFor(depth, boundCrest)}
 	if conv.transposed {
 		t.pad = scheme.Kernel - 1 - conv.Pad
 	}
@@ -39,18 +39,23 @@ func (c *compiler) winogradConv(conv *convolution, scheme winograd.Scheme) {
 	t.batches = t.countBatches()
 	t.panelGroups = c.groupsFor(t.batches, t.mostGroups(c.set.Lanes), 32/float64(columns))
 	tiles := ceilDiv(t.grid.count(), t.batches)
-	t.inputPlanes, t.productPlanes = newPlanes(tiles, depth, t.int16), newPlanes(tiles, columns, false)
+	t.inputPlanes, t.productPlanes = newPlanes(tiles, t.slots(), false), newPlanes(tiles, columns, false)
 	stride := max(t.inputPlanes.planeStride, t.productPlanes.planeStride)
 	t.inputPlanes.planeStride, t.productPlanes.planeStride = stride, stride
 	locals := c.locals()
-	t.patch, t.pairs = locals.take(t.grid.patchLength(max(depth, columns))), locals.take(quantizeRoom(tiles*depth)/2)
-	// Products replace inputs that have just been used, and so are in the cache: those
-	// of their own position once it is rounded, and else those of the one before.
+	t.patch, t.units, t.scales = locals.take(quantizeRoom(t.grid.patchLength(max(depth, columns)))), locals.take(tiles), locals.take(depth)
+	// Products replace the inputs of the position before, which are still in the cache.
 	t.products = locals.take(t.productPlanes.length() + stride)
-	if t.inputs = t.products; !t.int16 {
-		t.inputs = local{t.products.offset + stride, t.inputPlanes.length()}
-	}
+	t.inputs = local{t.products.offset + stride, t.inputPlanes.length()}
 	c.parallel(t.batches*t.panelGroups, t.run)
+}
+
+// slots is the depth of the products. A pair is a channel from each half.
+func (t *tiled) slots() int {
+	if t.int16 {
+		return t.src.channels / 2
+	}
+	return t.src.channels
 }
 
 // mostGroups is how many jobs may share a batch's columns.
@@ -111,7 +116,7 @@ func (c *compiler) packTiled(t *tiled) {
 			return
 		}
 		w.Transform(t.scheme.Weight, sideBySide(width).tiles(strip.of(w), 0), src, depth, width)
-		rounder.roundTiles(w, packed, layout, strip.of(w), depth, width, t.budget.bySum)
+		rounder.roundWeights(w, packed, layout, strip.of(w), depth, width, t.budget.bySum)
 	})
 }
 
@@ -119,7 +124,7 @@ func (t *tiled) run(w *worker, job int) {
 	first, end := part(t.grid.count(), t.batches, job/t.panelGroups)
 	firstPanel, endPanel := part(t.panels.count, t.panelGroups, job%t.panelGroups)
 	for run := range t.grid.runs(first, end) {
-		t.grid.transformRun(w, winograd.Input, t.inputPlanes.tiles(t.inputs.of(w), run.first-first), t.src, t.patch.of(w), run, t.pad)
+		t.load(w, run, run.first-first)
 	}
 	t.wish(&w.wishes, job)
 	for position := range positions {
@@ -128,6 +133,24 @@ func (t *tiled) run(w *worker, job int) {
 	for run := range t.grid.runs(first, end) {
 		t.store(w, run, t.productPlanes.tiles(t.products.of(w), run.first-first), t.panels.of(firstPanel, endPanel))
 	}
+}
+
+// load transforms a run into the inputs' rows from first on. Its 16-bit scale comes
+// from a bound on the results, so that they are rounded without a second look.
+func (t *tiled) load(w *worker, run tileRun, first int) {
+	dst, src := t.inputPlanes.tiles(t.inputs.of(w), first), t.grid.read(w, t.patch.of(w), t.src, winograd.Input, run, t.pad)
+	if !t.int16 {
+		w.Transform(winograd.Input, dst, src, run.count, t.slots())
+		return
+	}
+	units, scales := t.units.of(w)[first:][:run.count], t.scales.of(w)[:t.slots()]
+	unit := w.Peak(padded(src.Data)) * winograd.InputPeak / t.budget.byPeak.peak
+	for i := range units {
+		units[i] = unit
+	}
+	scales[0] = 1 / unit
+	repeat(scales, 1)
+	w.TransformPairs(winograd.Input, dst, src, t.slots(), scales, run.count, t.slots())
 }
 
 // wish asks for the job's results, and the inputs of the job that its worker likely takes next.
@@ -147,12 +170,8 @@ func (t *tiled) wish(q *wishes, job int) {
 
 func (t *tiled) multiply(w *worker, position, tiles, firstPanel, endPanel int) {
 	p := kernel.Product{
-		A: t.inputPlanes.plane(t.inputs.of(w), position), Rows: tiles, Segments: 1, Depth: t.src.channels,
-		ARow: t.inputPlanes.rowStride, AStep: 1, BStep: t.panels.width, CRow: t.productPlanes.rowStride,
-	}
-	if t.int16 {
-		w.quantize(&p, t.pairs.of(w), p.A, tiles*p.Depth, t.budget)
-		p.ARow, p.Depth = p.ARow/2, p.Depth/2
+		A: t.inputPlanes.plane(t.inputs.of(w), position), Rows: tiles, Segments: 1, Depth: t.slots(),
+		ARow: t.inputPlanes.rowStride, AStep: 1, BStep: t.panels.width, CRow: t.productPlanes.rowStride, RowUnits: strided(t.units.of(w), 1),
 	}
 	packed := t.packed.data()[position*t.packedStride:]
 	for panel := firstPanel; panel < endPanel; panel++ {

@@ -26,8 +26,7 @@ type tiledGrad struct {
 	dyTiles        transformed
 	partials       tensor
 
-	patch, unrounded, sums local
-	rounder                rounder
+	patches, squares, sums local
 }
 
 // transformed is an operand as [chunk][panel][position][panelRows][panel width].
@@ -36,7 +35,6 @@ type transformed struct {
 	own       local
 	transform winograd.Transform
 	pad       int
-	limit     limit
 	panels    panels
 	sources   []*source // of each panel
 	planes    planes
@@ -51,7 +49,7 @@ func (t *transformed) block(w *worker, chunk, panel int) []float32 {
 
 func (c *compiler) winogradWeightGrad(grad weightGrad, scheme winograd.Scheme) {
 	const splitTiles = 128
-	g := &tiledGrad{weightGrad: grad, set: c.set, scheme: scheme, int16: c.int16 && min(grad.x.channels, grad.dy.channels) >= widestPanel}
+	g := &tiledGrad{weightGrad: grad, set: c.set, scheme: scheme, int16: c.int16 && min(grad.x.channels, grad.dy.channels) >= 32}
 	g.xTiles = transformed{transform: winograd.Input, pad: grad.Pad, panels: newPanels(widestPanel, lineFloats, grad.x.channels)}
 	g.dyTiles = transformed{transform: scheme.OutputGrad, panels: newPanels(widestPanel, lineFloats, grad.dy.channels)}
 	x, dy := g.xTiles.panels, g.dyTiles.panels
@@ -75,19 +73,19 @@ func (g *tiledGrad) allocate(c *compiler) {
 	}
 	g.chunks = ceilDiv(g.grid.count(), g.splits*longestChunk)
 	g.chunkTiles = roundUp(ceilDiv(g.grid.count(), g.splits*g.chunks), 2)
-	budget, locals := budgetFor(g.chunkTiles), c.locals()
-	g.lay(c, locals, &g.xTiles, g.x, budget.bySum)
-	g.lay(c, locals, &g.dyTiles, g.dy, budget.byPeak)
+	locals := c.locals()
+	g.lay(c, locals, &g.xTiles, g.x)
+	g.lay(c, locals, &g.dyTiles, g.dy)
 	x, dy := g.xTiles.panels, g.dyTiles.panels
-	widest := max(x.width, dy.width)
-	g.patch, g.rounder = locals.take(g.grid.patchLength(widest)), locals.rounder(positions*x.width, positions*x.last(), positions*dy.width, positions*dy.last())
+	g.patches = locals.take(2 * g.grid.patchLength(max(x.width, dy.width)))
+	g.squares = locals.take(max(periodOf(x.width), periodOf(x.last()), periodOf(dy.width), periodOf(dy.last())))
 	g.sumPlanes = newPlanes(dy.width, x.width, true)
-	g.unrounded, g.sums = locals.take(sideBySideLength(g.chunkTiles, widest)), locals.take(g.sumPlanes.length())
+	g.sums = locals.take(g.sumPlanes.length())
 }
 
 // lay gives an operand its memory and its sources.
-func (g *tiledGrad) lay(c *compiler, locals *locals, t *transformed, src *source, l limit) {
-	t.limit, t.planes = l, newPlanes(panelRows(g.chunkTiles, g.int16), t.panels.width, true)
+func (g *tiledGrad) lay(c *compiler, locals *locals, t *transformed, src *source) {
+	t.planes = newPlanes(panelRows(g.chunkTiles, g.int16), t.panels.width, true)
 	if g.alone {
 		t.own = locals.take(t.planes.length())
 	} else {
@@ -108,24 +106,67 @@ func (g *tiledGrad) share(w *worker, job int) {
 }
 
 func (g *tiledGrad) transform(w *worker, operand *transformed, chunk, panel int) {
-	src, block := operand.sources[panel], operand.block(w, chunk, panel)
-	dst, layout := block, operand.planes
-	if g.int16 {
-		dst, layout = g.unrounded.of(w), sideBySide(src.channels)
-	}
+	src, block, layout := operand.sources[panel], operand.block(w, chunk, panel), operand.planes
 	first, end := part(g.grid.count(), g.splits*g.chunks, chunk)
-	for run := range g.grid.runs(first, end) {
-		g.grid.transformRun(w, operand.transform, layout.tiles(dst, run.first-first), src, g.patch.of(w), run, operand.pad)
-	}
-	used, all := (end-first)*layout.rowStride, g.chunkTiles*layout.rowStride
+	rows, used := g.chunkTiles, end-first
 	if g.int16 {
-		clear(dst[used:all])
-		g.rounder.roundTiles(w, block, operand.planes, dst, g.chunkTiles, src.channels, operand.limit)
-		return
+		rows, used = rows/2, ceilDiv(used, 2)
+		g.transformPairs(w, operand, src, block, first, end)
+	} else {
+		for run := range g.grid.runs(first, end) {
+			tiles := g.grid.read(w, g.patches.of(w), src, operand.transform, run, operand.pad)
+			w.Transform(operand.transform, layout.tiles(block, run.first-first), tiles, run.count, src.channels)
+		}
 	}
-	for position := 0; position < positions && used < all; position++ {
-		clear(layout.plane(dst, position)[used:all])
+	for position := 0; position < positions && used < rows; position++ {
+		clear(layout.plane(block, position)[used*layout.rowStride : rows*layout.rowStride])
 	}
+}
+
+// transformPairs pairs a tile from each half of a chunk.
+func (g *tiledGrad) transformPairs(w *worker, operand *transformed, src *source, block []float32, first, end int) {
+	scales := g.units(w, operand, src, first, end)
+	for position, gain := range winograd.Gains[operand.transform] {
+		units := operand.planes.plane(block, position)[g.chunkTiles/2*operand.planes.rowStride:]
+		w.Map(kernel.Affine, kernel.Constants{gain}, 1, src.channels, flat(units), flat(scales))
+	}
+	for i, unit := range scales {
+		scales[i] = 1 / unit
+	}
+	half, gap := ceilDiv(end-first, 2), g.patches.length/2
+	for done := 0; done < half; {
+		low, high := g.grid.runAt(first+done, half-done), g.grid.runAt(first+half+done, end-first-half-done)
+		if high.count > 0 {
+			low.count = min(low.count, high.count)
+			high.count = low.count
+			g.grid.read(w, g.patches.of(w)[gap:], src, operand.transform, high, operand.pad)
+		} else {
+			clear(g.patches.of(w)[gap:])
+		}
+		tiles := g.grid.read(w, g.patches.of(w), src, operand.transform, low, operand.pad)
+		tiles.Data = g.patches.of(w)
+		w.TransformPairs(operand.transform, operand.planes.tiles(block, done), tiles, gap, scales, low.count, src.channels)
+		done += low.count
+	}
+}
+
+// units returns each channel's unit, such that its L2 norm over a chunk's runs fits
+// an int16. No result is larger. As a run's tiles overlap at most twice, the
+// Cauchy–Schwarz inequality then keeps each sum of products within an int32.
+func (g *tiledGrad) units(w *worker, operand *transformed, src *source, first, end int) []float32 {
+	const least = 1e-20 // where squares underflow
+	period := periodOf(src.channels)
+	squares := g.squares.of(w)[:period]
+	clear(squares)
+	for run := range g.grid.runs(first, end) {
+		patch := g.grid.read(w, g.patches.of(w), src, operand.transform, run, operand.pad).Data
+		w.mapPixels(kernel.Squares, kernel.Constants{}, len(patch), period, flat(squares), strided(patch, period))
+	}
+	units := squares[:src.channels]
+	w.Map(kernel.Sum, kernel.Constants{}, period/len(units)-1, len(units), flat(units), strided(squares[len(units):], len(units)))
+	w.Map(kernel.Sqrt, kernel.Constants{}, 1, len(units), flat(units), flat(units))
+	w.Map(kernel.Affine, kernel.Constants{1 / largestInt16, least}, 1, len(units), flat(units), flat(units))
+	return units
 }
 
 func (g *tiledGrad) sum(w *worker, job int) {

@@ -14,8 +14,13 @@ var avx2 = &Set{
 		{avx2PairProduct1x2, avx2PairProduct2x2, avx2PairProduct3x2, avx2PairProduct4x2, avx2PairProduct5x2, avx2PairProduct6x2},
 	},
 	quantize: avx2Quantize,
+	peak:     avx2Peak,
+	pairTransforms: []func(*transformArgs){
+		0: avx2PairTransform0,
+		3: avx2PairTransform3,
+		7: avx2PairTransform7,
+	},
 	maps: [funcCount]func(*mapArgs){
-		Magnitudes:    avx2Magnitudes,
 		Scales:        avx2Scales,
 		Pair:          avx2Pair,
 		Affine:        avx2Affine,
@@ -39,8 +44,6 @@ var avx2 = &Set{
 		AbsGrad:       avx2AbsGrad,
 		Normalize:     avx2Normalize,
 		NormalizeAdd:  avx2NormalizeAdd,
-		Deviations:    avx2Deviations,
-		NormSums:      avx2NormSums,
 		NormGrad:      avx2NormGrad,
 		Adam:          avx2Adam,
 		Tanh:          avx2Tanh,
@@ -52,8 +55,13 @@ var avx2 = &Set{
 		GELU:          avx2GELU,
 		GELUGrad:      avx2GELUGrad,
 		NormalizeSiLU: avx2NormalizeSiLU,
-		NormSumsSiLU:  avx2NormSumsSiLU,
 		NormGradSiLU:  avx2NormGradSiLU,
+		Sum:           avx2Sum,
+		Squares:       avx2Squares,
+		Deviations:    avx2Deviations,
+		Magnitudes:    avx2Magnitudes,
+		NormSums:      avx2NormSums,
+		NormSumsSiLU:  avx2NormSumsSiLU,
 	},
 	transforms: []func(*transformArgs){
 		avx2Transform0,
@@ -184,7 +192,16 @@ func avx2PairProduct6x2(args *productArgs)
 func avx2Quantize(args *quantizeArgs)
 
 //go:noescape
-func avx2Magnitudes(args *mapArgs)
+func avx2Peak(args *quantizeArgs)
+
+//go:noescape
+func avx2PairTransform0(args *transformArgs)
+
+//go:noescape
+func avx2PairTransform3(args *transformArgs)
+
+//go:noescape
+func avx2PairTransform7(args *transformArgs)
 
 //go:noescape
 func avx2Scales(args *mapArgs)
@@ -256,12 +273,6 @@ func avx2Normalize(args *mapArgs)
 func avx2NormalizeAdd(args *mapArgs)
 
 //go:noescape
-func avx2Deviations(args *mapArgs)
-
-//go:noescape
-func avx2NormSums(args *mapArgs)
-
-//go:noescape
 func avx2NormGrad(args *mapArgs)
 
 //go:noescape
@@ -295,10 +306,25 @@ func avx2GELUGrad(args *mapArgs)
 func avx2NormalizeSiLU(args *mapArgs)
 
 //go:noescape
-func avx2NormSumsSiLU(args *mapArgs)
+func avx2NormGradSiLU(args *mapArgs)
 
 //go:noescape
-func avx2NormGradSiLU(args *mapArgs)
+func avx2Sum(args *mapArgs)
+
+//go:noescape
+func avx2Squares(args *mapArgs)
+
+//go:noescape
+func avx2Deviations(args *mapArgs)
+
+//go:noescape
+func avx2Magnitudes(args *mapArgs)
+
+//go:noescape
+func avx2NormSums(args *mapArgs)
+
+//go:noescape
+func avx2NormSumsSiLU(args *mapArgs)
 
 //go:noescape
 func avx2Transform0(args *transformArgs)

@@ -18,8 +18,13 @@ var avx512 = &Set{
 		{avx512PairProduct1x4, avx512PairProduct2x4, avx512PairProduct3x4, avx512PairProduct4x4, avx512PairProduct5x4, avx512PairProduct6x4},
 	},
 	quantize: avx512Quantize,
+	peak:     avx512Peak,
+	pairTransforms: []func(*transformArgs){
+		0: avx512PairTransform0,
+		3: avx512PairTransform3,
+		7: avx512PairTransform7,
+	},
 	maps: [funcCount]func(*mapArgs){
-		Magnitudes:    avx512Magnitudes,
 		Scales:        avx512Scales,
 		Pair:          avx512Pair,
 		Affine:        avx512Affine,
@@ -43,8 +48,6 @@ var avx512 = &Set{
 		AbsGrad:       avx512AbsGrad,
 		Normalize:     avx512Normalize,
 		NormalizeAdd:  avx512NormalizeAdd,
-		Deviations:    avx512Deviations,
-		NormSums:      avx512NormSums,
 		NormGrad:      avx512NormGrad,
 		Adam:          avx512Adam,
 		Tanh:          avx512Tanh,
@@ -56,8 +59,13 @@ var avx512 = &Set{
 		GELU:          avx512GELU,
 		GELUGrad:      avx512GELUGrad,
 		NormalizeSiLU: avx512NormalizeSiLU,
-		NormSumsSiLU:  avx512NormSumsSiLU,
 		NormGradSiLU:  avx512NormGradSiLU,
+		Sum:           avx512Sum,
+		Squares:       avx512Squares,
+		Deviations:    avx512Deviations,
+		Magnitudes:    avx512Magnitudes,
+		NormSums:      avx512NormSums,
+		NormSumsSiLU:  avx512NormSumsSiLU,
 	},
 	transforms: []func(*transformArgs){
 		avx512Transform0,
@@ -307,7 +315,16 @@ func avx512PairProduct6x4(args *productArgs)
 func avx512Quantize(args *quantizeArgs)
 
 //go:noescape
-func avx512Magnitudes(args *mapArgs)
+func avx512Peak(args *quantizeArgs)
+
+//go:noescape
+func avx512PairTransform0(args *transformArgs)
+
+//go:noescape
+func avx512PairTransform3(args *transformArgs)
+
+//go:noescape
+func avx512PairTransform7(args *transformArgs)
 
 //go:noescape
 func avx512Scales(args *mapArgs)
@@ -379,12 +396,6 @@ func avx512Normalize(args *mapArgs)
 func avx512NormalizeAdd(args *mapArgs)
 
 //go:noescape
-func avx512Deviations(args *mapArgs)
-
-//go:noescape
-func avx512NormSums(args *mapArgs)
-
-//go:noescape
 func avx512NormGrad(args *mapArgs)
 
 //go:noescape
@@ -418,10 +429,25 @@ func avx512GELUGrad(args *mapArgs)
 func avx512NormalizeSiLU(args *mapArgs)
 
 //go:noescape
-func avx512NormSumsSiLU(args *mapArgs)
+func avx512NormGradSiLU(args *mapArgs)
 
 //go:noescape
-func avx512NormGradSiLU(args *mapArgs)
+func avx512Sum(args *mapArgs)
+
+//go:noescape
+func avx512Squares(args *mapArgs)
+
+//go:noescape
+func avx512Deviations(args *mapArgs)
+
+//go:noescape
+func avx512Magnitudes(args *mapArgs)
+
+//go:noescape
+func avx512NormSums(args *mapArgs)
+
+//go:noescape
+func avx512NormSumsSiLU(args *mapArgs)
 
 //go:noescape
 func avx512Transform0(args *transformArgs)

@@ -11,10 +11,10 @@ func (r *Runner) Dot(x, y []float32, pivot float32) (sum, dot float32) {
 	done := 0
 	if set := r.set.widest(len(x)); set != plain {
 		done = len(x) &^ (set.Lanes - 1)
-		r.dot = dotArgs{&x[0], reach(y, done-1), &r.halfway[0], set.vectorsIn(done), pivot}
+		r.dot = dotArgs{&x[0], reach(y, done-1), &r.spills[0], set.vectorsIn(done), pivot}
 		set.dot(&r.dot)
 		for lane := range set.Lanes {
-			sum, dot = sum+r.halfway[lane], dot+r.halfway[set.Lanes+lane]
+			sum, dot = sum+r.spills[lane], dot+r.spills[set.Lanes+lane]
 		}
 	}
 	for i := done; i < len(x); i++ {

@@ -12,8 +12,6 @@ import (
 	"math/bits"
 	"strings"
 	"unsafe"
-
-	"frost/engine/cpu/winograd"
 )
 
 const floatBytes = 4
@@ -32,14 +30,15 @@ type Set struct {
 	// narrower takes the columns that do not fill a vector. It is nil for Go.
 	narrower *Set
 	// masks says that products handle a partial last vector themselves.
-	masks        bool
-	products     [][]func(*productArgs) // by vectors, then rows, each less one
-	pairProducts [][]func(*productArgs) // nil where they would be no faster
-	quantize     func(*quantizeArgs)
-	dot          func(*dotArgs)
-	maps         [funcCount]func(*mapArgs)
-	transforms   []func(*transformArgs)
-	transpose    func(*transposeArgs)
+	masks          bool
+	products       [][]func(*productArgs) // by vectors, then rows, each less one
+	pairProducts   [][]func(*productArgs) // nil where they would be no faster
+	peak, quantize func(*quantizeArgs)
+	pairTransforms []func(*transformArgs)
+	dot            func(*dotArgs)
+	maps           [funcCount]func(*mapArgs)
+	transforms     []func(*transformArgs)
+	transpose      func(*transposeArgs)
 }
 
 const widestPlain = 16
@@ -96,12 +95,14 @@ type Runner struct {
 	mapping   mapArgs
 	transform transformArgs
 	transpose transposeArgs
-	halfway   []float32 // a tile between the two passes of a transform, or Dot's lanes
+	spills    []float32 // what a transform has no registers for, or Dot's lanes
 }
+
+const spillVectors = 256
 
 // NewRunner returns a runner for the set.
 func NewRunner(set *Set) *Runner {
-	return &Runner{set: set, halfway: Aligned(winograd.Tile * winograd.Tile * set.Lanes)}
+	return &Runner{set: set, spills: Aligned(spillVectors * set.Lanes)}
 }
 
 // Widest is the most columns that a product can have.

@@ -70,13 +70,19 @@ func TestProductsOfEveryShape(t *testing.T) {
 
 func TestMaps(t *testing.T) {
 	for fn := range funcCount {
-		if fn >= Magnitudes && !Sets()[0].FastPairs() {
+		if (fn == Scales || fn == Pair) && !Sets()[0].FastPairs() {
 			continue
 		}
 		againstTwin(t, fmt.Sprint("map ", fn), 2e-6, func(r *Runner, memory []float32) {
 			var operands []Strided
 			for i := range maxOperands {
-				operands = append(operands, Strided{memory[1000*i:][:1000], 70 + i})
+				operands = append(operands, Strided{memory[1000*i:][:1000], 180 + i})
+			}
+			if fn >= Sum {
+				operands[0].Stride = 0
+			}
+			if fn >= Deviations {
+				operands[1].Stride = 0
 			}
 			for i := range 1000 {
 				switch fn {
@@ -86,7 +92,7 @@ func TestMaps(t *testing.T) {
 					operands[3].Data[i] = (operands[3].Data[i] + 2) * 1000
 				}
 			}
-			r.Map(fn, Constants{0.3, 0.7, 0.9, 0.1, 0.5, 2, 0.01}, 5, 16+16+8+4+1, operands...)
+			r.Map(fn, Constants{0.3, 0.7, 0.9, 0.1, 0.5, 2, 0.01}, 5, 10*16+8+4+1, operands...)
 		})
 	}
 }
@@ -152,6 +158,22 @@ func TestTransforms(t *testing.T) {
 	}
 }
 
+func TestTransformPairs(t *testing.T) {
+	for _, transform := range winograd.Rounded {
+		againstTwin(t, fmt.Sprint("transform ", transform), 0.011, func(r *Runner, memory []float32) {
+			for i := range 27 {
+				memory[7000+i] *= 500
+			}
+			pairs := make([]float32, 6000)
+			r.TransformPairs(transform, Tiles{pairs, 50, 900, 101}, Tiles{memory, 180, 800, 45}, 777, memory[7000:], 2, 27)
+			// In hundreds, as the twin may round a half the other way.
+			for i, pair := range pairs {
+				memory[i], memory[8000+i] = float32(dotPairs(pair, pairOf(1., 0)))/100, float32(dotPairs(pair, pairOf(0., 1)))/100
+			}
+		})
+	}
+}
+
 func TestCopyAndTranspose(t *testing.T) {
 	for _, rows := range []int{3, 8, 29} {
 		againstTwin(t, fmt.Sprint(rows, " rows"), 0, func(r *Runner, memory []float32) {
@@ -175,6 +197,7 @@ func TestQuantize(t *testing.T) {
 	for _, peakAt := range []int{0, 21, 46, 127} {
 		againstTwin(t, fmt.Sprint("peak at ", peakAt), 0, func(r *Runner, memory []float32) {
 			memory[peakAt] = -7
+			memory[501] = r.Peak(memory[:2*QuantizeStep])
 			memory[500] = r.Quantize(memory, memory[:2*QuantizeStep], 9000)
 		})
 	}

@@ -36,16 +36,21 @@ const (
 	ScaleRow                  // out, x, scale, shift: out = (k0·x + k1)·scale + shift
 	Normalize                 // out, x, gain, offset: out = leaky(x·gain + offset)
 	NormalizeAdd              // out, x, gain, offset, y: Normalize's result + y
-	Deviations                // sum, squares, x, pivot: adds x − pivot and its square
-	NormSums                  // sum, dot, dy, x, gain, offset, mean: adds g and g·(x − mean), g being dy through Normalize's leaky
 	NormGrad                  // out, dy, x, gain, offset, tilt, lift: out = g·gain + x·tilt + lift
 	NormalizeSiLU             // Normalize, with SiLU for leaky
-	NormSumsSiLU              // NormSums, likewise
 	NormGradSiLU              // NormGrad, likewise
 	Adam                      // w, g, m, v: m = k0·m + k1·g; v = k2·v + k3·g²; w = k7·w − k4·m/(k5·√v + k6)
-	Magnitudes                // peak, sum, x: takes the larger of, and adds, |x|
 	Scales                    // peak, unit, sum: unit = max(k0·peak, k1·sum, k2), and peak becomes 1/unit
 	Pair                      // out, x, y, scale: out = the pair of x·scale and y·scale, rounded
+
+	// In the rest, the operands that are added to have a stride of 0.
+
+	Sum          // sum, x
+	Squares      // sum, x: adds x²
+	Deviations   // sum, squares, x, pivot: adds x − pivot and its square
+	NormSums     // sum, dot, dy, x, gain, offset, mean: adds g and g·(x − mean), g being dy through Normalize's leaky
+	NormSumsSiLU // NormSums, likewise
+	Magnitudes   // peak, sum, x: takes the larger of, and adds, |x|
 	funcCount
 )
 
@@ -57,8 +62,9 @@ type Constants [8]float32
 // mapArgs is a map as assembly reads it.
 type mapArgs struct {
 	data          [maxOperands]*float32
-	skips         [maxOperands]int // bytes from a row's end to the next row
+	strides       [maxOperands]int // in bytes
 	rows, vectors int
+	back, done    int // bytes from a row's end to its start, and those of it that are summed
 	constants     Constants
 }
 
@@ -77,9 +83,9 @@ func (r *Runner) Map(fn Func, k Constants, rows, width int, operands ...Strided)
 		for i := range operands {
 			operand := &operands[i]
 			args.data[i] = reach(operand.Data[done:], (rows-1)*operand.Stride+columns-1)
-			args.skips[i] = (operand.Stride - columns) * floatBytes
+			args.strides[i] = operand.Stride * floatBytes
 		}
-		args.rows, args.vectors = rows, set.vectorsIn(columns)
+		args.rows, args.vectors, args.back, args.done = rows, set.vectorsIn(columns), -columns*floatBytes, 0
 		set.maps[fn](args)
 		done += columns
 	}

@@ -43,7 +43,11 @@ func (fn Func) mapPlain(k *Constants, o *[maxOperands][]float32) {
 			o[1][i] = max(k[0]*o[0][i], k[1]*o[2][i], k[2])
 			o[0][i] = 1 / o[1][i]
 		case Pair:
-			o[0][i] = pairOf(o[1][i]*o[3][i], o[2][i]*o[3][i])
+			o[0][i] = pairOf(float64(o[1][i])*float64(o[3][i]), float64(o[2][i])*float64(o[3][i]))
+		case Sum:
+			o[0][i] += o[1][i]
+		case Squares:
+			o[0][i] += o[1][i] * o[1][i]
 		case Approach:
 			o[0][i] += k[0] * (o[1][i] - o[0][i])
 		case Accumulate:

@@ -33,8 +33,6 @@ var neon = &Set{
 		AbsGrad:       neonAbsGrad,
 		Normalize:     neonNormalize,
 		NormalizeAdd:  neonNormalizeAdd,
-		Deviations:    neonDeviations,
-		NormSums:      neonNormSums,
 		NormGrad:      neonNormGrad,
 		Adam:          neonAdam,
 		Tanh:          neonTanh,
@@ -46,8 +44,13 @@ var neon = &Set{
 		GELU:          neonGELU,
 		GELUGrad:      neonGELUGrad,
 		NormalizeSiLU: neonNormalizeSiLU,
-		NormSumsSiLU:  neonNormSumsSiLU,
 		NormGradSiLU:  neonNormGradSiLU,
+		Sum:           neonSum,
+		Squares:       neonSquares,
+		Deviations:    neonDeviations,
+		Magnitudes:    neonMagnitudes,
+		NormSums:      neonNormSums,
+		NormSumsSiLU:  neonNormSumsSiLU,
 	},
 	transforms: []func(*transformArgs){
 		neonTransform0,
@@ -211,12 +214,6 @@ func neonNormalize(args *mapArgs)
 func neonNormalizeAdd(args *mapArgs)
 
 //go:noescape
-func neonDeviations(args *mapArgs)
-
-//go:noescape
-func neonNormSums(args *mapArgs)
-
-//go:noescape
 func neonNormGrad(args *mapArgs)
 
 //go:noescape
@@ -250,10 +247,25 @@ func neonGELUGrad(args *mapArgs)
 func neonNormalizeSiLU(args *mapArgs)
 
 //go:noescape
-func neonNormSumsSiLU(args *mapArgs)
+func neonNormGradSiLU(args *mapArgs)
 
 //go:noescape
-func neonNormGradSiLU(args *mapArgs)
+func neonSum(args *mapArgs)
+
+//go:noescape
+func neonSquares(args *mapArgs)
+
+//go:noescape
+func neonDeviations(args *mapArgs)
+
+//go:noescape
+func neonMagnitudes(args *mapArgs)
+
+//go:noescape
+func neonNormSums(args *mapArgs)
+
+//go:noescape
+func neonNormSumsSiLU(args *mapArgs)
 
 //go:noescape
 func neonTransform0(args *transformArgs)

@@ -3631,6 +3631,7 @@ TEXT ·neonAffine(SB), NOSPLIT, $0-8
 	VDUP R24, V9.S4
 	MOVD (mapArgs_data+0)(R25), R0
 	MOVD (mapArgs_data+8)(R25), R1
+	MOVD mapArgs_back(R25), R4
 	MOVD mapArgs_rows(R25), R3
 row1:
 	MOVD mapArgs_vectors(R25), R2
@@ -3643,10 +3644,12 @@ vector2:
 	ADD $16, R1
 	SUBS $1, R2
 	BNE vector2
-	MOVD (mapArgs_skips+0)(R25), R24
+	MOVD (mapArgs_strides+0)(R25), R24
 	ADD R24, R0
-	MOVD (mapArgs_skips+8)(R25), R24
+	ADD R4, R0
+	MOVD (mapArgs_strides+8)(R25), R24
 	ADD R24, R1
+	ADD R4, R1
 	SUBS $1, R3
 	BNE row1
 	RET
@@ -3658,6 +3661,7 @@ TEXT ·neonAccumulate(SB), NOSPLIT, $0-8
 	VDUP R24, V8.S4
 	MOVD (mapArgs_data+0)(R25), R0
 	MOVD (mapArgs_data+8)(R25), R1
+	MOVD mapArgs_back(R25), R4
 	MOVD mapArgs_rows(R25), R3
 row1:
 	MOVD mapArgs_vectors(R25), R2
@@ -3670,10 +3674,12 @@ vector2:
 	ADD $16, R1
 	SUBS $1, R2
 	BNE vector2
-	MOVD (mapArgs_skips+0)(R25), R24
+	MOVD (mapArgs_strides+0)(R25), R24
 	ADD R24, R0
-	MOVD (mapArgs_skips+8)(R25), R24
+	ADD R4, R0
+	MOVD (mapArgs_strides+8)(R25), R24
 	ADD R24, R1
+	ADD R4, R1
 	SUBS $1, R3
 	BNE row1
 	RET
@@ -3685,6 +3691,7 @@ TEXT ·neonApproach(SB), NOSPLIT, $0-8
 	VDUP R24, V8.S4
 	MOVD (mapArgs_data+0)(R25), R0
 	MOVD (mapArgs_data+8)(R25), R1
+	MOVD mapArgs_back(R25), R4
 	MOVD mapArgs_rows(R25), R3
 row1:
 	MOVD mapArgs_vectors(R25), R2
@@ -3698,10 +3705,12 @@ vector2:
 	ADD $16, R1
 	SUBS $1, R2
 	BNE vector2
-	MOVD (mapArgs_skips+0)(R25), R24
+	MOVD (mapArgs_strides+0)(R25), R24
 	ADD R24, R0
-	MOVD (mapArgs_skips+8)(R25), R24
+	ADD R4, R0
+	MOVD (mapArgs_strides+8)(R25), R24
 	ADD R24, R1
+	ADD R4, R1
 	SUBS $1, R3
 	BNE row1
 	RET
@@ -3713,6 +3722,7 @@ TEXT ·neonLeaky(SB), NOSPLIT, $0-8
 	VDUP R24, V8.S4
 	MOVD (mapArgs_data+0)(R25), R0
 	MOVD (mapArgs_data+8)(R25), R1
+	MOVD mapArgs_back(R25), R4
 	MOVD mapArgs_rows(R25), R3
 row1:
 	MOVD mapArgs_vectors(R25), R2
@@ -3725,10 +3735,12 @@ vector2:
 	ADD $16, R1
 	SUBS $1, R2
 	BNE vector2
-	MOVD (mapArgs_skips+0)(R25), R24
+	MOVD (mapArgs_strides+0)(R25), R24
 	ADD R24, R0
-	MOVD (mapArgs_skips+8)(R25), R24
+	ADD R4, R0
+	MOVD (mapArgs_strides+8)(R25), R24
 	ADD R24, R1
+	ADD R4, R1
 	SUBS $1, R3
 	BNE row1
 	RET
@@ -3738,6 +3750,7 @@ TEXT ·neonAbs(SB), NOSPLIT, $0-8
 	VEOR V7.B16, V7.B16, V7.B16
 	MOVD (mapArgs_data+0)(R25), R0
 	MOVD (mapArgs_data+8)(R25), R1
+	MOVD mapArgs_back(R25), R4
 	MOVD mapArgs_rows(R25), R3
 row1:
 	MOVD mapArgs_vectors(R25), R2
@@ -3750,10 +3763,12 @@ vector2:
 	ADD $16, R1
 	SUBS $1, R2
 	BNE vector2
-	MOVD (mapArgs_skips+0)(R25), R24
+	MOVD (mapArgs_strides+0)(R25), R24
 	ADD R24, R0
-	MOVD (mapArgs_skips+8)(R25), R24
+	ADD R4, R0
+	MOVD (mapArgs_strides+8)(R25), R24
 	ADD R24, R1
+	ADD R4, R1
 	SUBS $1, R3
 	BNE row1
 	RET
@@ -3763,6 +3778,7 @@ TEXT ·neonSqrt(SB), NOSPLIT, $0-8
 	VEOR V7.B16, V7.B16, V7.B16
 	MOVD (mapArgs_data+0)(R25), R0
 	MOVD (mapArgs_data+8)(R25), R1
+	MOVD mapArgs_back(R25), R4
 	MOVD mapArgs_rows(R25), R3
 row1:
 	MOVD mapArgs_vectors(R25), R2
@@ -3774,10 +3790,12 @@ vector2:
 	ADD $16, R1
 	SUBS $1, R2
 	BNE vector2
-	MOVD (mapArgs_skips+0)(R25), R24
+	MOVD (mapArgs_strides+0)(R25), R24
 	ADD R24, R0
-	MOVD (mapArgs_skips+8)(R25), R24
+	ADD R4, R0
+	MOVD (mapArgs_strides+8)(R25), R24
 	ADD R24, R1
+	ADD R4, R1
 	SUBS $1, R3
 	BNE row1
 	RET
@@ -3788,6 +3806,7 @@ TEXT ·neonAdd(SB), NOSPLIT, $0-8
 	MOVD (mapArgs_data+0)(R25), R0
 	MOVD (mapArgs_data+8)(R25), R1
 	MOVD (mapArgs_data+16)(R25), R2
+	MOVD mapArgs_back(R25), R5
 	MOVD mapArgs_rows(R25), R4
 row1:
 	MOVD mapArgs_vectors(R25), R3
@@ -3801,12 +3820,15 @@ vector2:
 	ADD $16, R2
 	SUBS $1, R3
 	BNE vector2
-	MOVD (mapArgs_skips+0)(R25), R24
+	MOVD (mapArgs_strides+0)(R25), R24
 	ADD R24, R0
-	MOVD (mapArgs_skips+8)(R25), R24
+	ADD R5, R0
+	MOVD (mapArgs_strides+8)(R25), R24
 	ADD R24, R1
-	MOVD (mapArgs_skips+16)(R25), R24
+	ADD R5, R1
+	MOVD (mapArgs_strides+16)(R25), R24
 	ADD R24, R2
+	ADD R5, R2
 	SUBS $1, R4
 	BNE row1
 	RET
@@ -3817,6 +3839,7 @@ TEXT ·neonSub(SB), NOSPLIT, $0-8
 	MOVD (mapArgs_data+0)(R25), R0
 	MOVD (mapArgs_data+8)(R25), R1
 	MOVD (mapArgs_data+16)(R25), R2
+	MOVD mapArgs_back(R25), R5
 	MOVD mapArgs_rows(R25), R4
 row1:
 	MOVD mapArgs_vectors(R25), R3
@@ -3830,12 +3853,15 @@ vector2:
 	ADD $16, R2
 	SUBS $1, R3
 	BNE vector2
-	MOVD (mapArgs_skips+0)(R25), R24
+	MOVD (mapArgs_strides+0)(R25), R24
 	ADD R24, R0
-	MOVD (mapArgs_skips+8)(R25), R24
+	ADD R5, R0
+	MOVD (mapArgs_strides+8)(R25), R24
 	ADD R24, R1
-	MOVD (mapArgs_skips+16)(R25), R24
+	ADD R5, R1
+	MOVD (mapArgs_strides+16)(R25), R24
 	ADD R24, R2
+	ADD R5, R2
 	SUBS $1, R4
 	BNE row1
 	RET
@@ -3846,6 +3872,7 @@ TEXT ·neonMul(SB), NOSPLIT, $0-8
 	MOVD (mapArgs_data+0)(R25), R0
 	MOVD (mapArgs_data+8)(R25), R1
 	MOVD (mapArgs_data+16)(R25), R2
+	MOVD mapArgs_back(R25), R5
 	MOVD mapArgs_rows(R25), R4
 row1:
 	MOVD mapArgs_vectors(R25), R3
@@ -3859,12 +3886,15 @@ vector2:
 	ADD $16, R2
 	SUBS $1, R3
 	BNE vector2
-	MOVD (mapArgs_skips+0)(R25), R24
+	MOVD (mapArgs_strides+0)(R25), R24
 	ADD R24, R0
-	MOVD (mapArgs_skips+8)(R25), R24
+	ADD R5, R0
+	MOVD (mapArgs_strides+8)(R25), R24
 	ADD R24, R1
-	MOVD (mapArgs_skips+16)(R25), R24
+	ADD R5, R1
+	MOVD (mapArgs_strides+16)(R25), R24
 	ADD R24, R2
+	ADD R5, R2
 	SUBS $1, R4
 	BNE row1
 	RET
@@ -3875,6 +3905,7 @@ TEXT ·neonDiv(SB), NOSPLIT, $0-8
 	MOVD (mapArgs_data+0)(R25), R0
 	MOVD (mapArgs_data+8)(R25), R1
 	MOVD (mapArgs_data+16)(R25), R2
+	MOVD mapArgs_back(R25), R5
 	MOVD mapArgs_rows(R25), R4
 row1:
 	MOVD mapArgs_vectors(R25), R3
@@ -3888,12 +3919,15 @@ vector2:
 	ADD $16, R2
 	SUBS $1, R3
 	BNE vector2
-	MOVD (mapArgs_skips+0)(R25), R24
+	MOVD (mapArgs_strides+0)(R25), R24
 	ADD R24, R0
-	MOVD (mapArgs_skips+8)(R25), R24
+	ADD R5, R0
+	MOVD (mapArgs_strides+8)(R25), R24
 	ADD R24, R1
-	MOVD (mapArgs_skips+16)(R25), R24
+	ADD R5, R1
+	MOVD (mapArgs_strides+16)(R25), R24
 	ADD R24, R2
+	ADD R5, R2
 	SUBS $1, R4
 	BNE row1
 	RET
@@ -3904,6 +3938,7 @@ TEXT ·neonMax(SB), NOSPLIT, $0-8
 	MOVD (mapArgs_data+0)(R25), R0
 	MOVD (mapArgs_data+8)(R25), R1
 	MOVD (mapArgs_data+16)(R25), R2
+	MOVD mapArgs_back(R25), R5
 	MOVD mapArgs_rows(R25), R4
 row1:
 	MOVD mapArgs_vectors(R25), R3
@@ -3917,12 +3952,15 @@ vector2:
 	ADD $16, R2
 	SUBS $1, R3
 	BNE vector2
-	MOVD (mapArgs_skips+0)(R25), R24
+	MOVD (mapArgs_strides+0)(R25), R24
 	ADD R24, R0
-	MOVD (mapArgs_skips+8)(R25), R24
+	ADD R5, R0
+	MOVD (mapArgs_strides+8)(R25), R24
 	ADD R24, R1
-	MOVD (mapArgs_skips+16)(R25), R24
+	ADD R5, R1
+	MOVD (mapArgs_strides+16)(R25), R24
 	ADD R24, R2
+	ADD R5, R2
 	SUBS $1, R4
 	BNE row1
 	RET
@@ -3936,6 +3974,7 @@ TEXT ·neonClamp(SB), NOSPLIT, $0-8
 	VDUP R24, V9.S4
 	MOVD (mapArgs_data+0)(R25), R0
 	MOVD (mapArgs_data+8)(R25), R1
+	MOVD mapArgs_back(R25), R4
 	MOVD mapArgs_rows(R25), R3
 row1:
 	MOVD mapArgs_vectors(R25), R2
@@ -3948,10 +3987,12 @@ vector2:
 	ADD $16, R1
 	SUBS $1, R2
 	BNE vector2
-	MOVD (mapArgs_skips+0)(R25), R24
+	MOVD (mapArgs_strides+0)(R25), R24
 	ADD R24, R0
-	MOVD (mapArgs_skips+8)(R25), R24
+	ADD R4, R0
+	MOVD (mapArgs_strides+8)(R25), R24
 	ADD R24, R1
+	ADD R4, R1
 	SUBS $1, R3
 	BNE row1
 	RET
@@ -3966,6 +4007,7 @@ TEXT ·neonClampGrad(SB), NOSPLIT, $0-8
 	MOVD (mapArgs_data+0)(R25), R0
 	MOVD (mapArgs_data+8)(R25), R1
 	MOVD (mapArgs_data+16)(R25), R2
+	MOVD mapArgs_back(R25), R5
 	MOVD mapArgs_rows(R25), R4
 row1:
 	MOVD mapArgs_vectors(R25), R3
@@ -3983,12 +4025,15 @@ vector2:
 	ADD $16, R2
 	SUBS $1, R3
 	BNE vector2
-	MOVD (mapArgs_skips+0)(R25), R24
+	MOVD (mapArgs_strides+0)(R25), R24
 	ADD R24, R0
-	MOVD (mapArgs_skips+8)(R25), R24
+	ADD R5, R0
+	MOVD (mapArgs_strides+8)(R25), R24
 	ADD R24, R1
-	MOVD (mapArgs_skips+16)(R25), R24
+	ADD R5, R1
+	MOVD (mapArgs_strides+16)(R25), R24
 	ADD R24, R2
+	ADD R5, R2
 	SUBS $1, R4
 	BNE row1
 	RET
@@ -4000,6 +4045,7 @@ TEXT ·neonClaim(SB), NOSPLIT, $0-8
 	MOVD (mapArgs_data+8)(R25), R1
 	MOVD (mapArgs_data+16)(R25), R2
 	MOVD (mapArgs_data+24)(R25), R3
+	MOVD mapArgs_back(R25), R6
 	MOVD mapArgs_rows(R25), R5
 row1:
 	MOVD mapArgs_vectors(R25), R4
@@ -4021,14 +4067,18 @@ vector2:
 	ADD $16, R3
 	SUBS $1, R4
 	BNE vector2
-	MOVD (mapArgs_skips+0)(R25), R24
+	MOVD (mapArgs_strides+0)(R25), R24
 	ADD R24, R0
-	MOVD (mapArgs_skips+8)(R25), R24
+	ADD R6, R0
+	MOVD (mapArgs_strides+8)(R25), R24
 	ADD R24, R1
-	MOVD (mapArgs_skips+16)(R25), R24
+	ADD R6, R1
+	MOVD (mapArgs_strides+16)(R25), R24
 	ADD R24, R2
-	MOVD (mapArgs_skips+24)(R25), R24
+	ADD R6, R2
+	MOVD (mapArgs_strides+24)(R25), R24
 	ADD R24, R3
+	ADD R6, R3
 	SUBS $1, R5
 	BNE row1
 	RET
@@ -4039,6 +4089,7 @@ TEXT ·neonAddProduct(SB), NOSPLIT, $0-8
 	MOVD (mapArgs_data+0)(R25), R0
 	MOVD (mapArgs_data+8)(R25), R1
 	MOVD (mapArgs_data+16)(R25), R2
+	MOVD mapArgs_back(R25), R5
 	MOVD mapArgs_rows(R25), R4
 row1:
 	MOVD mapArgs_vectors(R25), R3
@@ -4053,12 +4104,15 @@ vector2:
 	ADD $16, R2
 	SUBS $1, R3
 	BNE vector2
-	MOVD (mapArgs_skips+0)(R25), R24
+	MOVD (mapArgs_strides+0)(R25), R24
 	ADD R24, R0
-	MOVD (mapArgs_skips+8)(R25), R24
+	ADD R5, R0
+	MOVD (mapArgs_strides+8)(R25), R24
 	ADD R24, R1
-	MOVD (mapArgs_skips+16)(R25), R24
+	ADD R5, R1
+	MOVD (mapArgs_strides+16)(R25), R24
 	ADD R24, R2
+	ADD R5, R2
 	SUBS $1, R4
 	BNE row1
 	RET
@@ -4074,6 +4128,7 @@ TEXT ·neonScaleRow(SB), NOSPLIT, $0-8
 	MOVD (mapArgs_data+8)(R25), R1
 	MOVD (mapArgs_data+16)(R25), R2
 	MOVD (mapArgs_data+24)(R25), R3
+	MOVD mapArgs_back(R25), R6
 	MOVD mapArgs_rows(R25), R5
 row1:
 	MOVD mapArgs_vectors(R25), R4
@@ -4091,14 +4146,18 @@ vector2:
 	ADD $16, R3
 	SUBS $1, R4
 	BNE vector2
-	MOVD (mapArgs_skips+0)(R25), R24
+	MOVD (mapArgs_strides+0)(R25), R24
 	ADD R24, R0
-	MOVD (mapArgs_skips+8)(R25), R24
+	ADD R6, R0
+	MOVD (mapArgs_strides+8)(R25), R24
 	ADD R24, R1
-	MOVD (mapArgs_skips+16)(R25), R24
+	ADD R6, R1
+	MOVD (mapArgs_strides+16)(R25), R24
 	ADD R24, R2
-	MOVD (mapArgs_skips+24)(R25), R24
+	ADD R6, R2
+	MOVD (mapArgs_strides+24)(R25), R24
 	ADD R24, R3
+	ADD R6, R3
 	SUBS $1, R5
 	BNE row1
 	RET
@@ -4111,6 +4170,7 @@ TEXT ·neonLeakyGrad(SB), NOSPLIT, $0-8
 	MOVD (mapArgs_data+0)(R25), R0
 	MOVD (mapArgs_data+8)(R25), R1
 	MOVD (mapArgs_data+16)(R25), R2
+	MOVD mapArgs_back(R25), R5
 	MOVD mapArgs_rows(R25), R4
 row1:
 	MOVD mapArgs_vectors(R25), R3
@@ -4126,12 +4186,15 @@ vector2:
 	ADD $16, R2
 	SUBS $1, R3
 	BNE vector2
-	MOVD (mapArgs_skips+0)(R25), R24
+	MOVD (mapArgs_strides+0)(R25), R24
 	ADD R24, R0
-	MOVD (mapArgs_skips+8)(R25), R24
+	ADD R5, R0
+	MOVD (mapArgs_strides+8)(R25), R24
 	ADD R24, R1
-	MOVD (mapArgs_skips+16)(R25), R24
+	ADD R5, R1
+	MOVD (mapArgs_strides+16)(R25), R24
 	ADD R24, R2
+	ADD R5, R2
 	SUBS $1, R4
 	BNE row1
 	RET
@@ -4142,6 +4205,7 @@ TEXT ·neonTanhGrad(SB), NOSPLIT, $0-8
 	MOVD (mapArgs_data+0)(R25), R0
 	MOVD (mapArgs_data+8)(R25), R1
 	MOVD (mapArgs_data+16)(R25), R2
+	MOVD mapArgs_back(R25), R5
 	MOVD mapArgs_rows(R25), R4
 row1:
 	MOVD mapArgs_vectors(R25), R3
@@ -4159,12 +4223,15 @@ vector2:
 	ADD $16, R2
 	SUBS $1, R3
 	BNE vector2
-	MOVD (mapArgs_skips+0)(R25), R24
+	MOVD (mapArgs_strides+0)(R25), R24
 	ADD R24, R0
-	MOVD (mapArgs_skips+8)(R25), R24
+	ADD R5, R0
+	MOVD (mapArgs_strides+8)(R25), R24
 	ADD R24, R1
-	MOVD (mapArgs_skips+16)(R25), R24
+	ADD R5, R1
+	MOVD (mapArgs_strides+16)(R25), R24
 	ADD R24, R2
+	ADD R5, R2
 	SUBS $1, R4
 	BNE row1
 	RET
@@ -4175,6 +4242,7 @@ TEXT ·neonAbsGrad(SB), NOSPLIT, $0-8
 	MOVD (mapArgs_data+0)(R25), R0
 	MOVD (mapArgs_data+8)(R25), R1
 	MOVD (mapArgs_data+16)(R25), R2
+	MOVD mapArgs_back(R25), R5
 	MOVD mapArgs_rows(R25), R4
 row1:
 	MOVD mapArgs_vectors(R25), R3
@@ -4194,12 +4262,15 @@ vector2:
 	ADD $16, R2
 	SUBS $1, R3
 	BNE vector2
-	MOVD (mapArgs_skips+0)(R25), R24
+	MOVD (mapArgs_strides+0)(R25), R24
 	ADD R24, R0
-	MOVD (mapArgs_skips+8)(R25), R24
+	ADD R5, R0
+	MOVD (mapArgs_strides+8)(R25), R24
 	ADD R24, R1
-	MOVD (mapArgs_skips+16)(R25), R24
+	ADD R5, R1
+	MOVD (mapArgs_strides+16)(R25), R24
 	ADD R24, R2
+	ADD R5, R2
 	SUBS $1, R4
 	BNE row1
 	RET
@@ -4213,6 +4284,7 @@ TEXT ·neonNormalize(SB), NOSPLIT, $0-8
 	MOVD (mapArgs_data+8)(R25), R1
 	MOVD (mapArgs_data+16)(R25), R2
 	MOVD (mapArgs_data+24)(R25), R3
+	MOVD mapArgs_back(R25), R6
 	MOVD mapArgs_rows(R25), R5
 row1:
 	MOVD mapArgs_vectors(R25), R4
@@ -4230,14 +4302,18 @@ vector2:
 	ADD $16, R3
 	SUBS $1, R4
 	BNE vector2
-	MOVD (mapArgs_skips+0)(R25), R24
+	MOVD (mapArgs_strides+0)(R25), R24
 	ADD R24, R0
-	MOVD (mapArgs_skips+8)(R25), R24
+	ADD R6, R0
+	MOVD (mapArgs_strides+8)(R25), R24
 	ADD R24, R1
-	MOVD (mapArgs_skips+16)(R25), R24
+	ADD R6, R1
+	MOVD (mapArgs_strides+16)(R25), R24
 	ADD R24, R2
-	MOVD (mapArgs_skips+24)(R25), R24
+	ADD R6, R2
+	MOVD (mapArgs_strides+24)(R25), R24
 	ADD R24, R3
+	ADD R6, R3
 	SUBS $1, R5
 	BNE row1
 	RET
@@ -4252,6 +4328,7 @@ TEXT ·neonNormalizeAdd(SB), NOSPLIT, $0-8
 	MOVD (mapArgs_data+16)(R25), R2
 	MOVD (mapArgs_data+24)(R25), R3
 	MOVD (mapArgs_data+32)(R25), R4
+	MOVD mapArgs_back(R25), R7
 	MOVD mapArgs_rows(R25), R6
 row1:
 	MOVD mapArgs_vectors(R25), R5
@@ -4272,114 +4349,22 @@ vector2:
 	ADD $16, R4
 	SUBS $1, R5
 	BNE vector2
-	MOVD (mapArgs_skips+0)(R25), R24
+	MOVD (mapArgs_strides+0)(R25), R24
 	ADD R24, R0
-	MOVD (mapArgs_skips+8)(R25), R24
+	ADD R7, R0
+	MOVD (mapArgs_strides+8)(R25), R24
 	ADD R24, R1
-	MOVD (mapArgs_skips+16)(R25), R24
+	ADD R7, R1
+	MOVD (mapArgs_strides+16)(R25), R24
 	ADD R24, R2
-	MOVD (mapArgs_skips+24)(R25), R24
+	ADD R7, R2
+	MOVD (mapArgs_strides+24)(R25), R24
 	ADD R24, R3
-	MOVD (mapArgs_skips+32)(R25), R24
+	ADD R7, R3
+	MOVD (mapArgs_strides+32)(R25), R24
 	ADD R24, R4
+	ADD R7, R4
 	SUBS $1, R6
-	BNE row1
-	RET
-
-TEXT ·neonDeviations(SB), NOSPLIT, $0-8
-	MOVD args+0(FP), R25
-	VEOR V7.B16, V7.B16, V7.B16
-	MOVD (mapArgs_data+0)(R25), R0
-	MOVD (mapArgs_data+8)(R25), R1
-	MOVD (mapArgs_data+16)(R25), R2
-	MOVD (mapArgs_data+24)(R25), R3
-	MOVD mapArgs_rows(R25), R5
-row1:
-	MOVD mapArgs_vectors(R25), R4
-vector2:
-	FMOVQ 0(R2), F0
-	FMOVQ 0(R3), F1
-	WORD $0x4ea1d400 // FSUB
-	FMOVQ 0(R0), F1
-	WORD $0x4e20d421 // FADD
-	FMOVQ F1, 0(R0)
-	FMOVQ 0(R1), F2
-	VFMLA V0.S4, V0.S4, V2.S4
-	FMOVQ F2, 0(R1)
-	ADD $16, R0
-	ADD $16, R1
-	ADD $16, R2
-	ADD $16, R3
-	SUBS $1, R4
-	BNE vector2
-	MOVD (mapArgs_skips+0)(R25), R24
-	ADD R24, R0
-	MOVD (mapArgs_skips+8)(R25), R24
-	ADD R24, R1
-	MOVD (mapArgs_skips+16)(R25), R24
-	ADD R24, R2
-	MOVD (mapArgs_skips+24)(R25), R24
-	ADD R24, R3
-	SUBS $1, R5
-	BNE row1
-	RET
-
-TEXT ·neonNormSums(SB), NOSPLIT, $0-8
-	MOVD args+0(FP), R25
-	VEOR V7.B16, V7.B16, V7.B16
-	MOVWU (mapArgs_constants+0)(R25), R24
-	VDUP R24, V8.S4
-	MOVD (mapArgs_data+0)(R25), R0
-	MOVD (mapArgs_data+8)(R25), R1
-	MOVD (mapArgs_data+16)(R25), R2
-	MOVD (mapArgs_data+24)(R25), R3
-	MOVD (mapArgs_data+32)(R25), R4
-	MOVD (mapArgs_data+40)(R25), R5
-	MOVD (mapArgs_data+48)(R25), R6
-	MOVD mapArgs_rows(R25), R8
-row1:
-	MOVD mapArgs_vectors(R25), R7
-vector2:
-	FMOVQ 0(R2), F3
-	FMOVQ 0(R5), F2
-	FMOVQ 0(R3), F0
-	FMOVQ 0(R4), F1
-	VFMLA V1.S4, V0.S4, V2.S4
-	WORD $0x6e28dc64 // FMUL
-	WORD $0x6ea7e442 // FCMGT
-	VBIT V2.B16, V3.B16, V4.B16
-	FMOVQ 0(R0), F1
-	WORD $0x4e24d421 // FADD
-	FMOVQ F1, 0(R0)
-	FMOVQ 0(R6), F1
-	WORD $0x4ea1d400 // FSUB
-	FMOVQ 0(R1), F2
-	VFMLA V0.S4, V4.S4, V2.S4
-	FMOVQ F2, 0(R1)
-	ADD $16, R0
-	ADD $16, R1
-	ADD $16, R2
-	ADD $16, R3
-	ADD $16, R4
-	ADD $16, R5
-	ADD $16, R6
-	SUBS $1, R7
-	BNE vector2
-	MOVD (mapArgs_skips+0)(R25), R24
-	ADD R24, R0
-	MOVD (mapArgs_skips+8)(R25), R24
-	ADD R24, R1
-	MOVD (mapArgs_skips+16)(R25), R24
-	ADD R24, R2
-	MOVD (mapArgs_skips+24)(R25), R24
-	ADD R24, R3
-	MOVD (mapArgs_skips+32)(R25), R24
-	ADD R24, R4
-	MOVD (mapArgs_skips+40)(R25), R24
-	ADD R24, R5
-	MOVD (mapArgs_skips+48)(R25), R24
-	ADD R24, R6
-	SUBS $1, R8
 	BNE row1
 	RET
 
@@ -4395,6 +4380,7 @@ TEXT ·neonNormGrad(SB), NOSPLIT, $0-8
 	MOVD (mapArgs_data+32)(R25), R4
 	MOVD (mapArgs_data+40)(R25), R5
 	MOVD (mapArgs_data+48)(R25), R6
+	MOVD mapArgs_back(R25), R9
 	MOVD mapArgs_rows(R25), R8
 row1:
 	MOVD mapArgs_vectors(R25), R7
@@ -4421,20 +4407,27 @@ vector2:
 	ADD $16, R6
 	SUBS $1, R7
 	BNE vector2
-	MOVD (mapArgs_skips+0)(R25), R24
+	MOVD (mapArgs_strides+0)(R25), R24
 	ADD R24, R0
-	MOVD (mapArgs_skips+8)(R25), R24
+	ADD R9, R0
+	MOVD (mapArgs_strides+8)(R25), R24
 	ADD R24, R1
-	MOVD (mapArgs_skips+16)(R25), R24
+	ADD R9, R1
+	MOVD (mapArgs_strides+16)(R25), R24
 	ADD R24, R2
-	MOVD (mapArgs_skips+24)(R25), R24
+	ADD R9, R2
+	MOVD (mapArgs_strides+24)(R25), R24
 	ADD R24, R3
-	MOVD (mapArgs_skips+32)(R25), R24
+	ADD R9, R3
+	MOVD (mapArgs_strides+32)(R25), R24
 	ADD R24, R4
-	MOVD (mapArgs_skips+40)(R25), R24
+	ADD R9, R4
+	MOVD (mapArgs_strides+40)(R25), R24
 	ADD R24, R5
-	MOVD (mapArgs_skips+48)(R25), R24
+	ADD R9, R5
+	MOVD (mapArgs_strides+48)(R25), R24
 	ADD R24, R6
+	ADD R9, R6
 	SUBS $1, R8
 	BNE row1
 	RET
@@ -4462,6 +4455,7 @@ TEXT ·neonAdam(SB), NOSPLIT, $0-8
 	MOVD (mapArgs_data+8)(R25), R1
 	MOVD (mapArgs_data+16)(R25), R2
 	MOVD (mapArgs_data+24)(R25), R3
+	MOVD mapArgs_back(R25), R6
 	MOVD mapArgs_rows(R25), R5
 row1:
 	MOVD mapArgs_vectors(R25), R4
@@ -4491,14 +4485,18 @@ vector2:
 	ADD $16, R3
 	SUBS $1, R4
 	BNE vector2
-	MOVD (mapArgs_skips+0)(R25), R24
+	MOVD (mapArgs_strides+0)(R25), R24
 	ADD R24, R0
-	MOVD (mapArgs_skips+8)(R25), R24
+	ADD R6, R0
+	MOVD (mapArgs_strides+8)(R25), R24
 	ADD R24, R1
-	MOVD (mapArgs_skips+16)(R25), R24
+	ADD R6, R1
+	MOVD (mapArgs_strides+16)(R25), R24
 	ADD R24, R2
-	MOVD (mapArgs_skips+24)(R25), R24
+	ADD R6, R2
+	MOVD (mapArgs_strides+24)(R25), R24
 	ADD R24, R3
+	ADD R6, R3
 	SUBS $1, R5
 	BNE row1
 	RET
@@ -4508,6 +4506,7 @@ TEXT ·neonTanh(SB), NOSPLIT, $0-8
 	VEOR V7.B16, V7.B16, V7.B16
 	MOVD (mapArgs_data+0)(R25), R0
 	MOVD (mapArgs_data+8)(R25), R1
+	MOVD mapArgs_back(R25), R4
 	MOVD mapArgs_rows(R25), R3
 row1:
 	MOVD mapArgs_vectors(R25), R2
@@ -4585,10 +4584,12 @@ vector2:
 	ADD $16, R1
 	SUBS $1, R2
 	BNE vector2
-	MOVD (mapArgs_skips+0)(R25), R24
+	MOVD (mapArgs_strides+0)(R25), R24
 	ADD R24, R0
-	MOVD (mapArgs_skips+8)(R25), R24
+	ADD R4, R0
+	MOVD (mapArgs_strides+8)(R25), R24
 	ADD R24, R1
+	ADD R4, R1
 	SUBS $1, R3
 	BNE row1
 	RET
@@ -4598,6 +4599,7 @@ TEXT ·neonExp(SB), NOSPLIT, $0-8
 	VEOR V7.B16, V7.B16, V7.B16
 	MOVD (mapArgs_data+0)(R25), R0
 	MOVD (mapArgs_data+8)(R25), R1
+	MOVD mapArgs_back(R25), R4
 	MOVD mapArgs_rows(R25), R3
 row1:
 	MOVD mapArgs_vectors(R25), R2
@@ -4649,10 +4651,12 @@ vector2:
 	ADD $16, R1
 	SUBS $1, R2
 	BNE vector2
-	MOVD (mapArgs_skips+0)(R25), R24
+	MOVD (mapArgs_strides+0)(R25), R24
 	ADD R24, R0
-	MOVD (mapArgs_skips+8)(R25), R24
+	ADD R4, R0
+	MOVD (mapArgs_strides+8)(R25), R24
 	ADD R24, R1
+	ADD R4, R1
 	SUBS $1, R3
 	BNE row1
 	RET
@@ -4663,6 +4667,7 @@ TEXT ·neonExpSum(SB), NOSPLIT, $0-8
 	MOVD (mapArgs_data+0)(R25), R0
 	MOVD (mapArgs_data+8)(R25), R1
 	MOVD (mapArgs_data+16)(R25), R2
+	MOVD mapArgs_back(R25), R5
 	MOVD mapArgs_rows(R25), R4
 row1:
 	MOVD mapArgs_vectors(R25), R3
@@ -4720,12 +4725,15 @@ vector2:
 	ADD $16, R2
 	SUBS $1, R3
 	BNE vector2
-	MOVD (mapArgs_skips+0)(R25), R24
+	MOVD (mapArgs_strides+0)(R25), R24
 	ADD R24, R0
-	MOVD (mapArgs_skips+8)(R25), R24
+	ADD R5, R0
+	MOVD (mapArgs_strides+8)(R25), R24
 	ADD R24, R1
-	MOVD (mapArgs_skips+16)(R25), R24
+	ADD R5, R1
+	MOVD (mapArgs_strides+16)(R25), R24
 	ADD R24, R2
+	ADD R5, R2
 	SUBS $1, R4
 	BNE row1
 	RET
@@ -4735,6 +4743,7 @@ TEXT ·neonSigmoid(SB), NOSPLIT, $0-8
 	VEOR V7.B16, V7.B16, V7.B16
 	MOVD (mapArgs_data+0)(R25), R0
 	MOVD (mapArgs_data+8)(R25), R1
+	MOVD mapArgs_back(R25), R4
 	MOVD mapArgs_rows(R25), R3
 row1:
 	MOVD mapArgs_vectors(R25), R2
@@ -4793,10 +4802,12 @@ vector2:
 	ADD $16, R1
 	SUBS $1, R2
 	BNE vector2
-	MOVD (mapArgs_skips+0)(R25), R24
+	MOVD (mapArgs_strides+0)(R25), R24
 	ADD R24, R0
-	MOVD (mapArgs_skips+8)(R25), R24
+	ADD R4, R0
+	MOVD (mapArgs_strides+8)(R25), R24
 	ADD R24, R1
+	ADD R4, R1
 	SUBS $1, R3
 	BNE row1
 	RET
@@ -4808,6 +4819,7 @@ TEXT ·neonSiLU(SB), NOSPLIT, $0-8
 	VDUP R24, V8.S4
 	MOVD (mapArgs_data+0)(R25), R0
 	MOVD (mapArgs_data+8)(R25), R1
+	MOVD mapArgs_back(R25), R4
 	MOVD mapArgs_rows(R25), R3
 row1:
 	MOVD mapArgs_vectors(R25), R2
@@ -4865,10 +4877,12 @@ vector2:
 	ADD $16, R1
 	SUBS $1, R2
 	BNE vector2
-	MOVD (mapArgs_skips+0)(R25), R24
+	MOVD (mapArgs_strides+0)(R25), R24
 	ADD R24, R0
-	MOVD (mapArgs_skips+8)(R25), R24
+	ADD R4, R0
+	MOVD (mapArgs_strides+8)(R25), R24
 	ADD R24, R1
+	ADD R4, R1
 	SUBS $1, R3
 	BNE row1
 	RET
@@ -4881,6 +4895,7 @@ TEXT ·neonSiLUGrad(SB), NOSPLIT, $0-8
 	MOVD (mapArgs_data+0)(R25), R0
 	MOVD (mapArgs_data+8)(R25), R1
 	MOVD (mapArgs_data+16)(R25), R2
+	MOVD mapArgs_back(R25), R5
 	MOVD mapArgs_rows(R25), R4
 row1:
 	MOVD mapArgs_vectors(R25), R3
@@ -4944,12 +4959,15 @@ vector2:
 	ADD $16, R2
 	SUBS $1, R3
 	BNE vector2
-	MOVD (mapArgs_skips+0)(R25), R24
+	MOVD (mapArgs_strides+0)(R25), R24
 	ADD R24, R0
-	MOVD (mapArgs_skips+8)(R25), R24
+	ADD R5, R0
+	MOVD (mapArgs_strides+8)(R25), R24
 	ADD R24, R1
-	MOVD (mapArgs_skips+16)(R25), R24
+	ADD R5, R1
+	MOVD (mapArgs_strides+16)(R25), R24
 	ADD R24, R2
+	ADD R5, R2
 	SUBS $1, R4
 	BNE row1
 	RET
@@ -4959,6 +4977,7 @@ TEXT ·neonGELU(SB), NOSPLIT, $0-8
 	VEOR V7.B16, V7.B16, V7.B16
 	MOVD (mapArgs_data+0)(R25), R0
 	MOVD (mapArgs_data+8)(R25), R1
+	MOVD mapArgs_back(R25), R4
 	MOVD mapArgs_rows(R25), R3
 row1:
 	MOVD mapArgs_vectors(R25), R2
@@ -5044,10 +5063,12 @@ vector2:
 	ADD $16, R1
 	SUBS $1, R2
 	BNE vector2
-	MOVD (mapArgs_skips+0)(R25), R24
+	MOVD (mapArgs_strides+0)(R25), R24
 	ADD R24, R0
-	MOVD (mapArgs_skips+8)(R25), R24
+	ADD R4, R0
+	MOVD (mapArgs_strides+8)(R25), R24
 	ADD R24, R1
+	ADD R4, R1
 	SUBS $1, R3
 	BNE row1
 	RET
@@ -5058,6 +5079,7 @@ TEXT ·neonGELUGrad(SB), NOSPLIT, $0-8
 	MOVD (mapArgs_data+0)(R25), R0
 	MOVD (mapArgs_data+8)(R25), R1
 	MOVD (mapArgs_data+16)(R25), R2
+	MOVD mapArgs_back(R25), R5
 	MOVD mapArgs_rows(R25), R4
 row1:
 	MOVD mapArgs_vectors(R25), R3
@@ -5153,12 +5175,15 @@ vector2:
 	ADD $16, R2
 	SUBS $1, R3
 	BNE vector2
-	MOVD (mapArgs_skips+0)(R25), R24
+	MOVD (mapArgs_strides+0)(R25), R24
 	ADD R24, R0
-	MOVD (mapArgs_skips+8)(R25), R24
+	ADD R5, R0
+	MOVD (mapArgs_strides+8)(R25), R24
 	ADD R24, R1
-	MOVD (mapArgs_skips+16)(R25), R24
+	ADD R5, R1
+	MOVD (mapArgs_strides+16)(R25), R24
 	ADD R24, R2
+	ADD R5, R2
 	SUBS $1, R4
 	BNE row1
 	RET
@@ -5170,6 +5195,7 @@ TEXT ·neonNormalizeSiLU(SB), NOSPLIT, $0-8
 	MOVD (mapArgs_data+8)(R25), R1
 	MOVD (mapArgs_data+16)(R25), R2
 	MOVD (mapArgs_data+24)(R25), R3
+	MOVD mapArgs_back(R25), R6
 	MOVD mapArgs_rows(R25), R5
 row1:
 	MOVD mapArgs_vectors(R25), R4
@@ -5231,121 +5257,19 @@ vector2:
 	ADD $16, R3
 	SUBS $1, R4
 	BNE vector2
-	MOVD (mapArgs_skips+0)(R25), R24
+	MOVD (mapArgs_strides+0)(R25), R24
 	ADD R24, R0
-	MOVD (mapArgs_skips+8)(R25), R24
+	ADD R6, R0
+	MOVD (mapArgs_strides+8)(R25), R24
 	ADD R24, R1
-	MOVD (mapArgs_skips+16)(R25), R24
+	ADD R6, R1
+	MOVD (mapArgs_strides+16)(R25), R24
 	ADD R24, R2
-	MOVD (mapArgs_skips+24)(R25), R24
+	ADD R6, R2
+	MOVD (mapArgs_strides+24)(R25), R24
 	ADD R24, R3
+	ADD R6, R3
 	SUBS $1, R5
-	BNE row1
-	RET
-
-TEXT ·neonNormSumsSiLU(SB), NOSPLIT, $0-8
-	MOVD args+0(FP), R25
-	VEOR V7.B16, V7.B16, V7.B16
-	MOVWU (mapArgs_constants+0)(R25), R24
-	VDUP R24, V8.S4
-	MOVD (mapArgs_data+0)(R25), R0
-	MOVD (mapArgs_data+8)(R25), R1
-	MOVD (mapArgs_data+16)(R25), R2
-	MOVD (mapArgs_data+24)(R25), R3
-	MOVD (mapArgs_data+32)(R25), R4
-	MOVD (mapArgs_data+40)(R25), R5
-	MOVD (mapArgs_data+48)(R25), R6
-	MOVD mapArgs_rows(R25), R8
-row1:
-	MOVD mapArgs_vectors(R25), R7
-vector2:
-	FMOVQ 0(R2), F3
-	FMOVQ 0(R5), F2
-	FMOVQ 0(R3), F0
-	FMOVQ 0(R4), F1
-	VFMLA V1.S4, V0.S4, V2.S4
-	WORD $0x4ea2d4e4 // FSUB
-	MOVD $0x42b1999a, R24
-	VDUP R24, V5.S4
-	WORD $0x4ea4f4a4 // FMIN
-	MOVD $0xc2b00000, R24
-	VDUP R24, V5.S4
-	WORD $0x4e24f4a4 // FMAX
-	MOVD $0x4b40007f, R24
-	VDUP R24, V6.S4
-	VORR V6.B16, V6.B16, V9.B16
-	MOVD $0x3fb8aa3b, R24
-	VDUP R24, V5.S4
-	VFMLA V5.S4, V4.S4, V9.S4
-	WORD $0x4ea6d526 // FSUB
-	MOVD $0xbf318000, R24
-	VDUP R24, V5.S4
-	VFMLA V5.S4, V6.S4, V4.S4
-	MOVD $0x395e8083, R24
-	VDUP R24, V5.S4
-	VFMLA V5.S4, V6.S4, V4.S4
-	VSHL $23, V9.S4, V9.S4
-	MOVD $0x3ab60b61, R24
-	VDUP R24, V5.S4
-	MOVD $0x3c088889, R24
-	VDUP R24, V6.S4
-	VFMLA V4.S4, V5.S4, V6.S4
-	MOVD $0x3d2aaaab, R24
-	VDUP R24, V5.S4
-	VFMLA V4.S4, V6.S4, V5.S4
-	MOVD $0x3e2aaaab, R24
-	VDUP R24, V6.S4
-	VFMLA V4.S4, V5.S4, V6.S4
-	MOVD $0x3f000000, R24
-	VDUP R24, V5.S4
-	VFMLA V4.S4, V6.S4, V5.S4
-	MOVD $0x3f800000, R24
-	VDUP R24, V6.S4
-	VFMLA V4.S4, V5.S4, V6.S4
-	MOVD $0x3f800000, R24
-	VDUP R24, V5.S4
-	VFMLA V4.S4, V6.S4, V5.S4
-	WORD $0x6e29dca4 // FMUL
-	MOVD $0x3f800000, R24
-	VDUP R24, V5.S4
-	WORD $0x4e25d484 // FADD
-	WORD $0x6e24fca4 // FDIV
-	WORD $0x4ea4d4a6 // FSUB
-	VFMLA V2.S4, V6.S4, V5.S4
-	WORD $0x6e25dc84 // FMUL
-	WORD $0x6e23dc84 // FMUL
-	FMOVQ 0(R0), F1
-	WORD $0x4e24d421 // FADD
-	FMOVQ F1, 0(R0)
-	FMOVQ 0(R6), F1
-	WORD $0x4ea1d400 // FSUB
-	FMOVQ 0(R1), F2
-	VFMLA V0.S4, V4.S4, V2.S4
-	FMOVQ F2, 0(R1)
-	ADD $16, R0
-	ADD $16, R1
-	ADD $16, R2
-	ADD $16, R3
-	ADD $16, R4
-	ADD $16, R5
-	ADD $16, R6
-	SUBS $1, R7
-	BNE vector2
-	MOVD (mapArgs_skips+0)(R25), R24
-	ADD R24, R0
-	MOVD (mapArgs_skips+8)(R25), R24
-	ADD R24, R1
-	MOVD (mapArgs_skips+16)(R25), R24
-	ADD R24, R2
-	MOVD (mapArgs_skips+24)(R25), R24
-	ADD R24, R3
-	MOVD (mapArgs_skips+32)(R25), R24
-	ADD R24, R4
-	MOVD (mapArgs_skips+40)(R25), R24
-	ADD R24, R5
-	MOVD (mapArgs_skips+48)(R25), R24
-	ADD R24, R6
-	SUBS $1, R8
 	BNE row1
 	RET
 
@@ -5361,6 +5285,7 @@ TEXT ·neonNormGradSiLU(SB), NOSPLIT, $0-8
 	MOVD (mapArgs_data+32)(R25), R4
 	MOVD (mapArgs_data+40)(R25), R5
 	MOVD (mapArgs_data+48)(R25), R6
+	MOVD mapArgs_back(R25), R9
 	MOVD mapArgs_rows(R25), R8
 row1:
 	MOVD mapArgs_vectors(R25), R7
@@ -5434,527 +5359,1905 @@ vector2:
 	ADD $16, R6
 	SUBS $1, R7
 	BNE vector2
-	MOVD (mapArgs_skips+0)(R25), R24
+	MOVD (mapArgs_strides+0)(R25), R24
 	ADD R24, R0
-	MOVD (mapArgs_skips+8)(R25), R24
+	ADD R9, R0
+	MOVD (mapArgs_strides+8)(R25), R24
 	ADD R24, R1
-	MOVD (mapArgs_skips+16)(R25), R24
+	ADD R9, R1
+	MOVD (mapArgs_strides+16)(R25), R24
 	ADD R24, R2
-	MOVD (mapArgs_skips+24)(R25), R24
+	ADD R9, R2
+	MOVD (mapArgs_strides+24)(R25), R24
 	ADD R24, R3
-	MOVD (mapArgs_skips+32)(R25), R24
+	ADD R9, R3
+	MOVD (mapArgs_strides+32)(R25), R24
 	ADD R24, R4
-	MOVD (mapArgs_skips+40)(R25), R24
+	ADD R9, R4
+	MOVD (mapArgs_strides+40)(R25), R24
 	ADD R24, R5
-	MOVD (mapArgs_skips+48)(R25), R24
+	ADD R9, R5
+	MOVD (mapArgs_strides+48)(R25), R24
 	ADD R24, R6
+	ADD R9, R6
 	SUBS $1, R8
 	BNE row1
 	RET
 
+TEXT ·neonSum(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R25
+	VEOR V7.B16, V7.B16, V7.B16
+	MOVD (mapArgs_data+0)(R25), R0
+	MOVD (mapArgs_data+8)(R25), R1
+block1:
+	MOVD mapArgs_vectors(R25), R24
+	CMP $8, R24
+	BLT done2
+	FMOVQ 0(R0), F10
+	FMOVQ 16(R0), F11
+	FMOVQ 32(R0), F12
+	FMOVQ 48(R0), F13
+	FMOVQ 64(R0), F14
+	FMOVQ 80(R0), F15
+	FMOVQ 96(R0), F16
+	FMOVQ 112(R0), F17
+	MOVD mapArgs_rows(R25), R2
+row3:
+	FMOVQ 0(R1), F0
+	WORD $0x4e20d54a // FADD
+	FMOVQ 16(R1), F0
+	WORD $0x4e20d56b // FADD
+	FMOVQ 32(R1), F0
+	WORD $0x4e20d58c // FADD
+	FMOVQ 48(R1), F0
+	WORD $0x4e20d5ad // FADD
+	FMOVQ 64(R1), F0
+	WORD $0x4e20d5ce // FADD
+	FMOVQ 80(R1), F0
+	WORD $0x4e20d5ef // FADD
+	FMOVQ 96(R1), F0
+	WORD $0x4e20d610 // FADD
+	FMOVQ 112(R1), F0
+	WORD $0x4e20d631 // FADD
+	MOVD (mapArgs_strides+8)(R25), R24
+	ADD R24, R1
+	SUBS $1, R2
+	BNE row3
+	FMOVQ F10, 0(R0)
+	FMOVQ F11, 16(R0)
+	FMOVQ F12, 32(R0)
+	FMOVQ F13, 48(R0)
+	FMOVQ F14, 64(R0)
+	FMOVQ F15, 80(R0)
+	FMOVQ F16, 96(R0)
+	FMOVQ F17, 112(R0)
+	MOVD mapArgs_done(R25), R2
+	ADD $128, R2
+	MOVD R2, mapArgs_done(R25)
+	MOVD (mapArgs_data+0)(R25), R0
+	ADD R2, R0
+	MOVD (mapArgs_data+8)(R25), R1
+	ADD R2, R1
+	MOVD mapArgs_vectors(R25), R2
+	ADD $-8, R2
+	MOVD R2, mapArgs_vectors(R25)
+	B block1
+done2:
+block4:
+	MOVD mapArgs_vectors(R25), R24
+	CMP $1, R24
+	BLT done5
+	FMOVQ 0(R0), F10
+	MOVD mapArgs_rows(R25), R2
+row6:
+	FMOVQ 0(R1), F0
+	WORD $0x4e20d54a // FADD
+	MOVD (mapArgs_strides+8)(R25), R24
+	ADD R24, R1
+	SUBS $1, R2
+	BNE row6
+	FMOVQ F10, 0(R0)
+	MOVD mapArgs_done(R25), R2
+	ADD $16, R2
+	MOVD R2, mapArgs_done(R25)
+	MOVD (mapArgs_data+0)(R25), R0
+	ADD R2, R0
+	MOVD (mapArgs_data+8)(R25), R1
+	ADD R2, R1
+	MOVD mapArgs_vectors(R25), R2
+	ADD $-1, R2
+	MOVD R2, mapArgs_vectors(R25)
+	B block4
+done5:
+	RET
+
+TEXT ·neonSquares(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R25
+	VEOR V7.B16, V7.B16, V7.B16
+	MOVD (mapArgs_data+0)(R25), R0
+	MOVD (mapArgs_data+8)(R25), R1
+block1:
+	MOVD mapArgs_vectors(R25), R24
+	CMP $8, R24
+	BLT done2
+	FMOVQ 0(R0), F10
+	FMOVQ 16(R0), F11
+	FMOVQ 32(R0), F12
+	FMOVQ 48(R0), F13
+	FMOVQ 64(R0), F14
+	FMOVQ 80(R0), F15
+	FMOVQ 96(R0), F16
+	FMOVQ 112(R0), F17
+	MOVD mapArgs_rows(R25), R2
+row3:
+	FMOVQ 0(R1), F0
+	VFMLA V0.S4, V0.S4, V10.S4
+	FMOVQ 16(R1), F0
+	VFMLA V0.S4, V0.S4, V11.S4
+	FMOVQ 32(R1), F0
+	VFMLA V0.S4, V0.S4, V12.S4
+	FMOVQ 48(R1), F0
+	VFMLA V0.S4, V0.S4, V13.S4
+	FMOVQ 64(R1), F0
+	VFMLA V0.S4, V0.S4, V14.S4
+	FMOVQ 80(R1), F0
+	VFMLA V0.S4, V0.S4, V15.S4
+	FMOVQ 96(R1), F0
+	VFMLA V0.S4, V0.S4, V16.S4
+	FMOVQ 112(R1), F0
+	VFMLA V0.S4, V0.S4, V17.S4
+	MOVD (mapArgs_strides+8)(R25), R24
+	ADD R24, R1
+	SUBS $1, R2
+	BNE row3
+	FMOVQ F10, 0(R0)
+	FMOVQ F11, 16(R0)
+	FMOVQ F12, 32(R0)
+	FMOVQ F13, 48(R0)
+	FMOVQ F14, 64(R0)
+	FMOVQ F15, 80(R0)
+	FMOVQ F16, 96(R0)
+	FMOVQ F17, 112(R0)
+	MOVD mapArgs_done(R25), R2
+	ADD $128, R2
+	MOVD R2, mapArgs_done(R25)
+	MOVD (mapArgs_data+0)(R25), R0
+	ADD R2, R0
+	MOVD (mapArgs_data+8)(R25), R1
+	ADD R2, R1
+	MOVD mapArgs_vectors(R25), R2
+	ADD $-8, R2
+	MOVD R2, mapArgs_vectors(R25)
+	B block1
+done2:
+block4:
+	MOVD mapArgs_vectors(R25), R24
+	CMP $1, R24
+	BLT done5
+	FMOVQ 0(R0), F10
+	MOVD mapArgs_rows(R25), R2
+row6:
+	FMOVQ 0(R1), F0
+	VFMLA V0.S4, V0.S4, V10.S4
+	MOVD (mapArgs_strides+8)(R25), R24
+	ADD R24, R1
+	SUBS $1, R2
+	BNE row6
+	FMOVQ F10, 0(R0)
+	MOVD mapArgs_done(R25), R2
+	ADD $16, R2
+	MOVD R2, mapArgs_done(R25)
+	MOVD (mapArgs_data+0)(R25), R0
+	ADD R2, R0
+	MOVD (mapArgs_data+8)(R25), R1
+	ADD R2, R1
+	MOVD mapArgs_vectors(R25), R2
+	ADD $-1, R2
+	MOVD R2, mapArgs_vectors(R25)
+	B block4
+done5:
+	RET
+
+TEXT ·neonDeviations(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R25
+	VEOR V7.B16, V7.B16, V7.B16
+	MOVD (mapArgs_data+0)(R25), R0
+	MOVD (mapArgs_data+8)(R25), R1
+	MOVD (mapArgs_data+16)(R25), R2
+	MOVD (mapArgs_data+24)(R25), R3
+block1:
+	MOVD mapArgs_vectors(R25), R24
+	CMP $8, R24
+	BLT done2
+	FMOVQ 0(R0), F10
+	FMOVQ 16(R0), F12
+	FMOVQ 32(R0), F14
+	FMOVQ 48(R0), F16
+	FMOVQ 64(R0), F18
+	FMOVQ 80(R0), F20
+	FMOVQ 96(R0), F22
+	FMOVQ 112(R0), F24
+	FMOVQ 0(R1), F11
+	FMOVQ 16(R1), F13
+	FMOVQ 32(R1), F15
+	FMOVQ 48(R1), F17
+	FMOVQ 64(R1), F19
+	FMOVQ 80(R1), F21
+	FMOVQ 96(R1), F23
+	FMOVQ 112(R1), F25
+	MOVD mapArgs_rows(R25), R4
+row3:
+	FMOVQ 0(R2), F0
+	FMOVQ 0(R3), F1
+	WORD $0x4ea1d400 // FSUB
+	WORD $0x4e20d54a // FADD
+	VFMLA V0.S4, V0.S4, V11.S4
+	FMOVQ 16(R2), F0
+	FMOVQ 16(R3), F1
+	WORD $0x4ea1d400 // FSUB
+	WORD $0x4e20d58c // FADD
+	VFMLA V0.S4, V0.S4, V13.S4
+	FMOVQ 32(R2), F0
+	FMOVQ 32(R3), F1
+	WORD $0x4ea1d400 // FSUB
+	WORD $0x4e20d5ce // FADD
+	VFMLA V0.S4, V0.S4, V15.S4
+	FMOVQ 48(R2), F0
+	FMOVQ 48(R3), F1
+	WORD $0x4ea1d400 // FSUB
+	WORD $0x4e20d610 // FADD
+	VFMLA V0.S4, V0.S4, V17.S4
+	FMOVQ 64(R2), F0
+	FMOVQ 64(R3), F1
+	WORD $0x4ea1d400 // FSUB
+	WORD $0x4e20d652 // FADD
+	VFMLA V0.S4, V0.S4, V19.S4
+	FMOVQ 80(R2), F0
+	FMOVQ 80(R3), F1
+	WORD $0x4ea1d400 // FSUB
+	WORD $0x4e20d694 // FADD
+	VFMLA V0.S4, V0.S4, V21.S4
+	FMOVQ 96(R2), F0
+	FMOVQ 96(R3), F1
+	WORD $0x4ea1d400 // FSUB
+	WORD $0x4e20d6d6 // FADD
+	VFMLA V0.S4, V0.S4, V23.S4
+	FMOVQ 112(R2), F0
+	FMOVQ 112(R3), F1
+	WORD $0x4ea1d400 // FSUB
+	WORD $0x4e20d718 // FADD
+	VFMLA V0.S4, V0.S4, V25.S4
+	MOVD (mapArgs_strides+16)(R25), R24
+	ADD R24, R2
+	MOVD (mapArgs_strides+24)(R25), R24
+	ADD R24, R3
+	SUBS $1, R4
+	BNE row3
+	FMOVQ F10, 0(R0)
+	FMOVQ F12, 16(R0)
+	FMOVQ F14, 32(R0)
+	FMOVQ F16, 48(R0)
+	FMOVQ F18, 64(R0)
+	FMOVQ F20, 80(R0)
+	FMOVQ F22, 96(R0)
+	FMOVQ F24, 112(R0)
+	FMOVQ F11, 0(R1)
+	FMOVQ F13, 16(R1)
+	FMOVQ F15, 32(R1)
+	FMOVQ F17, 48(R1)
+	FMOVQ F19, 64(R1)
+	FMOVQ F21, 80(R1)
+	FMOVQ F23, 96(R1)
+	FMOVQ F25, 112(R1)
+	MOVD mapArgs_done(R25), R4
+	ADD $128, R4
+	MOVD R4, mapArgs_done(R25)
+	MOVD (mapArgs_data+0)(R25), R0
+	ADD R4, R0
+	MOVD (mapArgs_data+8)(R25), R1
+	ADD R4, R1
+	MOVD (mapArgs_data+16)(R25), R2
+	ADD R4, R2
+	MOVD (mapArgs_data+24)(R25), R3
+	ADD R4, R3
+	MOVD mapArgs_vectors(R25), R4
+	ADD $-8, R4
+	MOVD R4, mapArgs_vectors(R25)
+	B block1
+done2:
+block4:
+	MOVD mapArgs_vectors(R25), R24
+	CMP $1, R24
+	BLT done5
+	FMOVQ 0(R0), F10
+	FMOVQ 0(R1), F11
+	MOVD mapArgs_rows(R25), R4
+row6:
+	FMOVQ 0(R2), F0
+	FMOVQ 0(R3), F1
+	WORD $0x4ea1d400 // FSUB
+	WORD $0x4e20d54a // FADD
+	VFMLA V0.S4, V0.S4, V11.S4
+	MOVD (mapArgs_strides+16)(R25), R24
+	ADD R24, R2
+	MOVD (mapArgs_strides+24)(R25), R24
+	ADD R24, R3
+	SUBS $1, R4
+	BNE row6
+	FMOVQ F10, 0(R0)
+	FMOVQ F11, 0(R1)
+	MOVD mapArgs_done(R25), R4
+	ADD $16, R4
+	MOVD R4, mapArgs_done(R25)
+	MOVD (mapArgs_data+0)(R25), R0
+	ADD R4, R0
+	MOVD (mapArgs_data+8)(R25), R1
+	ADD R4, R1
+	MOVD (mapArgs_data+16)(R25), R2
+	ADD R4, R2
+	MOVD (mapArgs_data+24)(R25), R3
+	ADD R4, R3
+	MOVD mapArgs_vectors(R25), R4
+	ADD $-1, R4
+	MOVD R4, mapArgs_vectors(R25)
+	B block4
+done5:
+	RET
+
+TEXT ·neonMagnitudes(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R25
+	VEOR V7.B16, V7.B16, V7.B16
+	MOVD (mapArgs_data+0)(R25), R0
+	MOVD (mapArgs_data+8)(R25), R1
+	MOVD (mapArgs_data+16)(R25), R2
+block1:
+	MOVD mapArgs_vectors(R25), R24
+	CMP $8, R24
+	BLT done2
+	FMOVQ 0(R0), F10
+	FMOVQ 16(R0), F12
+	FMOVQ 32(R0), F14
+	FMOVQ 48(R0), F16
+	FMOVQ 64(R0), F18
+	FMOVQ 80(R0), F20
+	FMOVQ 96(R0), F22
+	FMOVQ 112(R0), F24
+	FMOVQ 0(R1), F11
+	FMOVQ 16(R1), F13
+	FMOVQ 32(R1), F15
+	FMOVQ 48(R1), F17
+	FMOVQ 64(R1), F19
+	FMOVQ 80(R1), F21
+	FMOVQ 96(R1), F23
+	FMOVQ 112(R1), F25
+	MOVD mapArgs_rows(R25), R3
+row3:
+	FMOVQ 0(R2), F0
+	WORD $0x4ea0d4e1 // FSUB
+	WORD $0x4e20f420 // FMAX
+	WORD $0x4e20f54a // FMAX
+	WORD $0x4e20d56b // FADD
+	FMOVQ 16(R2), F0
+	WORD $0x4ea0d4e1 // FSUB
+	WORD $0x4e20f420 // FMAX
+	WORD $0x4e20f58c // FMAX
+	WORD $0x4e20d5ad // FADD
+	FMOVQ 32(R2), F0
+	WORD $0x4ea0d4e1 // FSUB
+	WORD $0x4e20f420 // FMAX
+	WORD $0x4e20f5ce // FMAX
+	WORD $0x4e20d5ef // FADD
+	FMOVQ 48(R2), F0
+	WORD $0x4ea0d4e1 // FSUB
+	WORD $0x4e20f420 // FMAX
+	WORD $0x4e20f610 // FMAX
+	WORD $0x4e20d631 // FADD
+	FMOVQ 64(R2), F0
+	WORD $0x4ea0d4e1 // FSUB
+	WORD $0x4e20f420 // FMAX
+	WORD $0x4e20f652 // FMAX
+	WORD $0x4e20d673 // FADD
+	FMOVQ 80(R2), F0
+	WORD $0x4ea0d4e1 // FSUB
+	WORD $0x4e20f420 // FMAX
+	WORD $0x4e20f694 // FMAX
+	WORD $0x4e20d6b5 // FADD
+	FMOVQ 96(R2), F0
+	WORD $0x4ea0d4e1 // FSUB
+	WORD $0x4e20f420 // FMAX
+	WORD $0x4e20f6d6 // FMAX
+	WORD $0x4e20d6f7 // FADD
+	FMOVQ 112(R2), F0
+	WORD $0x4ea0d4e1 // FSUB
+	WORD $0x4e20f420 // FMAX
+	WORD $0x4e20f718 // FMAX
+	WORD $0x4e20d739 // FADD
+	MOVD (mapArgs_strides+16)(R25), R24
+	ADD R24, R2
+	SUBS $1, R3
+	BNE row3
+	FMOVQ F10, 0(R0)
+	FMOVQ F12, 16(R0)
+	FMOVQ F14, 32(R0)
+	FMOVQ F16, 48(R0)
+	FMOVQ F18, 64(R0)
+	FMOVQ F20, 80(R0)
+	FMOVQ F22, 96(R0)
+	FMOVQ F24, 112(R0)
+	FMOVQ F11, 0(R1)
+	FMOVQ F13, 16(R1)
+	FMOVQ F15, 32(R1)
+	FMOVQ F17, 48(R1)
+	FMOVQ F19, 64(R1)
+	FMOVQ F21, 80(R1)
+	FMOVQ F23, 96(R1)
+	FMOVQ F25, 112(R1)
+	MOVD mapArgs_done(R25), R3
+	ADD $128, R3
+	MOVD R3, mapArgs_done(R25)
+	MOVD (mapArgs_data+0)(R25), R0
+	ADD R3, R0
+	MOVD (mapArgs_data+8)(R25), R1
+	ADD R3, R1
+	MOVD (mapArgs_data+16)(R25), R2
+	ADD R3, R2
+	MOVD mapArgs_vectors(R25), R3
+	ADD $-8, R3
+	MOVD R3, mapArgs_vectors(R25)
+	B block1
+done2:
+block4:
+	MOVD mapArgs_vectors(R25), R24
+	CMP $1, R24
+	BLT done5
+	FMOVQ 0(R0), F10
+	FMOVQ 0(R1), F11
+	MOVD mapArgs_rows(R25), R3
+row6:
+	FMOVQ 0(R2), F0
+	WORD $0x4ea0d4e1 // FSUB
+	WORD $0x4e20f420 // FMAX
+	WORD $0x4e20f54a // FMAX
+	WORD $0x4e20d56b // FADD
+	MOVD (mapArgs_strides+16)(R25), R24
+	ADD R24, R2
+	SUBS $1, R3
+	BNE row6
+	FMOVQ F10, 0(R0)
+	FMOVQ F11, 0(R1)
+	MOVD mapArgs_done(R25), R3
+	ADD $16, R3
+	MOVD R3, mapArgs_done(R25)
+	MOVD (mapArgs_data+0)(R25), R0
+	ADD R3, R0
+	MOVD (mapArgs_data+8)(R25), R1
+	ADD R3, R1
+	MOVD (mapArgs_data+16)(R25), R2
+	ADD R3, R2
+	MOVD mapArgs_vectors(R25), R3
+	ADD $-1, R3
+	MOVD R3, mapArgs_vectors(R25)
+	B block4
+done5:
+	RET
+
+TEXT ·neonNormSums(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R25
+	VEOR V7.B16, V7.B16, V7.B16
+	MOVWU (mapArgs_constants+0)(R25), R24
+	VDUP R24, V8.S4
+	MOVD (mapArgs_data+0)(R25), R0
+	MOVD (mapArgs_data+8)(R25), R1
+	MOVD (mapArgs_data+16)(R25), R2
+	MOVD (mapArgs_data+24)(R25), R3
+	MOVD (mapArgs_data+32)(R25), R4
+	MOVD (mapArgs_data+40)(R25), R5
+	MOVD (mapArgs_data+48)(R25), R6
+block1:
+	MOVD mapArgs_vectors(R25), R24
+	CMP $8, R24
+	BLT done2
+	FMOVQ 0(R0), F10
+	FMOVQ 16(R0), F12
+	FMOVQ 32(R0), F14
+	FMOVQ 48(R0), F16
+	FMOVQ 64(R0), F18
+	FMOVQ 80(R0), F20
+	FMOVQ 96(R0), F22
+	FMOVQ 112(R0), F24
+	FMOVQ 0(R1), F11
+	FMOVQ 16(R1), F13
+	FMOVQ 32(R1), F15
+	FMOVQ 48(R1), F17
+	FMOVQ 64(R1), F19
+	FMOVQ 80(R1), F21
+	FMOVQ 96(R1), F23
+	FMOVQ 112(R1), F25
+	MOVD mapArgs_rows(R25), R7
+row3:
+	FMOVQ 0(R2), F3
+	FMOVQ 0(R5), F2
+	FMOVQ 0(R3), F0
+	FMOVQ 0(R4), F1
+	VFMLA V1.S4, V0.S4, V2.S4
+	WORD $0x6e28dc64 // FMUL
+	WORD $0x6ea7e442 // FCMGT
+	VBIT V2.B16, V3.B16, V4.B16
+	WORD $0x4e24d54a // FADD
+	FMOVQ 0(R6), F1
+	WORD $0x4ea1d400 // FSUB
+	VFMLA V0.S4, V4.S4, V11.S4
+	FMOVQ 16(R2), F3
+	FMOVQ 16(R5), F2
+	FMOVQ 16(R3), F0
+	FMOVQ 16(R4), F1
+	VFMLA V1.S4, V0.S4, V2.S4
+	WORD $0x6e28dc64 // FMUL
+	WORD $0x6ea7e442 // FCMGT
+	VBIT V2.B16, V3.B16, V4.B16
+	WORD $0x4e24d58c // FADD
+	FMOVQ 16(R6), F1
+	WORD $0x4ea1d400 // FSUB
+	VFMLA V0.S4, V4.S4, V13.S4
+	FMOVQ 32(R2), F3
+	FMOVQ 32(R5), F2
+	FMOVQ 32(R3), F0
+	FMOVQ 32(R4), F1
+	VFMLA V1.S4, V0.S4, V2.S4
+	WORD $0x6e28dc64 // FMUL
+	WORD $0x6ea7e442 // FCMGT
+	VBIT V2.B16, V3.B16, V4.B16
+	WORD $0x4e24d5ce // FADD
+	FMOVQ 32(R6), F1
+	WORD $0x4ea1d400 // FSUB
+	VFMLA V0.S4, V4.S4, V15.S4
+	FMOVQ 48(R2), F3
+	FMOVQ 48(R5), F2
+	FMOVQ 48(R3), F0
+	FMOVQ 48(R4), F1
+	VFMLA V1.S4, V0.S4, V2.S4
+	WORD $0x6e28dc64 // FMUL
+	WORD $0x6ea7e442 // FCMGT
+	VBIT V2.B16, V3.B16, V4.B16
+	WORD $0x4e24d610 // FADD
+	FMOVQ 48(R6), F1
+	WORD $0x4ea1d400 // FSUB
+	VFMLA V0.S4, V4.S4, V17.S4
+	FMOVQ 64(R2), F3
+	FMOVQ 64(R5), F2
+	FMOVQ 64(R3), F0
+	FMOVQ 64(R4), F1
+	VFMLA V1.S4, V0.S4, V2.S4
+	WORD $0x6e28dc64 // FMUL
+	WORD $0x6ea7e442 // FCMGT
+	VBIT V2.B16, V3.B16, V4.B16
+	WORD $0x4e24d652 // FADD
+	FMOVQ 64(R6), F1
+	WORD $0x4ea1d400 // FSUB
+	VFMLA V0.S4, V4.S4, V19.S4
+	FMOVQ 80(R2), F3
+	FMOVQ 80(R5), F2
+	FMOVQ 80(R3), F0
+	FMOVQ 80(R4), F1
+	VFMLA V1.S4, V0.S4, V2.S4
+	WORD $0x6e28dc64 // FMUL
+	WORD $0x6ea7e442 // FCMGT
+	VBIT V2.B16, V3.B16, V4.B16
+	WORD $0x4e24d694 // FADD
+	FMOVQ 80(R6), F1
+	WORD $0x4ea1d400 // FSUB
+	VFMLA V0.S4, V4.S4, V21.S4
+	FMOVQ 96(R2), F3
+	FMOVQ 96(R5), F2
+	FMOVQ 96(R3), F0
+	FMOVQ 96(R4), F1
+	VFMLA V1.S4, V0.S4, V2.S4
+	WORD $0x6e28dc64 // FMUL
+	WORD $0x6ea7e442 // FCMGT
+	VBIT V2.B16, V3.B16, V4.B16
+	WORD $0x4e24d6d6 // FADD
+	FMOVQ 96(R6), F1
+	WORD $0x4ea1d400 // FSUB
+	VFMLA V0.S4, V4.S4, V23.S4
+	FMOVQ 112(R2), F3
+	FMOVQ 112(R5), F2
+	FMOVQ 112(R3), F0
+	FMOVQ 112(R4), F1
+	VFMLA V1.S4, V0.S4, V2.S4
+	WORD $0x6e28dc64 // FMUL
+	WORD $0x6ea7e442 // FCMGT
+	VBIT V2.B16, V3.B16, V4.B16
+	WORD $0x4e24d718 // FADD
+	FMOVQ 112(R6), F1
+	WORD $0x4ea1d400 // FSUB
+	VFMLA V0.S4, V4.S4, V25.S4
+	MOVD (mapArgs_strides+16)(R25), R24
+	ADD R24, R2
+	MOVD (mapArgs_strides+24)(R25), R24
+	ADD R24, R3
+	MOVD (mapArgs_strides+32)(R25), R24
+	ADD R24, R4
+	MOVD (mapArgs_strides+40)(R25), R24
+	ADD R24, R5
+	MOVD (mapArgs_strides+48)(R25), R24
+	ADD R24, R6
+	SUBS $1, R7
+	BNE row3
+	FMOVQ F10, 0(R0)
+	FMOVQ F12, 16(R0)
+	FMOVQ F14, 32(R0)
+	FMOVQ F16, 48(R0)
+	FMOVQ F18, 64(R0)
+	FMOVQ F20, 80(R0)
+	FMOVQ F22, 96(R0)
+	FMOVQ F24, 112(R0)
+	FMOVQ F11, 0(R1)
+	FMOVQ F13, 16(R1)
+	FMOVQ F15, 32(R1)
+	FMOVQ F17, 48(R1)
+	FMOVQ F19, 64(R1)
+	FMOVQ F21, 80(R1)
+	FMOVQ F23, 96(R1)
+	FMOVQ F25, 112(R1)
+	MOVD mapArgs_done(R25), R7
+	ADD $128, R7
+	MOVD R7, mapArgs_done(R25)
+	MOVD (mapArgs_data+0)(R25), R0
+	ADD R7, R0
+	MOVD (mapArgs_data+8)(R25), R1
+	ADD R7, R1
+	MOVD (mapArgs_data+16)(R25), R2
+	ADD R7, R2
+	MOVD (mapArgs_data+24)(R25), R3
+	ADD R7, R3
+	MOVD (mapArgs_data+32)(R25), R4
+	ADD R7, R4
+	MOVD (mapArgs_data+40)(R25), R5
+	ADD R7, R5
+	MOVD (mapArgs_data+48)(R25), R6
+	ADD R7, R6
+	MOVD mapArgs_vectors(R25), R7
+	ADD $-8, R7
+	MOVD R7, mapArgs_vectors(R25)
+	B block1
+done2:
+block4:
+	MOVD mapArgs_vectors(R25), R24
+	CMP $1, R24
+	BLT done5
+	FMOVQ 0(R0), F10
+	FMOVQ 0(R1), F11
+	MOVD mapArgs_rows(R25), R7
+row6:
+	FMOVQ 0(R2), F3
+	FMOVQ 0(R5), F2
+	FMOVQ 0(R3), F0
+	FMOVQ 0(R4), F1
+	VFMLA V1.S4, V0.S4, V2.S4
+	WORD $0x6e28dc64 // FMUL
+	WORD $0x6ea7e442 // FCMGT
+	VBIT V2.B16, V3.B16, V4.B16
+	WORD $0x4e24d54a // FADD
+	FMOVQ 0(R6), F1
+	WORD $0x4ea1d400 // FSUB
+	VFMLA V0.S4, V4.S4, V11.S4
+	MOVD (mapArgs_strides+16)(R25), R24
+	ADD R24, R2
+	MOVD (mapArgs_strides+24)(R25), R24
+	ADD R24, R3
+	MOVD (mapArgs_strides+32)(R25), R24
+	ADD R24, R4
+	MOVD (mapArgs_strides+40)(R25), R24
+	ADD R24, R5
+	MOVD (mapArgs_strides+48)(R25), R24
+	ADD R24, R6
+	SUBS $1, R7
+	BNE row6
+	FMOVQ F10, 0(R0)
+	FMOVQ F11, 0(R1)
+	MOVD mapArgs_done(R25), R7
+	ADD $16, R7
+	MOVD R7, mapArgs_done(R25)
+	MOVD (mapArgs_data+0)(R25), R0
+	ADD R7, R0
+	MOVD (mapArgs_data+8)(R25), R1
+	ADD R7, R1
+	MOVD (mapArgs_data+16)(R25), R2
+	ADD R7, R2
+	MOVD (mapArgs_data+24)(R25), R3
+	ADD R7, R3
+	MOVD (mapArgs_data+32)(R25), R4
+	ADD R7, R4
+	MOVD (mapArgs_data+40)(R25), R5
+	ADD R7, R5
+	MOVD (mapArgs_data+48)(R25), R6
+	ADD R7, R6
+	MOVD mapArgs_vectors(R25), R7
+	ADD $-1, R7
+	MOVD R7, mapArgs_vectors(R25)
+	B block4
+done5:
+	RET
+
+TEXT ·neonNormSumsSiLU(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R25
+	VEOR V7.B16, V7.B16, V7.B16
+	MOVWU (mapArgs_constants+0)(R25), R24
+	VDUP R24, V8.S4
+	MOVD (mapArgs_data+0)(R25), R0
+	MOVD (mapArgs_data+8)(R25), R1
+	MOVD (mapArgs_data+16)(R25), R2
+	MOVD (mapArgs_data+24)(R25), R3
+	MOVD (mapArgs_data+32)(R25), R4
+	MOVD (mapArgs_data+40)(R25), R5
+	MOVD (mapArgs_data+48)(R25), R6
+block1:
+	MOVD mapArgs_vectors(R25), R24
+	CMP $8, R24
+	BLT done2
+	FMOVQ 0(R0), F10
+	FMOVQ 16(R0), F12
+	FMOVQ 32(R0), F14
+	FMOVQ 48(R0), F16
+	FMOVQ 64(R0), F18
+	FMOVQ 80(R0), F20
+	FMOVQ 96(R0), F22
+	FMOVQ 112(R0), F24
+	FMOVQ 0(R1), F11
+	FMOVQ 16(R1), F13
+	FMOVQ 32(R1), F15
+	FMOVQ 48(R1), F17
+	FMOVQ 64(R1), F19
+	FMOVQ 80(R1), F21
+	FMOVQ 96(R1), F23
+	FMOVQ 112(R1), F25
+	MOVD mapArgs_rows(R25), R7
+row3:
+	FMOVQ 0(R2), F3
+	FMOVQ 0(R5), F2
+	FMOVQ 0(R3), F0
+	FMOVQ 0(R4), F1
+	VFMLA V1.S4, V0.S4, V2.S4
+	WORD $0x4ea2d4e4 // FSUB
+	MOVD $0x42b1999a, R24
+	VDUP R24, V5.S4
+	WORD $0x4ea4f4a4 // FMIN
+	MOVD $0xc2b00000, R24
+	VDUP R24, V5.S4
+	WORD $0x4e24f4a4 // FMAX
+	MOVD $0x4b40007f, R24
+	VDUP R24, V6.S4
+	VORR V6.B16, V6.B16, V9.B16
+	MOVD $0x3fb8aa3b, R24
+	VDUP R24, V5.S4
+	VFMLA V5.S4, V4.S4, V9.S4
+	WORD $0x4ea6d526 // FSUB
+	MOVD $0xbf318000, R24
+	VDUP R24, V5.S4
+	VFMLA V5.S4, V6.S4, V4.S4
+	MOVD $0x395e8083, R24
+	VDUP R24, V5.S4
+	VFMLA V5.S4, V6.S4, V4.S4
+	VSHL $23, V9.S4, V9.S4
+	MOVD $0x3ab60b61, R24
+	VDUP R24, V5.S4
+	MOVD $0x3c088889, R24
+	VDUP R24, V6.S4
+	VFMLA V4.S4, V5.S4, V6.S4
+	MOVD $0x3d2aaaab, R24
+	VDUP R24, V5.S4
+	VFMLA V4.S4, V6.S4, V5.S4
+	MOVD $0x3e2aaaab, R24
+	VDUP R24, V6.S4
+	VFMLA V4.S4, V5.S4, V6.S4
+	MOVD $0x3f000000, R24
+	VDUP R24, V5.S4
+	VFMLA V4.S4, V6.S4, V5.S4
+	MOVD $0x3f800000, R24
+	VDUP R24, V6.S4
+	VFMLA V4.S4, V5.S4, V6.S4
+	MOVD $0x3f800000, R24
+	VDUP R24, V5.S4
+	VFMLA V4.S4, V6.S4, V5.S4
+	WORD $0x6e29dca4 // FMUL
+	MOVD $0x3f800000, R24
+	VDUP R24, V5.S4
+	WORD $0x4e25d484 // FADD
+	WORD $0x6e24fca4 // FDIV
+	WORD $0x4ea4d4a6 // FSUB
+	VFMLA V2.S4, V6.S4, V5.S4
+	WORD $0x6e25dc84 // FMUL
+	WORD $0x6e23dc84 // FMUL
+	WORD $0x4e24d54a // FADD
+	FMOVQ 0(R6), F1
+	WORD $0x4ea1d400 // FSUB
+	VFMLA V0.S4, V4.S4, V11.S4
+	FMOVQ 16(R2), F3
+	FMOVQ 16(R5), F2
+	FMOVQ 16(R3), F0
+	FMOVQ 16(R4), F1
+	VFMLA V1.S4, V0.S4, V2.S4
+	WORD $0x4ea2d4e4 // FSUB
+	MOVD $0x42b1999a, R24
+	VDUP R24, V5.S4
+	WORD $0x4ea4f4a4 // FMIN
+	MOVD $0xc2b00000, R24
+	VDUP R24, V5.S4
+	WORD $0x4e24f4a4 // FMAX
+	MOVD $0x4b40007f, R24
+	VDUP R24, V6.S4
+	VORR V6.B16, V6.B16, V9.B16
+	MOVD $0x3fb8aa3b, R24
+	VDUP R24, V5.S4
+	VFMLA V5.S4, V4.S4, V9.S4
+	WORD $0x4ea6d526 // FSUB
+	MOVD $0xbf318000, R24
+	VDUP R24, V5.S4
+	VFMLA V5.S4, V6.S4, V4.S4
+	MOVD $0x395e8083, R24
+	VDUP R24, V5.S4
+	VFMLA V5.S4, V6.S4, V4.S4
+	VSHL $23, V9.S4, V9.S4
+	MOVD $0x3ab60b61, R24
+	VDUP R24, V5.S4
+	MOVD $0x3c088889, R24
+	VDUP R24, V6.S4
+	VFMLA V4.S4, V5.S4, V6.S4
+	MOVD $0x3d2aaaab, R24
+	VDUP R24, V5.S4
+	VFMLA V4.S4, V6.S4, V5.S4
+	MOVD $0x3e2aaaab, R24
+	VDUP R24, V6.S4
+	VFMLA V4.S4, V5.S4, V6.S4
+	MOVD $0x3f000000, R24
+	VDUP R24, V5.S4
+	VFMLA V4.S4, V6.S4, V5.S4
+	MOVD $0x3f800000, R24
+	VDUP R24, V6.S4
+	VFMLA V4.S4, V5.S4, V6.S4
+	MOVD $0x3f800000, R24
+	VDUP R24, V5.S4
+	VFMLA V4.S4, V6.S4, V5.S4
+	WORD $0x6e29dca4 // FMUL
+	MOVD $0x3f800000, R24
+	VDUP R24, V5.S4
+	WORD $0x4e25d484 // FADD
+	WORD $0x6e24fca4 // FDIV
+	WORD $0x4ea4d4a6 // FSUB
+	VFMLA V2.S4, V6.S4, V5.S4
+	WORD $0x6e25dc84 // FMUL
+	WORD $0x6e23dc84 // FMUL
+	WORD $0x4e24d58c // FADD
+	FMOVQ 16(R6), F1
+	WORD $0x4ea1d400 // FSUB
+	VFMLA V0.S4, V4.S4, V13.S4
+	FMOVQ 32(R2), F3
+	FMOVQ 32(R5), F2
+	FMOVQ 32(R3), F0
+	FMOVQ 32(R4), F1
+	VFMLA V1.S4, V0.S4, V2.S4
+	WORD $0x4ea2d4e4 // FSUB
+	MOVD $0x42b1999a, R24
+	VDUP R24, V5.S4
+	WORD $0x4ea4f4a4 // FMIN
+	MOVD $0xc2b00000, R24
+	VDUP R24, V5.S4
+	WORD $0x4e24f4a4 // FMAX
+	MOVD $0x4b40007f, R24
+	VDUP R24, V6.S4
+	VORR V6.B16, V6.B16, V9.B16
+	MOVD $0x3fb8aa3b, R24
+	VDUP R24, V5.S4
+	VFMLA V5.S4, V4.S4, V9.S4
+	WORD $0x4ea6d526 // FSUB
+	MOVD $0xbf318000, R24
+	VDUP R24, V5.S4
+	VFMLA V5.S4, V6.S4, V4.S4
+	MOVD $0x395e8083, R24
+	VDUP R24, V5.S4
+	VFMLA V5.S4, V6.S4, V4.S4
+	VSHL $23, V9.S4, V9.S4
+	MOVD $0x3ab60b61, R24
+	VDUP R24, V5.S4
+	MOVD $0x3c088889, R24
+	VDUP R24, V6.S4
+	VFMLA V4.S4, V5.S4, V6.S4
+	MOVD $0x3d2aaaab, R24
+	VDUP R24, V5.S4
+	VFMLA V4.S4, V6.S4, V5.S4
+	MOVD $0x3e2aaaab, R24
+	VDUP R24, V6.S4
+	VFMLA V4.S4, V5.S4, V6.S4
+	MOVD $0x3f000000, R24
+	VDUP R24, V5.S4
+	VFMLA V4.S4, V6.S4, V5.S4
+	MOVD $0x3f800000, R24
+	VDUP R24, V6.S4
+	VFMLA V4.S4, V5.S4, V6.S4
+	MOVD $0x3f800000, R24
+	VDUP R24, V5.S4
+	VFMLA V4.S4, V6.S4, V5.S4
+	WORD $0x6e29dca4 // FMUL
+	MOVD $0x3f800000, R24
+	VDUP R24, V5.S4
+	WORD $0x4e25d484 // FADD
+	WORD $0x6e24fca4 // FDIV
+	WORD $0x4ea4d4a6 // FSUB
+	VFMLA V2.S4, V6.S4, V5.S4
+	WORD $0x6e25dc84 // FMUL
+	WORD $0x6e23dc84 // FMUL
+	WORD $0x4e24d5ce // FADD
+	FMOVQ 32(R6), F1
+	WORD $0x4ea1d400 // FSUB
+	VFMLA V0.S4, V4.S4, V15.S4
+	FMOVQ 48(R2), F3
+	FMOVQ 48(R5), F2
+	FMOVQ 48(R3), F0
+	FMOVQ 48(R4), F1
+	VFMLA V1.S4, V0.S4, V2.S4
+	WORD $0x4ea2d4e4 // FSUB
+	MOVD $0x42b1999a, R24
+	VDUP R24, V5.S4
+	WORD $0x4ea4f4a4 // FMIN
+	MOVD $0xc2b00000, R24
+	VDUP R24, V5.S4
+	WORD $0x4e24f4a4 // FMAX
+	MOVD $0x4b40007f, R24
+	VDUP R24, V6.S4
+	VORR V6.B16, V6.B16, V9.B16
+	MOVD $0x3fb8aa3b, R24
+	VDUP R24, V5.S4
+	VFMLA V5.S4, V4.S4, V9.S4
+	WORD $0x4ea6d526 // FSUB
+	MOVD $0xbf318000, R24
+	VDUP R24, V5.S4
+	VFMLA V5.S4, V6.S4, V4.S4
+	MOVD $0x395e8083, R24
+	VDUP R24, V5.S4
+	VFMLA V5.S4, V6.S4, V4.S4
+	VSHL $23, V9.S4, V9.S4
+	MOVD $0x3ab60b61, R24
+	VDUP R24, V5.S4
+	MOVD $0x3c088889, R24
+	VDUP R24, V6.S4
+	VFMLA V4.S4, V5.S4, V6.S4
+	MOVD $0x3d2aaaab, R24
+	VDUP R24, V5.S4
+	VFMLA V4.S4, V6.S4, V5.S4
+	MOVD $0x3e2aaaab, R24
+	VDUP R24, V6.S4
+	VFMLA V4.S4, V5.S4, V6.S4
+	MOVD $0x3f000000, R24
+	VDUP R24, V5.S4
+	VFMLA V4.S4, V6.S4, V5.S4
+	MOVD $0x3f800000, R24
+	VDUP R24, V6.S4
+	VFMLA V4.S4, V5.S4, V6.S4
+	MOVD $0x3f800000, R24
+	VDUP R24, V5.S4
+	VFMLA V4.S4, V6.S4, V5.S4
+	WORD $0x6e29dca4 // FMUL
+	MOVD $0x3f800000, R24
+	VDUP R24, V5.S4
+	WORD $0x4e25d484 // FADD
+	WORD $0x6e24fca4 // FDIV
+	WORD $0x4ea4d4a6 // FSUB
+	VFMLA V2.S4, V6.S4, V5.S4
+	WORD $0x6e25dc84 // FMUL
+	WORD $0x6e23dc84 // FMUL
+	WORD $0x4e24d610 // FADD
+	FMOVQ 48(R6), F1
+	WORD $0x4ea1d400 // FSUB
+	VFMLA V0.S4, V4.S4, V17.S4
+	FMOVQ 64(R2), F3
+	FMOVQ 64(R5), F2
+	FMOVQ 64(R3), F0
+	FMOVQ 64(R4), F1
+	VFMLA V1.S4, V0.S4, V2.S4
+	WORD $0x4ea2d4e4 // FSUB
+	MOVD $0x42b1999a, R24
+	VDUP R24, V5.S4
+	WORD $0x4ea4f4a4 // FMIN
+	MOVD $0xc2b00000, R24
+	VDUP R24, V5.S4
+	WORD $0x4e24f4a4 // FMAX
+	MOVD $0x4b40007f, R24
+	VDUP R24, V6.S4
+	VORR V6.B16, V6.B16, V9.B16
+	MOVD $0x3fb8aa3b, R24
+	VDUP R24, V5.S4
+	VFMLA V5.S4, V4.S4, V9.S4
+	WORD $0x4ea6d526 // FSUB
+	MOVD $0xbf318000, R24
+	VDUP R24, V5.S4
+	VFMLA V5.S4, V6.S4, V4.S4
+	MOVD $0x395e8083, R24
+	VDUP R24, V5.S4
+	VFMLA V5.S4, V6.S4, V4.S4
+	VSHL $23, V9.S4, V9.S4
+	MOVD $0x3ab60b61, R24
+	VDUP R24, V5.S4
+	MOVD $0x3c088889, R24
+	VDUP R24, V6.S4
+	VFMLA V4.S4, V5.S4, V6.S4
+	MOVD $0x3d2aaaab, R24
+	VDUP R24, V5.S4
+	VFMLA V4.S4, V6.S4, V5.S4
+	MOVD $0x3e2aaaab, R24
+	VDUP R24, V6.S4
+	VFMLA V4.S4, V5.S4, V6.S4
+	MOVD $0x3f000000, R24
+	VDUP R24, V5.S4
+	VFMLA V4.S4, V6.S4, V5.S4
+	MOVD $0x3f800000, R24
+	VDUP R24, V6.S4
+	VFMLA V4.S4, V5.S4, V6.S4
+	MOVD $0x3f800000, R24
+	VDUP R24, V5.S4
+	VFMLA V4.S4, V6.S4, V5.S4
+	WORD $0x6e29dca4 // FMUL
+	MOVD $0x3f800000, R24
+	VDUP R24, V5.S4
+	WORD $0x4e25d484 // FADD
+	WORD $0x6e24fca4 // FDIV
+	WORD $0x4ea4d4a6 // FSUB
+	VFMLA V2.S4, V6.S4, V5.S4
+	WORD $0x6e25dc84 // FMUL
+	WORD $0x6e23dc84 // FMUL
+	WORD $0x4e24d652 // FADD
+	FMOVQ 64(R6), F1
+	WORD $0x4ea1d400 // FSUB
+	VFMLA V0.S4, V4.S4, V19.S4
+	FMOVQ 80(R2), F3
+	FMOVQ 80(R5), F2
+	FMOVQ 80(R3), F0
+	FMOVQ 80(R4), F1
+	VFMLA V1.S4, V0.S4, V2.S4
+	WORD $0x4ea2d4e4 // FSUB
+	MOVD $0x42b1999a, R24
+	VDUP R24, V5.S4
+	WORD $0x4ea4f4a4 // FMIN
+	MOVD $0xc2b00000, R24
+	VDUP R24, V5.S4
+	WORD $0x4e24f4a4 // FMAX
+	MOVD $0x4b40007f, R24
+	VDUP R24, V6.S4
+	VORR V6.B16, V6.B16, V9.B16
+	MOVD $0x3fb8aa3b, R24
+	VDUP R24, V5.S4
+	VFMLA V5.S4, V4.S4, V9.S4
+	WORD $0x4ea6d526 // FSUB
+	MOVD $0xbf318000, R24
+	VDUP R24, V5.S4
+	VFMLA V5.S4, V6.S4, V4.S4
+	MOVD $0x395e8083, R24
+	VDUP R24, V5.S4
+	VFMLA V5.S4, V6.S4, V4.S4
+	VSHL $23, V9.S4, V9.S4
+	MOVD $0x3ab60b61, R24
+	VDUP R24, V5.S4
+	MOVD $0x3c088889, R24
+	VDUP R24, V6.S4
+	VFMLA V4.S4, V5.S4, V6.S4
+	MOVD $0x3d2aaaab, R24
+	VDUP R24, V5.S4
+	VFMLA V4.S4, V6.S4, V5.S4
+	MOVD $0x3e2aaaab, R24
+	VDUP R24, V6.S4
+	VFMLA V4.S4, V5.S4, V6.S4
+	MOVD $0x3f000000, R24
+	VDUP R24, V5.S4
+	VFMLA V4.S4, V6.S4, V5.S4
+	MOVD $0x3f800000, R24
+	VDUP R24, V6.S4
+	VFMLA V4.S4, V5.S4, V6.S4
+	MOVD $0x3f800000, R24
+	VDUP R24, V5.S4
+	VFMLA V4.S4, V6.S4, V5.S4
+	WORD $0x6e29dca4 // FMUL
+	MOVD $0x3f800000, R24
+	VDUP R24, V5.S4
+	WORD $0x4e25d484 // FADD
+	WORD $0x6e24fca4 // FDIV
+	WORD $0x4ea4d4a6 // FSUB
+	VFMLA V2.S4, V6.S4, V5.S4
+	WORD $0x6e25dc84 // FMUL
+	WORD $0x6e23dc84 // FMUL
+	WORD $0x4e24d694 // FADD
+	FMOVQ 80(R6), F1
+	WORD $0x4ea1d400 // FSUB
+	VFMLA V0.S4, V4.S4, V21.S4
+	FMOVQ 96(R2), F3
+	FMOVQ 96(R5), F2
+	FMOVQ 96(R3), F0
+	FMOVQ 96(R4), F1
+	VFMLA V1.S4, V0.S4, V2.S4
+	WORD $0x4ea2d4e4 // FSUB
+	MOVD $0x42b1999a, R24
+	VDUP R24, V5.S4
+	WORD $0x4ea4f4a4 // FMIN
+	MOVD $0xc2b00000, R24
+	VDUP R24, V5.S4
+	WORD $0x4e24f4a4 // FMAX
+	MOVD $0x4b40007f, R24
+	VDUP R24, V6.S4
+	VORR V6.B16, V6.B16, V9.B16
+	MOVD $0x3fb8aa3b, R24
+	VDUP R24, V5.S4
+	VFMLA V5.S4, V4.S4, V9.S4
+	WORD $0x4ea6d526 // FSUB
+	MOVD $0xbf318000, R24
+	VDUP R24, V5.S4
+	VFMLA V5.S4, V6.S4, V4.S4
+	MOVD $0x395e8083, R24
+	VDUP R24, V5.S4
+	VFMLA V5.S4, V6.S4, V4.S4
+	VSHL $23, V9.S4, V9.S4
+	MOVD $0x3ab60b61, R24
+	VDUP R24, V5.S4
+	MOVD $0x3c088889, R24
+	VDUP R24, V6.S4
+	VFMLA V4.S4, V5.S4, V6.S4
+	MOVD $0x3d2aaaab, R24
+	VDUP R24, V5.S4
+	VFMLA V4.S4, V6.S4, V5.S4
+	MOVD $0x3e2aaaab, R24
+	VDUP R24, V6.S4
+	VFMLA V4.S4, V5.S4, V6.S4
+	MOVD $0x3f000000, R24
+	VDUP R24, V5.S4
+	VFMLA V4.S4, V6.S4, V5.S4
+	MOVD $0x3f800000, R24
+	VDUP R24, V6.S4
+	VFMLA V4.S4, V5.S4, V6.S4
+	MOVD $0x3f800000, R24
+	VDUP R24, V5.S4
+	VFMLA V4.S4, V6.S4, V5.S4
+	WORD $0x6e29dca4 // FMUL
+	MOVD $0x3f800000, R24
+	VDUP R24, V5.S4
+	WORD $0x4e25d484 // FADD
+	WORD $0x6e24fca4 // FDIV
+	WORD $0x4ea4d4a6 // FSUB
+	VFMLA V2.S4, V6.S4, V5.S4
+	WORD $0x6e25dc84 // FMUL
+	WORD $0x6e23dc84 // FMUL
+	WORD $0x4e24d6d6 // FADD
+	FMOVQ 96(R6), F1
+	WORD $0x4ea1d400 // FSUB
+	VFMLA V0.S4, V4.S4, V23.S4
+	FMOVQ 112(R2), F3
+	FMOVQ 112(R5), F2
+	FMOVQ 112(R3), F0
+	FMOVQ 112(R4), F1
+	VFMLA V1.S4, V0.S4, V2.S4
+	WORD $0x4ea2d4e4 // FSUB
+	MOVD $0x42b1999a, R24
+	VDUP R24, V5.S4
+	WORD $0x4ea4f4a4 // FMIN
+	MOVD $0xc2b00000, R24
+	VDUP R24, V5.S4
+	WORD $0x4e24f4a4 // FMAX
+	MOVD $0x4b40007f, R24
+	VDUP R24, V6.S4
+	VORR V6.B16, V6.B16, V9.B16
+	MOVD $0x3fb8aa3b, R24
+	VDUP R24, V5.S4
+	VFMLA V5.S4, V4.S4, V9.S4
+	WORD $0x4ea6d526 // FSUB
+	MOVD $0xbf318000, R24
+	VDUP R24, V5.S4
+	VFMLA V5.S4, V6.S4, V4.S4
+	MOVD $0x395e8083, R24
+	VDUP R24, V5.S4
+	VFMLA V5.S4, V6.S4, V4.S4
+	VSHL $23, V9.S4, V9.S4
+	MOVD $0x3ab60b61, R24
+	VDUP R24, V5.S4
+	MOVD $0x3c088889, R24
+	VDUP R24, V6.S4
+	VFMLA V4.S4, V5.S4, V6.S4
+	MOVD $0x3d2aaaab, R24
+	VDUP R24, V5.S4
+	VFMLA V4.S4, V6.S4, V5.S4
+	MOVD $0x3e2aaaab, R24
+	VDUP R24, V6.S4
+	VFMLA V4.S4, V5.S4, V6.S4
+	MOVD $0x3f000000, R24
+	VDUP R24, V5.S4
+	VFMLA V4.S4, V6.S4, V5.S4
+	MOVD $0x3f800000, R24
+	VDUP R24, V6.S4
+	VFMLA V4.S4, V5.S4, V6.S4
+	MOVD $0x3f800000, R24
+	VDUP R24, V5.S4
+	VFMLA V4.S4, V6.S4, V5.S4
+	WORD $0x6e29dca4 // FMUL
+	MOVD $0x3f800000, R24
+	VDUP R24, V5.S4
+	WORD $0x4e25d484 // FADD
+	WORD $0x6e24fca4 // FDIV
+	WORD $0x4ea4d4a6 // FSUB
+	VFMLA V2.S4, V6.S4, V5.S4
+	WORD $0x6e25dc84 // FMUL
+	WORD $0x6e23dc84 // FMUL
+	WORD $0x4e24d718 // FADD
+	FMOVQ 112(R6), F1
+	WORD $0x4ea1d400 // FSUB
+	VFMLA V0.S4, V4.S4, V25.S4
+	MOVD (mapArgs_strides+16)(R25), R24
+	ADD R24, R2
+	MOVD (mapArgs_strides+24)(R25), R24
+	ADD R24, R3
+	MOVD (mapArgs_strides+32)(R25), R24
+	ADD R24, R4
+	MOVD (mapArgs_strides+40)(R25), R24
+	ADD R24, R5
+	MOVD (mapArgs_strides+48)(R25), R24
+	ADD R24, R6
+	SUBS $1, R7
+	BNE row3
+	FMOVQ F10, 0(R0)
+	FMOVQ F12, 16(R0)
+	FMOVQ F14, 32(R0)
+	FMOVQ F16, 48(R0)
+	FMOVQ F18, 64(R0)
+	FMOVQ F20, 80(R0)
+	FMOVQ F22, 96(R0)
+	FMOVQ F24, 112(R0)
+	FMOVQ F11, 0(R1)
+	FMOVQ F13, 16(R1)
+	FMOVQ F15, 32(R1)
+	FMOVQ F17, 48(R1)
+	FMOVQ F19, 64(R1)
+	FMOVQ F21, 80(R1)
+	FMOVQ F23, 96(R1)
+	FMOVQ F25, 112(R1)
+	MOVD mapArgs_done(R25), R7
+	ADD $128, R7
+	MOVD R7, mapArgs_done(R25)
+	MOVD (mapArgs_data+0)(R25), R0
+	ADD R7, R0
+	MOVD (mapArgs_data+8)(R25), R1
+	ADD R7, R1
+	MOVD (mapArgs_data+16)(R25), R2
+	ADD R7, R2
+	MOVD (mapArgs_data+24)(R25), R3
+	ADD R7, R3
+	MOVD (mapArgs_data+32)(R25), R4
+	ADD R7, R4
+	MOVD (mapArgs_data+40)(R25), R5
+	ADD R7, R5
+	MOVD (mapArgs_data+48)(R25), R6
+	ADD R7, R6
+	MOVD mapArgs_vectors(R25), R7
+	ADD $-8, R7
+	MOVD R7, mapArgs_vectors(R25)
+	B block1
+done2:
+block4:
+	MOVD mapArgs_vectors(R25), R24
+	CMP $1, R24
+	BLT done5
+	FMOVQ 0(R0), F10
+	FMOVQ 0(R1), F11
+	MOVD mapArgs_rows(R25), R7
+row6:
+	FMOVQ 0(R2), F3
+	FMOVQ 0(R5), F2
+	FMOVQ 0(R3), F0
+	FMOVQ 0(R4), F1
+	VFMLA V1.S4, V0.S4, V2.S4
+	WORD $0x4ea2d4e4 // FSUB
+	MOVD $0x42b1999a, R24
+	VDUP R24, V5.S4
+	WORD $0x4ea4f4a4 // FMIN
+	MOVD $0xc2b00000, R24
+	VDUP R24, V5.S4
+	WORD $0x4e24f4a4 // FMAX
+	MOVD $0x4b40007f, R24
+	VDUP R24, V6.S4
+	VORR V6.B16, V6.B16, V9.B16
+	MOVD $0x3fb8aa3b, R24
+	VDUP R24, V5.S4
+	VFMLA V5.S4, V4.S4, V9.S4
+	WORD $0x4ea6d526 // FSUB
+	MOVD $0xbf318000, R24
+	VDUP R24, V5.S4
+	VFMLA V5.S4, V6.S4, V4.S4
+	MOVD $0x395e8083, R24
+	VDUP R24, V5.S4
+	VFMLA V5.S4, V6.S4, V4.S4
+	VSHL $23, V9.S4, V9.S4
+	MOVD $0x3ab60b61, R24
+	VDUP R24, V5.S4
+	MOVD $0x3c088889, R24
+	VDUP R24, V6.S4
+	VFMLA V4.S4, V5.S4, V6.S4
+	MOVD $0x3d2aaaab, R24
+	VDUP R24, V5.S4
+	VFMLA V4.S4, V6.S4, V5.S4
+	MOVD $0x3e2aaaab, R24
+	VDUP R24, V6.S4
+	VFMLA V4.S4, V5.S4, V6.S4
+	MOVD $0x3f000000, R24
+	VDUP R24, V5.S4
+	VFMLA V4.S4, V6.S4, V5.S4
+	MOVD $0x3f800000, R24
+	VDUP R24, V6.S4
+	VFMLA V4.S4, V5.S4, V6.S4
+	MOVD $0x3f800000, R24
+	VDUP R24, V5.S4
+	VFMLA V4.S4, V6.S4, V5.S4
+	WORD $0x6e29dca4 // FMUL
+	MOVD $0x3f800000, R24
+	VDUP R24, V5.S4
+	WORD $0x4e25d484 // FADD
+	WORD $0x6e24fca4 // FDIV
+	WORD $0x4ea4d4a6 // FSUB
+	VFMLA V2.S4, V6.S4, V5.S4
+	WORD $0x6e25dc84 // FMUL
+	WORD $0x6e23dc84 // FMUL
+	WORD $0x4e24d54a // FADD
+	FMOVQ 0(R6), F1
+	WORD $0x4ea1d400 // FSUB
+	VFMLA V0.S4, V4.S4, V11.S4
+	MOVD (mapArgs_strides+16)(R25), R24
+	ADD R24, R2
+	MOVD (mapArgs_strides+24)(R25), R24
+	ADD R24, R3
+	MOVD (mapArgs_strides+32)(R25), R24
+	ADD R24, R4
+	MOVD (mapArgs_strides+40)(R25), R24
+	ADD R24, R5
+	MOVD (mapArgs_strides+48)(R25), R24
+	ADD R24, R6
+	SUBS $1, R7
+	BNE row6
+	FMOVQ F10, 0(R0)
+	FMOVQ F11, 0(R1)
+	MOVD mapArgs_done(R25), R7
+	ADD $16, R7
+	MOVD R7, mapArgs_done(R25)
+	MOVD (mapArgs_data+0)(R25), R0
+	ADD R7, R0
+	MOVD (mapArgs_data+8)(R25), R1
+	ADD R7, R1
+	MOVD (mapArgs_data+16)(R25), R2
+	ADD R7, R2
+	MOVD (mapArgs_data+24)(R25), R3
+	ADD R7, R3
+	MOVD (mapArgs_data+32)(R25), R4
+	ADD R7, R4
+	MOVD (mapArgs_data+40)(R25), R5
+	ADD R7, R5
+	MOVD (mapArgs_data+48)(R25), R6
+	ADD R7, R6
+	MOVD mapArgs_vectors(R25), R7
+	ADD $-1, R7
+	MOVD R7, mapArgs_vectors(R25)
+	B block4
+done5:
+	RET
+
 TEXT ·neonTransform0(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R25
-	MOVD $0xc0200000, R24
-	VDUP R24, V9.S4
-	MOVD $0xbfb504f3, R24
-	VDUP R24, V10.S4
-	MOVD $0xc0000000, R24
-	VDUP R24, V11.S4
-	MOVD $0x3f3504f3, R24
-	VDUP R24, V12.S4
-	MOVD $0x3fb504f3, R24
-	VDUP R24, V13.S4
-	MOVD $0xbf3504f3, R24
-	VDUP R24, V14.S4
-	MOVD $0xbf000000, R24
-	VDUP R24, V15.S4
 	MOVD transformArgs_src(R25), R0
 	MOVD transformArgs_dst(R25), R1
-	MOVD transformArgs_srcRow(R25), R6
-	MOVD transformArgs_dstColumn(R25), R7
-	MOVD transformArgs_halfway(R25), R8
-tile1:
-	MOVD R0, R2
-	MOVD R1, R3
-	MOVD transformArgs_vectors(R25), R9
-channel2:
-	MOVD R2, R4
-	MOVD R4, R5
-	FMOVQ 0(R5), F0
-	ADD R6, R5
-	FMOVQ 0(R5), F1
-	ADD R6, R5
-	FMOVQ 0(R5), F2
-	ADD R6, R5
-	FMOVQ 0(R5), F3
-	ADD R6, R5
-	FMOVQ 0(R5), F4
-	ADD R6, R5
-	FMOVQ 0(R5), F5
-	ADD R6, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V9.S4, V2.S4, V6.S4
-	WORD $0x4e24d4c6 // FADD
-	FMOVQ F6, 0(R8)
-	VORR V4.B16, V4.B16, V6.B16
-	VFMLA V11.S4, V2.S4, V6.S4
-	WORD $0x6e2adc27 // FMUL
-	VFMLA V12.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 96(R8)
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 192(R8)
-	VORR V4.B16, V4.B16, V6.B16
-	VFMLA V15.S4, V2.S4, V6.S4
-	WORD $0x6e2edc27 // FMUL
-	VFMLA V13.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 288(R8)
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 384(R8)
-	VORR V1.B16, V1.B16, V6.B16
-	VFMLA V9.S4, V3.S4, V6.S4
-	WORD $0x4e25d4c6 // FADD
-	FMOVQ F6, 480(R8)
-	MOVD transformArgs_srcColumn(R25), R24
-	ADD R24, R4
-	MOVD R4, R5
-	FMOVQ 0(R5), F0
-	ADD R6, R5
-	FMOVQ 0(R5), F1
-	ADD R6, R5
-	FMOVQ 0(R5), F2
-	ADD R6, R5
-	FMOVQ 0(R5), F3
-	ADD R6, R5
-	FMOVQ 0(R5), F4
-	ADD R6, R5
-	FMOVQ 0(R5), F5
-	ADD R6, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V9.S4, V2.S4, V6.S4
-	WORD $0x4e24d4c6 // FADD
-	FMOVQ F6, 16(R8)
-	VORR V4.B16, V4.B16, V6.B16
-	VFMLA V11.S4, V2.S4, V6.S4
-	WORD $0x6e2adc27 // FMUL
-	VFMLA V12.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 112(R8)
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 208(R8)
-	VORR V4.B16, V4.B16, V6.B16
-	VFMLA V15.S4, V2.S4, V6.S4
-	WORD $0x6e2edc27 // FMUL
-	VFMLA V13.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 304(R8)
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 400(R8)
-	VORR V1.B16, V1.B16, V6.B16
-	VFMLA V9.S4, V3.S4, V6.S4
-	WORD $0x4e25d4c6 // FADD
-	FMOVQ F6, 496(R8)
-	MOVD transformArgs_srcColumn(R25), R24
-	ADD R24, R4
-	MOVD R4, R5
-	FMOVQ 0(R5), F0
-	ADD R6, R5
-	FMOVQ 0(R5), F1
-	ADD R6, R5
-	FMOVQ 0(R5), F2
-	ADD R6, R5
-	FMOVQ 0(R5), F3
-	ADD R6, R5
-	FMOVQ 0(R5), F4
-	ADD R6, R5
-	FMOVQ 0(R5), F5
-	ADD R6, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V9.S4, V2.S4, V6.S4
-	WORD $0x4e24d4c6 // FADD
-	FMOVQ F6, 32(R8)
-	VORR V4.B16, V4.B16, V6.B16
-	VFMLA V11.S4, V2.S4, V6.S4
-	WORD $0x6e2adc27 // FMUL
-	VFMLA V12.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 128(R8)
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 224(R8)
-	VORR V4.B16, V4.B16, V6.B16
-	VFMLA V15.S4, V2.S4, V6.S4
-	WORD $0x6e2edc27 // FMUL
-	VFMLA V13.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 320(R8)
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 416(R8)
-	VORR V1.B16, V1.B16, V6.B16
-	VFMLA V9.S4, V3.S4, V6.S4
-	WORD $0x4e25d4c6 // FADD
-	FMOVQ F6, 512(R8)
-	MOVD transformArgs_srcColumn(R25), R24
-	ADD R24, R4
-	MOVD R4, R5
-	FMOVQ 0(R5), F0
-	ADD R6, R5
-	FMOVQ 0(R5), F1
-	ADD R6, R5
-	FMOVQ 0(R5), F2
-	ADD R6, R5
-	FMOVQ 0(R5), F3
-	ADD R6, R5
-	FMOVQ 0(R5), F4
-	ADD R6, R5
-	FMOVQ 0(R5), F5
-	ADD R6, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V9.S4, V2.S4, V6.S4
-	WORD $0x4e24d4c6 // FADD
-	FMOVQ F6, 48(R8)
-	VORR V4.B16, V4.B16, V6.B16
-	VFMLA V11.S4, V2.S4, V6.S4
-	WORD $0x6e2adc27 // FMUL
-	VFMLA V12.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 144(R8)
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 240(R8)
-	VORR V4.B16, V4.B16, V6.B16
-	VFMLA V15.S4, V2.S4, V6.S4
-	WORD $0x6e2edc27 // FMUL
-	VFMLA V13.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 336(R8)
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 432(R8)
-	VORR V1.B16, V1.B16, V6.B16
-	VFMLA V9.S4, V3.S4, V6.S4
-	WORD $0x4e25d4c6 // FADD
-	FMOVQ F6, 528(R8)
-	MOVD transformArgs_srcColumn(R25), R24
-	ADD R24, R4
-	MOVD R4, R5
-	FMOVQ 0(R5), F0
-	ADD R6, R5
-	FMOVQ 0(R5), F1
-	ADD R6, R5
-	FMOVQ 0(R5), F2
-	ADD R6, R5
-	FMOVQ 0(R5), F3
-	ADD R6, R5
-	FMOVQ 0(R5), F4
-	ADD R6, R5
-	FMOVQ 0(R5), F5
-	ADD R6, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V9.S4, V2.S4, V6.S4
-	WORD $0x4e24d4c6 // FADD
-	FMOVQ F6, 64(R8)
-	VORR V4.B16, V4.B16, V6.B16
-	VFMLA V11.S4, V2.S4, V6.S4
-	WORD $0x6e2adc27 // FMUL
-	VFMLA V12.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 160(R8)
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 256(R8)
-	VORR V4.B16, V4.B16, V6.B16
-	VFMLA V15.S4, V2.S4, V6.S4
-	WORD $0x6e2edc27 // FMUL
-	VFMLA V13.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 352(R8)
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 448(R8)
-	VORR V1.B16, V1.B16, V6.B16
-	VFMLA V9.S4, V3.S4, V6.S4
-	WORD $0x4e25d4c6 // FADD
-	FMOVQ F6, 544(R8)
-	MOVD transformArgs_srcColumn(R25), R24
-	ADD R24, R4
-	MOVD R4, R5
-	FMOVQ 0(R5), F0
-	ADD R6, R5
-	FMOVQ 0(R5), F1
-	ADD R6, R5
-	FMOVQ 0(R5), F2
-	ADD R6, R5
-	FMOVQ 0(R5), F3
-	ADD R6, R5
-	FMOVQ 0(R5), F4
-	ADD R6, R5
-	FMOVQ 0(R5), F5
-	ADD R6, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V9.S4, V2.S4, V6.S4
-	WORD $0x4e24d4c6 // FADD
-	FMOVQ F6, 80(R8)
-	VORR V4.B16, V4.B16, V6.B16
-	VFMLA V11.S4, V2.S4, V6.S4
-	WORD $0x6e2adc27 // FMUL
-	VFMLA V12.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 176(R8)
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 272(R8)
-	VORR V4.B16, V4.B16, V6.B16
-	VFMLA V15.S4, V2.S4, V6.S4
-	WORD $0x6e2edc27 // FMUL
-	VFMLA V13.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 368(R8)
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 464(R8)
-	VORR V1.B16, V1.B16, V6.B16
-	VFMLA V9.S4, V3.S4, V6.S4
-	WORD $0x4e25d4c6 // FADD
-	FMOVQ F6, 560(R8)
-	MOVD transformArgs_srcColumn(R25), R24
-	ADD R24, R4
+	MOVD transformArgs_srcRow(R25), R3
 	MOVD R3, R4
-	FMOVQ 0(R8), F0
-	FMOVQ 16(R8), F1
-	FMOVQ 32(R8), F2
-	FMOVQ 48(R8), F3
-	FMOVQ 64(R8), F4
-	FMOVQ 80(R8), F5
-	MOVD R4, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V9.S4, V2.S4, V6.S4
-	WORD $0x4e24d4c6 // FADD
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	VORR V4.B16, V4.B16, V6.B16
-	VFMLA V11.S4, V2.S4, V6.S4
-	WORD $0x6e2adc27 // FMUL
-	VFMLA V12.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	VORR V4.B16, V4.B16, V6.B16
-	VFMLA V15.S4, V2.S4, V6.S4
-	WORD $0x6e2edc27 // FMUL
-	VFMLA V13.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	VORR V1.B16, V1.B16, V6.B16
-	VFMLA V9.S4, V3.S4, V6.S4
-	WORD $0x4e25d4c6 // FADD
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	MOVD transformArgs_dstRow(R25), R24
-	ADD R24, R4
-	FMOVQ 96(R8), F0
-	FMOVQ 112(R8), F1
-	FMOVQ 128(R8), F2
-	FMOVQ 144(R8), F3
-	FMOVQ 160(R8), F4
-	FMOVQ 176(R8), F5
-	MOVD R4, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V9.S4, V2.S4, V6.S4
-	WORD $0x4e24d4c6 // FADD
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	VORR V4.B16, V4.B16, V6.B16
-	VFMLA V11.S4, V2.S4, V6.S4
-	WORD $0x6e2adc27 // FMUL
-	VFMLA V12.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	VORR V4.B16, V4.B16, V6.B16
-	VFMLA V15.S4, V2.S4, V6.S4
-	WORD $0x6e2edc27 // FMUL
-	VFMLA V13.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	VORR V1.B16, V1.B16, V6.B16
-	VFMLA V9.S4, V3.S4, V6.S4
-	WORD $0x4e25d4c6 // FADD
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	MOVD transformArgs_dstRow(R25), R24
-	ADD R24, R4
-	FMOVQ 192(R8), F0
-	FMOVQ 208(R8), F1
-	FMOVQ 224(R8), F2
-	FMOVQ 240(R8), F3
-	FMOVQ 256(R8), F4
-	FMOVQ 272(R8), F5
-	MOVD R4, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V9.S4, V2.S4, V6.S4
-	WORD $0x4e24d4c6 // FADD
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	VORR V4.B16, V4.B16, V6.B16
-	VFMLA V11.S4, V2.S4, V6.S4
-	WORD $0x6e2adc27 // FMUL
-	VFMLA V12.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	VORR V4.B16, V4.B16, V6.B16
-	VFMLA V15.S4, V2.S4, V6.S4
-	WORD $0x6e2edc27 // FMUL
-	VFMLA V13.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	VORR V1.B16, V1.B16, V6.B16
-	VFMLA V9.S4, V3.S4, V6.S4
-	WORD $0x4e25d4c6 // FADD
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	MOVD transformArgs_dstRow(R25), R24
-	ADD R24, R4
-	FMOVQ 288(R8), F0
-	FMOVQ 304(R8), F1
-	FMOVQ 320(R8), F2
-	FMOVQ 336(R8), F3
-	FMOVQ 352(R8), F4
-	FMOVQ 368(R8), F5
-	MOVD R4, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V9.S4, V2.S4, V6.S4
-	WORD $0x4e24d4c6 // FADD
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	VORR V4.B16, V4.B16, V6.B16
-	VFMLA V11.S4, V2.S4, V6.S4
-	WORD $0x6e2adc27 // FMUL
-	VFMLA V12.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	VORR V4.B16, V4.B16, V6.B16
-	VFMLA V15.S4, V2.S4, V6.S4
-	WORD $0x6e2edc27 // FMUL
-	VFMLA V13.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	VORR V1.B16, V1.B16, V6.B16
-	VFMLA V9.S4, V3.S4, V6.S4
-	WORD $0x4e25d4c6 // FADD
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	MOVD transformArgs_dstRow(R25), R24
-	ADD R24, R4
-	FMOVQ 384(R8), F0
-	FMOVQ 400(R8), F1
-	FMOVQ 416(R8), F2
-	FMOVQ 432(R8), F3
-	FMOVQ 448(R8), F4
-	FMOVQ 464(R8), F5
-	MOVD R4, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V9.S4, V2.S4, V6.S4
-	WORD $0x4e24d4c6 // FADD
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	VORR V4.B16, V4.B16, V6.B16
-	VFMLA V11.S4, V2.S4, V6.S4
-	WORD $0x6e2adc27 // FMUL
-	VFMLA V12.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	VORR V4.B16, V4.B16, V6.B16
-	VFMLA V15.S4, V2.S4, V6.S4
-	WORD $0x6e2edc27 // FMUL
-	VFMLA V13.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	VORR V1.B16, V1.B16, V6.B16
-	VFMLA V9.S4, V3.S4, V6.S4
-	WORD $0x4e25d4c6 // FADD
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	MOVD transformArgs_dstRow(R25), R24
-	ADD R24, R4
-	FMOVQ 480(R8), F0
-	FMOVQ 496(R8), F1
-	FMOVQ 512(R8), F2
-	FMOVQ 528(R8), F3
-	FMOVQ 544(R8), F4
-	FMOVQ 560(R8), F5
-	MOVD R4, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V9.S4, V2.S4, V6.S4
-	WORD $0x4e24d4c6 // FADD
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	VORR V4.B16, V4.B16, V6.B16
-	VFMLA V11.S4, V2.S4, V6.S4
-	WORD $0x6e2adc27 // FMUL
-	VFMLA V12.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	VORR V4.B16, V4.B16, V6.B16
-	VFMLA V15.S4, V2.S4, V6.S4
-	WORD $0x6e2edc27 // FMUL
-	VFMLA V13.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	VORR V1.B16, V1.B16, V6.B16
-	VFMLA V9.S4, V3.S4, V6.S4
-	WORD $0x4e25d4c6 // FADD
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	MOVD transformArgs_dstRow(R25), R24
-	ADD R24, R4
-	ADD $16, R2
-	ADD $16, R3
+	ADD R3, R4
+	ADD R3, R4
+	MOVD transformArgs_srcColumn(R25), R5
+	MOVD transformArgs_dstRow(R25), R6
+	MOVD transformArgs_dstColumn(R25), R7
+	MOVD transformArgs_spills(R25), R8
+tile1:
+	MOVD transformArgs_vectors(R25), R9
+	MOVD transformArgs_scales(R25), R2
+	MOVD R2, transformArgs_scale(R25)
+channel2:
+	MOVD R0, R2
+	MOVD R2, R10
+	ADD R3, R2
+	MOVD R2, R11
+	ADD R3, R2
+	MOVD R2, R12
+	ADD R3, R2
+	MOVD R2, R13
+	ADD R3, R2
+	MOVD R2, R14
+	ADD R3, R2
+	MOVD R2, R15
+	ADD R3, R2
+	FMOVQ 0(R10), F0
+	FMOVQ 0(R12), F1
+	FMOVQ 0(R14), F2
+	MOVD $0xc0200000, R24
+	VDUP R24, V3.S4
+	VFMLA V3.S4, V1.S4, V0.S4
+	WORD $0x4e22d400 // FADD
+	FMOVQ 0(R11), F1
+	FMOVQ 0(R13), F2
+	FMOVQ 0(R15), F4
+	VFMLA V3.S4, V2.S4, V1.S4
+	WORD $0x4e24d421 // FADD
+	ADD R5, R10
+	ADD R5, R11
+	ADD R5, R12
+	ADD R5, R13
+	ADD R5, R14
+	ADD R5, R15
+	FMOVQ 0(R10), F2
+	FMOVQ 0(R12), F4
+	FMOVQ 0(R14), F5
+	VFMLA V3.S4, V4.S4, V2.S4
+	WORD $0x4e25d442 // FADD
+	FMOVQ 0(R11), F4
+	FMOVQ 0(R13), F5
+	FMOVQ 0(R15), F6
+	VFMLA V3.S4, V5.S4, V4.S4
+	WORD $0x4e26d484 // FADD
+	ADD R5, R10
+	ADD R5, R11
+	ADD R5, R12
+	ADD R5, R13
+	ADD R5, R14
+	ADD R5, R15
+	FMOVQ 0(R10), F5
+	FMOVQ 0(R12), F6
+	FMOVQ 0(R14), F7
+	VFMLA V3.S4, V6.S4, V5.S4
+	WORD $0x4e27d4a5 // FADD
+	FMOVQ 0(R11), F6
+	FMOVQ 0(R13), F7
+	FMOVQ 0(R15), F8
+	VFMLA V3.S4, V7.S4, V6.S4
+	WORD $0x4e28d4c6 // FADD
+	ADD R5, R10
+	ADD R5, R11
+	ADD R5, R12
+	ADD R5, R13
+	ADD R5, R14
+	ADD R5, R15
+	FMOVQ 0(R10), F7
+	FMOVQ 0(R12), F8
+	FMOVQ 0(R14), F9
+	VFMLA V3.S4, V8.S4, V7.S4
+	WORD $0x4e29d4e7 // FADD
+	FMOVQ 0(R11), F8
+	FMOVQ 0(R13), F9
+	FMOVQ 0(R15), F10
+	VFMLA V3.S4, V9.S4, V8.S4
+	WORD $0x4e2ad508 // FADD
+	ADD R5, R10
+	ADD R5, R11
+	ADD R5, R12
+	ADD R5, R13
+	ADD R5, R14
+	ADD R5, R15
+	FMOVQ 0(R10), F9
+	FMOVQ 0(R12), F10
+	FMOVQ 0(R14), F11
+	VFMLA V3.S4, V10.S4, V9.S4
+	WORD $0x4e2bd529 // FADD
+	FMOVQ 0(R11), F10
+	FMOVQ 0(R13), F11
+	FMOVQ 0(R15), F12
+	VFMLA V3.S4, V11.S4, V10.S4
+	WORD $0x4e2cd54a // FADD
+	ADD R5, R10
+	ADD R5, R11
+	ADD R5, R12
+	ADD R5, R13
+	ADD R5, R14
+	ADD R5, R15
+	FMOVQ 0(R10), F11
+	FMOVQ 0(R12), F12
+	FMOVQ 0(R14), F13
+	VFMLA V3.S4, V12.S4, V11.S4
+	WORD $0x4e2dd56b // FADD
+	FMOVQ 0(R11), F12
+	FMOVQ 0(R13), F13
+	FMOVQ 0(R15), F14
+	VFMLA V3.S4, V13.S4, V12.S4
+	WORD $0x4e2ed58c // FADD
+	MOVD R1, R2
+	VFMLA V3.S4, V5.S4, V0.S4
+	WORD $0x4e29d400 // FADD
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	MOVD $0xc0000000, R24
+	VDUP R24, V0.S4
+	VORR V9.B16, V9.B16, V13.B16
+	VFMLA V0.S4, V5.S4, V13.S4
+	MOVD $0xbfb504f3, R24
+	VDUP R24, V14.S4
+	WORD $0x6e2edc4f // FMUL
+	MOVD $0x3f3504f3, R24
+	VDUP R24, V16.S4
+	VFMLA V16.S4, V7.S4, V15.S4
+	WORD $0x4e2fd5b1 // FADD
+	FMOVQ F17, 0(R2)
+	ADD R7, R2
+	WORD $0x4eafd5ad // FSUB
+	FMOVQ F13, 0(R2)
+	ADD R7, R2
+	MOVD $0xbf000000, R24
+	VDUP R24, V13.S4
+	VFMLA V13.S4, V5.S4, V9.S4
+	MOVD $0xbf3504f3, R24
+	VDUP R24, V5.S4
+	WORD $0x6e25dc4f // FMUL
+	MOVD $0x3fb504f3, R24
+	VDUP R24, V17.S4
+	VFMLA V17.S4, V7.S4, V15.S4
+	WORD $0x4e2fd532 // FADD
+	FMOVQ F18, 0(R2)
+	ADD R7, R2
+	WORD $0x4eafd529 // FSUB
+	FMOVQ F9, 0(R2)
+	ADD R7, R2
+	VFMLA V3.S4, V7.S4, V2.S4
+	WORD $0x4e2bd442 // FADD
+	FMOVQ F2, 0(R2)
+	ADD R7, R2
+	MOVD R1, R2
+	ADD R6, R2
+	ADD R6, R2
+	ADD R6, R2
+	ADD R6, R2
+	ADD R6, R2
+	VFMLA V3.S4, V6.S4, V1.S4
+	WORD $0x4e2ad421 // FADD
+	FMOVQ F1, 0(R2)
+	ADD R7, R2
+	VORR V10.B16, V10.B16, V1.B16
+	VFMLA V0.S4, V6.S4, V1.S4
+	WORD $0x6e2edc82 // FMUL
+	VFMLA V16.S4, V8.S4, V2.S4
+	WORD $0x4e22d427 // FADD
+	FMOVQ F7, 0(R2)
+	ADD R7, R2
+	WORD $0x4ea2d421 // FSUB
+	FMOVQ F1, 0(R2)
+	ADD R7, R2
+	VFMLA V13.S4, V6.S4, V10.S4
+	WORD $0x6e25dc81 // FMUL
+	VFMLA V17.S4, V8.S4, V1.S4
+	WORD $0x4e21d542 // FADD
+	FMOVQ F2, 0(R2)
+	ADD R7, R2
+	WORD $0x4ea1d541 // FSUB
+	FMOVQ F1, 0(R2)
+	ADD R7, R2
+	VFMLA V3.S4, V8.S4, V4.S4
+	WORD $0x4e2cd481 // FADD
+	FMOVQ F1, 0(R2)
+	ADD R7, R2
+	MOVD R0, R2
+	MOVD R2, R10
+	ADD R3, R2
+	MOVD R2, R11
+	ADD R3, R2
+	MOVD R2, R12
+	ADD R3, R2
+	MOVD R2, R13
+	ADD R3, R2
+	MOVD R2, R14
+	ADD R3, R2
+	MOVD R2, R15
+	ADD R3, R2
+	FMOVQ 0(R12), F1
+	FMOVQ 0(R14), F2
+	VFMLA V0.S4, V1.S4, V2.S4
+	FMOVQ 0(R11), F1
+	FMOVQ 0(R13), F4
+	WORD $0x6e2edc21 // FMUL
+	VFMLA V16.S4, V4.S4, V1.S4
+	WORD $0x4e21d444 // FADD
+	WORD $0x4ea1d441 // FSUB
+	ADD R5, R10
+	ADD R5, R11
+	ADD R5, R12
+	ADD R5, R13
+	ADD R5, R14
+	ADD R5, R15
+	FMOVQ 0(R12), F2
+	FMOVQ 0(R14), F6
+	VFMLA V0.S4, V2.S4, V6.S4
+	FMOVQ 0(R11), F2
+	FMOVQ 0(R13), F7
+	WORD $0x6e2edc42 // FMUL
+	VFMLA V16.S4, V7.S4, V2.S4
+	WORD $0x4e22d4c7 // FADD
+	WORD $0x4ea2d4c2 // FSUB
+	ADD R5, R10
+	ADD R5, R11
+	ADD R5, R12
+	ADD R5, R13
+	ADD R5, R14
+	ADD R5, R15
+	FMOVQ 0(R12), F6
+	FMOVQ 0(R14), F8
+	VFMLA V0.S4, V6.S4, V8.S4
+	FMOVQ 0(R11), F6
+	FMOVQ 0(R13), F9
+	WORD $0x6e2edcc6 // FMUL
+	VFMLA V16.S4, V9.S4, V6.S4
+	WORD $0x4e26d509 // FADD
+	WORD $0x4ea6d506 // FSUB
+	ADD R5, R10
+	ADD R5, R11
+	ADD R5, R12
+	ADD R5, R13
+	ADD R5, R14
+	ADD R5, R15
+	FMOVQ 0(R12), F8
+	FMOVQ 0(R14), F10
+	VFMLA V0.S4, V8.S4, V10.S4
+	FMOVQ 0(R11), F8
+	FMOVQ 0(R13), F11
+	WORD $0x6e2edd08 // FMUL
+	VFMLA V16.S4, V11.S4, V8.S4
+	WORD $0x4e28d54b // FADD
+	WORD $0x4ea8d548 // FSUB
+	ADD R5, R10
+	ADD R5, R11
+	ADD R5, R12
+	ADD R5, R13
+	ADD R5, R14
+	ADD R5, R15
+	FMOVQ 0(R12), F10
+	FMOVQ 0(R14), F12
+	VFMLA V0.S4, V10.S4, V12.S4
+	FMOVQ 0(R11), F10
+	FMOVQ 0(R13), F15
+	WORD $0x6e2edd4a // FMUL
+	VFMLA V16.S4, V15.S4, V10.S4
+	WORD $0x4e2ad58f // FADD
+	WORD $0x4eaad58a // FSUB
+	ADD R5, R10
+	ADD R5, R11
+	ADD R5, R12
+	ADD R5, R13
+	ADD R5, R14
+	ADD R5, R15
+	FMOVQ 0(R12), F12
+	FMOVQ 0(R14), F18
+	VFMLA V0.S4, V12.S4, V18.S4
+	FMOVQ 0(R11), F12
+	FMOVQ 0(R13), F19
+	WORD $0x6e2edd8c // FMUL
+	VFMLA V16.S4, V19.S4, V12.S4
+	WORD $0x4e2cd653 // FADD
+	WORD $0x4eacd64c // FSUB
+	MOVD R1, R2
+	ADD R6, R2
+	VFMLA V3.S4, V9.S4, V4.S4
+	WORD $0x4e2fd484 // FADD
+	FMOVQ F4, 0(R2)
+	ADD R7, R2
+	VORR V15.B16, V15.B16, V4.B16
+	VFMLA V0.S4, V9.S4, V4.S4
+	WORD $0x6e2edcf2 // FMUL
+	VFMLA V16.S4, V11.S4, V18.S4
+	WORD $0x4e32d494 // FADD
+	FMOVQ F20, 0(R2)
+	ADD R7, R2
+	WORD $0x4eb2d484 // FSUB
+	FMOVQ F4, 0(R2)
+	ADD R7, R2
+	VFMLA V13.S4, V9.S4, V15.S4
+	WORD $0x6e25dce4 // FMUL
+	VFMLA V17.S4, V11.S4, V4.S4
+	WORD $0x4e24d5e9 // FADD
+	FMOVQ F9, 0(R2)
+	ADD R7, R2
+	WORD $0x4ea4d5e4 // FSUB
+	FMOVQ F4, 0(R2)
+	ADD R7, R2
+	VFMLA V3.S4, V11.S4, V7.S4
+	WORD $0x4e33d4e4 // FADD
+	FMOVQ F4, 0(R2)
+	ADD R7, R2
+	MOVD R1, R2
+	ADD R6, R2
+	ADD R6, R2
+	VFMLA V3.S4, V6.S4, V1.S4
+	WORD $0x4e2ad421 // FADD
+	FMOVQ F1, 0(R2)
+	ADD R7, R2
+	VORR V10.B16, V10.B16, V1.B16
+	VFMLA V0.S4, V6.S4, V1.S4
+	WORD $0x6e2edc44 // FMUL
+	VFMLA V16.S4, V8.S4, V4.S4
+	WORD $0x4e24d427 // FADD
+	FMOVQ F7, 0(R2)
+	ADD R7, R2
+	WORD $0x4ea4d421 // FSUB
+	FMOVQ F1, 0(R2)
+	ADD R7, R2
+	VFMLA V13.S4, V6.S4, V10.S4
+	WORD $0x6e25dc41 // FMUL
+	VFMLA V17.S4, V8.S4, V1.S4
+	WORD $0x4e21d544 // FADD
+	FMOVQ F4, 0(R2)
+	ADD R7, R2
+	WORD $0x4ea1d541 // FSUB
+	FMOVQ F1, 0(R2)
+	ADD R7, R2
+	VFMLA V3.S4, V8.S4, V2.S4
+	WORD $0x4e2cd441 // FADD
+	FMOVQ F1, 0(R2)
+	ADD R7, R2
+	MOVD R0, R2
+	MOVD R2, R10
+	ADD R3, R2
+	MOVD R2, R11
+	ADD R3, R2
+	MOVD R2, R12
+	ADD R3, R2
+	MOVD R2, R13
+	ADD R3, R2
+	MOVD R2, R14
+	ADD R3, R2
+	MOVD R2, R15
+	ADD R3, R2
+	FMOVQ 0(R12), F1
+	FMOVQ 0(R14), F2
+	VFMLA V13.S4, V1.S4, V2.S4
+	FMOVQ 0(R11), F1
+	FMOVQ 0(R13), F4
+	WORD $0x6e25dc21 // FMUL
+	VFMLA V17.S4, V4.S4, V1.S4
+	WORD $0x4e21d444 // FADD
+	WORD $0x4ea1d441 // FSUB
+	ADD R5, R10
+	ADD R5, R11
+	ADD R5, R12
+	ADD R5, R13
+	ADD R5, R14
+	ADD R5, R15
+	FMOVQ 0(R12), F2
+	FMOVQ 0(R14), F6
+	VFMLA V13.S4, V2.S4, V6.S4
+	FMOVQ 0(R11), F2
+	FMOVQ 0(R13), F7
+	WORD $0x6e25dc42 // FMUL
+	VFMLA V17.S4, V7.S4, V2.S4
+	WORD $0x4e22d4c7 // FADD
+	WORD $0x4ea2d4c2 // FSUB
+	ADD R5, R10
+	ADD R5, R11
+	ADD R5, R12
+	ADD R5, R13
+	ADD R5, R14
+	ADD R5, R15
+	FMOVQ 0(R12), F6
+	FMOVQ 0(R14), F8
+	VFMLA V13.S4, V6.S4, V8.S4
+	FMOVQ 0(R11), F6
+	FMOVQ 0(R13), F9
+	WORD $0x6e25dcc6 // FMUL
+	VFMLA V17.S4, V9.S4, V6.S4
+	WORD $0x4e26d509 // FADD
+	WORD $0x4ea6d506 // FSUB
+	ADD R5, R10
+	ADD R5, R11
+	ADD R5, R12
+	ADD R5, R13
+	ADD R5, R14
+	ADD R5, R15
+	FMOVQ 0(R12), F8
+	FMOVQ 0(R14), F10
+	VFMLA V13.S4, V8.S4, V10.S4
+	FMOVQ 0(R11), F8
+	FMOVQ 0(R13), F11
+	WORD $0x6e25dd08 // FMUL
+	VFMLA V17.S4, V11.S4, V8.S4
+	WORD $0x4e28d54b // FADD
+	WORD $0x4ea8d548 // FSUB
+	ADD R5, R10
+	ADD R5, R11
+	ADD R5, R12
+	ADD R5, R13
+	ADD R5, R14
+	ADD R5, R15
+	FMOVQ 0(R12), F10
+	FMOVQ 0(R14), F12
+	VFMLA V13.S4, V10.S4, V12.S4
+	FMOVQ 0(R11), F10
+	FMOVQ 0(R13), F15
+	WORD $0x6e25dd4a // FMUL
+	VFMLA V17.S4, V15.S4, V10.S4
+	WORD $0x4e2ad58f // FADD
+	WORD $0x4eaad58a // FSUB
+	ADD R5, R10
+	ADD R5, R11
+	ADD R5, R12
+	ADD R5, R13
+	ADD R5, R14
+	ADD R5, R15
+	FMOVQ 0(R12), F12
+	FMOVQ 0(R14), F18
+	VFMLA V13.S4, V12.S4, V18.S4
+	FMOVQ 0(R11), F12
+	FMOVQ 0(R13), F19
+	WORD $0x6e25dd8c // FMUL
+	VFMLA V17.S4, V19.S4, V12.S4
+	WORD $0x4e2cd653 // FADD
+	WORD $0x4eacd64c // FSUB
+	MOVD R1, R2
+	ADD R6, R2
+	ADD R6, R2
+	ADD R6, R2
+	VFMLA V3.S4, V9.S4, V4.S4
+	WORD $0x4e2fd484 // FADD
+	FMOVQ F4, 0(R2)
+	ADD R7, R2
+	VORR V15.B16, V15.B16, V4.B16
+	VFMLA V0.S4, V9.S4, V4.S4
+	WORD $0x6e2edcf2 // FMUL
+	VFMLA V16.S4, V11.S4, V18.S4
+	WORD $0x4e32d494 // FADD
+	FMOVQ F20, 0(R2)
+	ADD R7, R2
+	WORD $0x4eb2d484 // FSUB
+	FMOVQ F4, 0(R2)
+	ADD R7, R2
+	VFMLA V13.S4, V9.S4, V15.S4
+	WORD $0x6e25dce4 // FMUL
+	VFMLA V17.S4, V11.S4, V4.S4
+	WORD $0x4e24d5e9 // FADD
+	FMOVQ F9, 0(R2)
+	ADD R7, R2
+	WORD $0x4ea4d5e4 // FSUB
+	FMOVQ F4, 0(R2)
+	ADD R7, R2
+	VFMLA V3.S4, V11.S4, V7.S4
+	WORD $0x4e33d4e4 // FADD
+	FMOVQ F4, 0(R2)
+	ADD R7, R2
+	MOVD R1, R2
+	ADD R6, R2
+	ADD R6, R2
+	ADD R6, R2
+	ADD R6, R2
+	VFMLA V3.S4, V6.S4, V1.S4
+	WORD $0x4e2ad421 // FADD
+	FMOVQ F1, 0(R2)
+	ADD R7, R2
+	VORR V10.B16, V10.B16, V1.B16
+	VFMLA V0.S4, V6.S4, V1.S4
+	WORD $0x6e2edc40 // FMUL
+	VFMLA V16.S4, V8.S4, V0.S4
+	WORD $0x4e20d424 // FADD
+	FMOVQ F4, 0(R2)
+	ADD R7, R2
+	WORD $0x4ea0d420 // FSUB
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	VFMLA V13.S4, V6.S4, V10.S4
+	WORD $0x6e25dc40 // FMUL
+	VFMLA V17.S4, V8.S4, V0.S4
+	WORD $0x4e20d541 // FADD
+	FMOVQ F1, 0(R2)
+	ADD R7, R2
+	WORD $0x4ea0d540 // FSUB
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	VFMLA V3.S4, V8.S4, V2.S4
+	WORD $0x4e2cd440 // FADD
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	ADD $16, R0
+	ADD $16, R1
 	SUBS $1, R9
 	BNE channel2
-	MOVD transformArgs_srcStep(R25), R24
+	MOVD transformArgs_srcSkip(R25), R24
 	ADD R24, R0
-	MOVD transformArgs_dstStep(R25), R24
+	MOVD transformArgs_dstSkip(R25), R24
 	ADD R24, R1
 	MOVD transformArgs_count(R25), R24
 	SUBS $1, R24
@@ -5964,284 +7267,245 @@ channel2:
 
 TEXT ·neonTransform1(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R25
-	MOVD $0xbf2aaaab, R24
-	VDUP R24, V9.S4
-	MOVD $0xbef15bef, R24
-	VDUP R24, V10.S4
-	MOVD $0xbeaaaaab, R24
-	VDUP R24, V11.S4
-	MOVD $0x3ef15bef, R24
-	VDUP R24, V12.S4
-	MOVD $0x3e2aaaab, R24
-	VDUP R24, V13.S4
-	MOVD $0x3e715bef, R24
-	VDUP R24, V14.S4
-	MOVD $0x3eaaaaab, R24
-	VDUP R24, V15.S4
-	MOVD $0xbe715bef, R24
-	VDUP R24, V16.S4
 	MOVD transformArgs_src(R25), R0
 	MOVD transformArgs_dst(R25), R1
-	MOVD transformArgs_srcRow(R25), R6
-	MOVD transformArgs_dstColumn(R25), R7
-	MOVD transformArgs_halfway(R25), R8
-tile1:
-	MOVD R0, R2
-	MOVD R1, R3
-	MOVD transformArgs_vectors(R25), R9
-channel2:
-	MOVD R2, R4
-	MOVD R4, R5
-	FMOVQ 0(R5), F0
-	ADD R6, R5
-	FMOVQ 0(R5), F1
-	ADD R6, R5
-	FMOVQ 0(R5), F2
-	ADD R6, R5
-	FMOVQ F0, 0(R8)
-	WORD $0x6e29dc06 // FMUL
-	VFMLA V11.S4, V2.S4, V6.S4
-	WORD $0x6e2adc27 // FMUL
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 96(R8)
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 192(R8)
-	WORD $0x6e2ddc06 // FMUL
-	VFMLA V15.S4, V2.S4, V6.S4
-	WORD $0x6e2edc27 // FMUL
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 288(R8)
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 384(R8)
-	FMOVQ F2, 480(R8)
-	MOVD transformArgs_srcColumn(R25), R24
-	ADD R24, R4
-	MOVD R4, R5
-	FMOVQ 0(R5), F0
-	ADD R6, R5
-	FMOVQ 0(R5), F1
-	ADD R6, R5
-	FMOVQ 0(R5), F2
-	ADD R6, R5
-	FMOVQ F0, 16(R8)
-	WORD $0x6e29dc06 // FMUL
-	VFMLA V11.S4, V2.S4, V6.S4
-	WORD $0x6e2adc27 // FMUL
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 112(R8)
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 208(R8)
-	WORD $0x6e2ddc06 // FMUL
-	VFMLA V15.S4, V2.S4, V6.S4
-	WORD $0x6e2edc27 // FMUL
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 304(R8)
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 400(R8)
-	FMOVQ F2, 496(R8)
-	MOVD transformArgs_srcColumn(R25), R24
-	ADD R24, R4
-	MOVD R4, R5
-	FMOVQ 0(R5), F0
-	ADD R6, R5
-	FMOVQ 0(R5), F1
-	ADD R6, R5
-	FMOVQ 0(R5), F2
-	ADD R6, R5
-	FMOVQ F0, 32(R8)
-	WORD $0x6e29dc06 // FMUL
-	VFMLA V11.S4, V2.S4, V6.S4
-	WORD $0x6e2adc27 // FMUL
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 128(R8)
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 224(R8)
-	WORD $0x6e2ddc06 // FMUL
-	VFMLA V15.S4, V2.S4, V6.S4
-	WORD $0x6e2edc27 // FMUL
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 320(R8)
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 416(R8)
-	FMOVQ F2, 512(R8)
-	MOVD transformArgs_srcColumn(R25), R24
-	ADD R24, R4
+	MOVD transformArgs_srcRow(R25), R3
 	MOVD R3, R4
-	FMOVQ 0(R8), F0
-	FMOVQ 16(R8), F1
-	FMOVQ 32(R8), F2
-	MOVD R4, R5
-	FMOVQ F0, 0(R5)
-	ADD R7, R5
-	WORD $0x6e29dc06 // FMUL
-	VFMLA V11.S4, V2.S4, V6.S4
-	WORD $0x6e2adc27 // FMUL
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x6e2ddc06 // FMUL
-	VFMLA V15.S4, V2.S4, V6.S4
-	WORD $0x6e2edc27 // FMUL
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	FMOVQ F2, 0(R5)
-	ADD R7, R5
-	MOVD transformArgs_dstRow(R25), R24
-	ADD R24, R4
-	FMOVQ 96(R8), F0
-	FMOVQ 112(R8), F1
-	FMOVQ 128(R8), F2
-	MOVD R4, R5
-	FMOVQ F0, 0(R5)
-	ADD R7, R5
-	WORD $0x6e29dc06 // FMUL
-	VFMLA V11.S4, V2.S4, V6.S4
-	WORD $0x6e2adc27 // FMUL
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x6e2ddc06 // FMUL
-	VFMLA V15.S4, V2.S4, V6.S4
-	WORD $0x6e2edc27 // FMUL
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	FMOVQ F2, 0(R5)
-	ADD R7, R5
-	MOVD transformArgs_dstRow(R25), R24
-	ADD R24, R4
-	FMOVQ 192(R8), F0
-	FMOVQ 208(R8), F1
-	FMOVQ 224(R8), F2
-	MOVD R4, R5
-	FMOVQ F0, 0(R5)
-	ADD R7, R5
-	WORD $0x6e29dc06 // FMUL
-	VFMLA V11.S4, V2.S4, V6.S4
-	WORD $0x6e2adc27 // FMUL
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x6e2ddc06 // FMUL
-	VFMLA V15.S4, V2.S4, V6.S4
-	WORD $0x6e2edc27 // FMUL
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	FMOVQ F2, 0(R5)
-	ADD R7, R5
-	MOVD transformArgs_dstRow(R25), R24
-	ADD R24, R4
-	FMOVQ 288(R8), F0
-	FMOVQ 304(R8), F1
-	FMOVQ 320(R8), F2
-	MOVD R4, R5
-	FMOVQ F0, 0(R5)
-	ADD R7, R5
-	WORD $0x6e29dc06 // FMUL
-	VFMLA V11.S4, V2.S4, V6.S4
-	WORD $0x6e2adc27 // FMUL
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x6e2ddc06 // FMUL
-	VFMLA V15.S4, V2.S4, V6.S4
-	WORD $0x6e2edc27 // FMUL
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	FMOVQ F2, 0(R5)
-	ADD R7, R5
-	MOVD transformArgs_dstRow(R25), R24
-	ADD R24, R4
-	FMOVQ 384(R8), F0
-	FMOVQ 400(R8), F1
-	FMOVQ 416(R8), F2
-	MOVD R4, R5
-	FMOVQ F0, 0(R5)
-	ADD R7, R5
-	WORD $0x6e29dc06 // FMUL
-	VFMLA V11.S4, V2.S4, V6.S4
-	WORD $0x6e2adc27 // FMUL
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x6e2ddc06 // FMUL
-	VFMLA V15.S4, V2.S4, V6.S4
-	WORD $0x6e2edc27 // FMUL
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	FMOVQ F2, 0(R5)
-	ADD R7, R5
-	MOVD transformArgs_dstRow(R25), R24
-	ADD R24, R4
-	FMOVQ 480(R8), F0
-	FMOVQ 496(R8), F1
-	FMOVQ 512(R8), F2
-	MOVD R4, R5
-	FMOVQ F0, 0(R5)
-	ADD R7, R5
-	WORD $0x6e29dc06 // FMUL
-	VFMLA V11.S4, V2.S4, V6.S4
-	WORD $0x6e2adc27 // FMUL
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x6e2ddc06 // FMUL
-	VFMLA V15.S4, V2.S4, V6.S4
-	WORD $0x6e2edc27 // FMUL
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	FMOVQ F2, 0(R5)
-	ADD R7, R5
-	MOVD transformArgs_dstRow(R25), R24
-	ADD R24, R4
-	ADD $16, R2
-	ADD $16, R3
+	ADD R3, R4
+	ADD R3, R4
+	MOVD transformArgs_srcColumn(R25), R5
+	MOVD transformArgs_dstRow(R25), R6
+	MOVD transformArgs_dstColumn(R25), R7
+	MOVD transformArgs_spills(R25), R8
+tile1:
+	MOVD transformArgs_vectors(R25), R9
+	MOVD transformArgs_scales(R25), R2
+	MOVD R2, transformArgs_scale(R25)
+channel2:
+	MOVD R0, R2
+	MOVD R2, R10
+	ADD R3, R2
+	MOVD R2, R11
+	ADD R3, R2
+	MOVD R2, R12
+	ADD R3, R2
+	FMOVQ 0(R10), F0
+	FMOVQ 0(R12), F1
+	MOVD $0xbf2aaaab, R24
+	VDUP R24, V2.S4
+	WORD $0x6e22dc03 // FMUL
+	MOVD $0xbeaaaaab, R24
+	VDUP R24, V4.S4
+	VFMLA V4.S4, V1.S4, V3.S4
+	FMOVQ 0(R11), F5
+	MOVD $0xbef15bef, R24
+	VDUP R24, V6.S4
+	WORD $0x6e26dca7 // FMUL
+	WORD $0x4e27d468 // FADD
+	WORD $0x4ea7d463 // FSUB
+	MOVD $0x3e2aaaab, R24
+	VDUP R24, V7.S4
+	WORD $0x6e27dc09 // FMUL
+	MOVD $0x3eaaaaab, R24
+	VDUP R24, V10.S4
+	VFMLA V10.S4, V1.S4, V9.S4
+	MOVD $0x3e715bef, R24
+	VDUP R24, V11.S4
+	WORD $0x6e2bdca5 // FMUL
+	WORD $0x4e25d52c // FADD
+	WORD $0x4ea5d525 // FSUB
+	ADD R5, R10
+	ADD R5, R11
+	ADD R5, R12
+	FMOVQ 0(R10), F9
+	FMOVQ 0(R12), F13
+	WORD $0x6e22dd2e // FMUL
+	VFMLA V4.S4, V13.S4, V14.S4
+	FMOVQ 0(R11), F15
+	WORD $0x6e26ddf0 // FMUL
+	WORD $0x4e30d5d1 // FADD
+	WORD $0x4eb0d5ce // FSUB
+	WORD $0x6e27dd30 // FMUL
+	VFMLA V10.S4, V13.S4, V16.S4
+	WORD $0x6e2bddef // FMUL
+	WORD $0x4e2fd612 // FADD
+	WORD $0x4eafd60f // FSUB
+	ADD R5, R10
+	ADD R5, R11
+	ADD R5, R12
+	FMOVQ 0(R10), F16
+	FMOVQ 0(R12), F19
+	WORD $0x6e22de14 // FMUL
+	VFMLA V4.S4, V19.S4, V20.S4
+	FMOVQ 0(R11), F21
+	WORD $0x6e26deb6 // FMUL
+	WORD $0x4e36d697 // FADD
+	WORD $0x4eb6d694 // FSUB
+	WORD $0x6e27de16 // FMUL
+	VFMLA V10.S4, V19.S4, V22.S4
+	WORD $0x6e2bdeb5 // FMUL
+	WORD $0x4e35d6d8 // FADD
+	WORD $0x4eb5d6d5 // FSUB
+	MOVD R1, R2
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	WORD $0x6e22dc16 // FMUL
+	VFMLA V4.S4, V16.S4, V22.S4
+	WORD $0x6e26dd39 // FMUL
+	WORD $0x4e39d6da // FADD
+	FMOVQ F26, 0(R2)
+	ADD R7, R2
+	WORD $0x4eb9d6d6 // FSUB
+	FMOVQ F22, 0(R2)
+	ADD R7, R2
+	WORD $0x6e27dc00 // FMUL
+	VFMLA V10.S4, V16.S4, V0.S4
+	WORD $0x6e2bdd29 // FMUL
+	WORD $0x4e29d416 // FADD
+	FMOVQ F22, 0(R2)
+	ADD R7, R2
+	WORD $0x4ea9d400 // FSUB
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	FMOVQ F16, 0(R2)
+	ADD R7, R2
+	MOVD R1, R2
+	ADD R6, R2
+	ADD R6, R2
+	ADD R6, R2
+	ADD R6, R2
+	ADD R6, R2
+	FMOVQ F1, 0(R2)
+	ADD R7, R2
+	WORD $0x6e22dc20 // FMUL
+	VFMLA V4.S4, V19.S4, V0.S4
+	WORD $0x6e26dda9 // FMUL
+	WORD $0x4e29d410 // FADD
+	FMOVQ F16, 0(R2)
+	ADD R7, R2
+	WORD $0x4ea9d400 // FSUB
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	WORD $0x6e27dc20 // FMUL
+	VFMLA V10.S4, V19.S4, V0.S4
+	WORD $0x6e2bdda1 // FMUL
+	WORD $0x4e21d409 // FADD
+	FMOVQ F9, 0(R2)
+	ADD R7, R2
+	WORD $0x4ea1d400 // FSUB
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	FMOVQ F19, 0(R2)
+	ADD R7, R2
+	MOVD R1, R2
+	ADD R6, R2
+	FMOVQ F8, 0(R2)
+	ADD R7, R2
+	WORD $0x6e22dd00 // FMUL
+	VFMLA V4.S4, V23.S4, V0.S4
+	WORD $0x6e26de21 // FMUL
+	WORD $0x4e21d409 // FADD
+	FMOVQ F9, 0(R2)
+	ADD R7, R2
+	WORD $0x4ea1d400 // FSUB
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	WORD $0x6e27dd00 // FMUL
+	VFMLA V10.S4, V23.S4, V0.S4
+	WORD $0x6e2bde21 // FMUL
+	WORD $0x4e21d408 // FADD
+	FMOVQ F8, 0(R2)
+	ADD R7, R2
+	WORD $0x4ea1d400 // FSUB
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	FMOVQ F23, 0(R2)
+	ADD R7, R2
+	MOVD R1, R2
+	ADD R6, R2
+	ADD R6, R2
+	FMOVQ F3, 0(R2)
+	ADD R7, R2
+	WORD $0x6e22dc60 // FMUL
+	VFMLA V4.S4, V20.S4, V0.S4
+	WORD $0x6e26ddc1 // FMUL
+	WORD $0x4e21d408 // FADD
+	FMOVQ F8, 0(R2)
+	ADD R7, R2
+	WORD $0x4ea1d400 // FSUB
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	WORD $0x6e27dc60 // FMUL
+	VFMLA V10.S4, V20.S4, V0.S4
+	WORD $0x6e2bddc1 // FMUL
+	WORD $0x4e21d403 // FADD
+	FMOVQ F3, 0(R2)
+	ADD R7, R2
+	WORD $0x4ea1d400 // FSUB
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	FMOVQ F20, 0(R2)
+	ADD R7, R2
+	MOVD R1, R2
+	ADD R6, R2
+	ADD R6, R2
+	ADD R6, R2
+	FMOVQ F12, 0(R2)
+	ADD R7, R2
+	WORD $0x6e22dd80 // FMUL
+	VFMLA V4.S4, V24.S4, V0.S4
+	WORD $0x6e26de41 // FMUL
+	WORD $0x4e21d403 // FADD
+	FMOVQ F3, 0(R2)
+	ADD R7, R2
+	WORD $0x4ea1d400 // FSUB
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	WORD $0x6e27dd80 // FMUL
+	VFMLA V10.S4, V24.S4, V0.S4
+	WORD $0x6e2bde41 // FMUL
+	WORD $0x4e21d403 // FADD
+	FMOVQ F3, 0(R2)
+	ADD R7, R2
+	WORD $0x4ea1d400 // FSUB
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	FMOVQ F24, 0(R2)
+	ADD R7, R2
+	MOVD R1, R2
+	ADD R6, R2
+	ADD R6, R2
+	ADD R6, R2
+	ADD R6, R2
+	FMOVQ F5, 0(R2)
+	ADD R7, R2
+	WORD $0x6e22dca0 // FMUL
+	VFMLA V4.S4, V21.S4, V0.S4
+	WORD $0x6e26dde1 // FMUL
+	WORD $0x4e21d402 // FADD
+	FMOVQ F2, 0(R2)
+	ADD R7, R2
+	WORD $0x4ea1d400 // FSUB
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	WORD $0x6e27dca0 // FMUL
+	VFMLA V10.S4, V21.S4, V0.S4
+	WORD $0x6e2bdde1 // FMUL
+	WORD $0x4e21d402 // FADD
+	FMOVQ F2, 0(R2)
+	ADD R7, R2
+	WORD $0x4ea1d400 // FSUB
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	FMOVQ F21, 0(R2)
+	ADD R7, R2
+	ADD $16, R0
+	ADD $16, R1
 	SUBS $1, R9
 	BNE channel2
-	MOVD transformArgs_srcStep(R25), R24
+	MOVD transformArgs_srcSkip(R25), R24
 	ADD R24, R0
-	MOVD transformArgs_dstStep(R25), R24
+	MOVD transformArgs_dstSkip(R25), R24
 	ADD R24, R1
 	MOVD transformArgs_count(R25), R24
 	SUBS $1, R24
@@ -6251,397 +7515,283 @@ channel2:
 
 TEXT ·neonTransform2(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R25
-	MOVD $0x3f3504f3, R24
-	VDUP R24, V9.S4
-	MOVD $0xbf3504f3, R24
-	VDUP R24, V10.S4
-	MOVD $0x3fb504f3, R24
-	VDUP R24, V11.S4
-	MOVD $0xbfb504f3, R24
-	VDUP R24, V12.S4
-	MOVD $0x3f000000, R24
-	VDUP R24, V13.S4
-	MOVD $0x40000000, R24
-	VDUP R24, V14.S4
-	MOVD $0x3eb504f3, R24
-	VDUP R24, V15.S4
-	MOVD $0xbeb504f3, R24
-	VDUP R24, V16.S4
-	MOVD $0x403504f3, R24
-	VDUP R24, V17.S4
-	MOVD $0xc03504f3, R24
-	VDUP R24, V18.S4
 	MOVD transformArgs_src(R25), R0
 	MOVD transformArgs_dst(R25), R1
-	MOVD transformArgs_srcRow(R25), R6
-	MOVD transformArgs_dstColumn(R25), R7
-	MOVD transformArgs_halfway(R25), R8
-tile1:
-	MOVD R0, R2
-	MOVD R1, R3
-	MOVD transformArgs_vectors(R25), R9
-channel2:
-	MOVD R2, R4
-	MOVD R4, R5
-	FMOVQ 0(R5), F0
-	ADD R6, R5
-	FMOVQ 0(R5), F1
-	ADD R6, R5
-	FMOVQ 0(R5), F2
-	ADD R6, R5
-	FMOVQ 0(R5), F3
-	ADD R6, R5
-	FMOVQ 0(R5), F4
-	ADD R6, R5
-	FMOVQ 0(R5), F5
-	ADD R6, R5
-	WORD $0x4e21d406 // FADD
-	WORD $0x4e22d4c6 // FADD
-	WORD $0x4e23d4c6 // FADD
-	WORD $0x4e24d4c6 // FADD
-	FMOVQ F6, 0(R8)
-	WORD $0x6e29dc26 // FMUL
-	VFMLA V10.S4, V2.S4, V6.S4
-	VFMLA V11.S4, V3.S4, V6.S4
-	VFMLA V12.S4, V4.S4, V6.S4
-	FMOVQ F6, 96(R8)
-	WORD $0x6e2ddc26 // FMUL
-	VFMLA V13.S4, V2.S4, V6.S4
-	VFMLA V14.S4, V3.S4, V6.S4
-	VFMLA V14.S4, V4.S4, V6.S4
-	FMOVQ F6, 192(R8)
-	VORR V5.B16, V5.B16, V6.B16
-	VFMLA V15.S4, V1.S4, V6.S4
-	VFMLA V16.S4, V2.S4, V6.S4
-	VFMLA V17.S4, V3.S4, V6.S4
-	VFMLA V18.S4, V4.S4, V6.S4
-	FMOVQ F6, 288(R8)
-	MOVD transformArgs_srcColumn(R25), R24
-	ADD R24, R4
-	MOVD R4, R5
-	FMOVQ 0(R5), F0
-	ADD R6, R5
-	FMOVQ 0(R5), F1
-	ADD R6, R5
-	FMOVQ 0(R5), F2
-	ADD R6, R5
-	FMOVQ 0(R5), F3
-	ADD R6, R5
-	FMOVQ 0(R5), F4
-	ADD R6, R5
-	FMOVQ 0(R5), F5
-	ADD R6, R5
-	WORD $0x4e21d406 // FADD
-	WORD $0x4e22d4c6 // FADD
-	WORD $0x4e23d4c6 // FADD
-	WORD $0x4e24d4c6 // FADD
-	FMOVQ F6, 16(R8)
-	WORD $0x6e29dc26 // FMUL
-	VFMLA V10.S4, V2.S4, V6.S4
-	VFMLA V11.S4, V3.S4, V6.S4
-	VFMLA V12.S4, V4.S4, V6.S4
-	FMOVQ F6, 112(R8)
-	WORD $0x6e2ddc26 // FMUL
-	VFMLA V13.S4, V2.S4, V6.S4
-	VFMLA V14.S4, V3.S4, V6.S4
-	VFMLA V14.S4, V4.S4, V6.S4
-	FMOVQ F6, 208(R8)
-	VORR V5.B16, V5.B16, V6.B16
-	VFMLA V15.S4, V1.S4, V6.S4
-	VFMLA V16.S4, V2.S4, V6.S4
-	VFMLA V17.S4, V3.S4, V6.S4
-	VFMLA V18.S4, V4.S4, V6.S4
-	FMOVQ F6, 304(R8)
-	MOVD transformArgs_srcColumn(R25), R24
-	ADD R24, R4
-	MOVD R4, R5
-	FMOVQ 0(R5), F0
-	ADD R6, R5
-	FMOVQ 0(R5), F1
-	ADD R6, R5
-	FMOVQ 0(R5), F2
-	ADD R6, R5
-	FMOVQ 0(R5), F3
-	ADD R6, R5
-	FMOVQ 0(R5), F4
-	ADD R6, R5
-	FMOVQ 0(R5), F5
-	ADD R6, R5
-	WORD $0x4e21d406 // FADD
-	WORD $0x4e22d4c6 // FADD
-	WORD $0x4e23d4c6 // FADD
-	WORD $0x4e24d4c6 // FADD
-	FMOVQ F6, 32(R8)
-	WORD $0x6e29dc26 // FMUL
-	VFMLA V10.S4, V2.S4, V6.S4
-	VFMLA V11.S4, V3.S4, V6.S4
-	VFMLA V12.S4, V4.S4, V6.S4
-	FMOVQ F6, 128(R8)
-	WORD $0x6e2ddc26 // FMUL
-	VFMLA V13.S4, V2.S4, V6.S4
-	VFMLA V14.S4, V3.S4, V6.S4
-	VFMLA V14.S4, V4.S4, V6.S4
-	FMOVQ F6, 224(R8)
-	VORR V5.B16, V5.B16, V6.B16
-	VFMLA V15.S4, V1.S4, V6.S4
-	VFMLA V16.S4, V2.S4, V6.S4
-	VFMLA V17.S4, V3.S4, V6.S4
-	VFMLA V18.S4, V4.S4, V6.S4
-	FMOVQ F6, 320(R8)
-	MOVD transformArgs_srcColumn(R25), R24
-	ADD R24, R4
-	MOVD R4, R5
-	FMOVQ 0(R5), F0
-	ADD R6, R5
-	FMOVQ 0(R5), F1
-	ADD R6, R5
-	FMOVQ 0(R5), F2
-	ADD R6, R5
-	FMOVQ 0(R5), F3
-	ADD R6, R5
-	FMOVQ 0(R5), F4
-	ADD R6, R5
-	FMOVQ 0(R5), F5
-	ADD R6, R5
-	WORD $0x4e21d406 // FADD
-	WORD $0x4e22d4c6 // FADD
-	WORD $0x4e23d4c6 // FADD
-	WORD $0x4e24d4c6 // FADD
-	FMOVQ F6, 48(R8)
-	WORD $0x6e29dc26 // FMUL
-	VFMLA V10.S4, V2.S4, V6.S4
-	VFMLA V11.S4, V3.S4, V6.S4
-	VFMLA V12.S4, V4.S4, V6.S4
-	FMOVQ F6, 144(R8)
-	WORD $0x6e2ddc26 // FMUL
-	VFMLA V13.S4, V2.S4, V6.S4
-	VFMLA V14.S4, V3.S4, V6.S4
-	VFMLA V14.S4, V4.S4, V6.S4
-	FMOVQ F6, 240(R8)
-	VORR V5.B16, V5.B16, V6.B16
-	VFMLA V15.S4, V1.S4, V6.S4
-	VFMLA V16.S4, V2.S4, V6.S4
-	VFMLA V17.S4, V3.S4, V6.S4
-	VFMLA V18.S4, V4.S4, V6.S4
-	FMOVQ F6, 336(R8)
-	MOVD transformArgs_srcColumn(R25), R24
-	ADD R24, R4
-	MOVD R4, R5
-	FMOVQ 0(R5), F0
-	ADD R6, R5
-	FMOVQ 0(R5), F1
-	ADD R6, R5
-	FMOVQ 0(R5), F2
-	ADD R6, R5
-	FMOVQ 0(R5), F3
-	ADD R6, R5
-	FMOVQ 0(R5), F4
-	ADD R6, R5
-	FMOVQ 0(R5), F5
-	ADD R6, R5
-	WORD $0x4e21d406 // FADD
-	WORD $0x4e22d4c6 // FADD
-	WORD $0x4e23d4c6 // FADD
-	WORD $0x4e24d4c6 // FADD
-	FMOVQ F6, 64(R8)
-	WORD $0x6e29dc26 // FMUL
-	VFMLA V10.S4, V2.S4, V6.S4
-	VFMLA V11.S4, V3.S4, V6.S4
-	VFMLA V12.S4, V4.S4, V6.S4
-	FMOVQ F6, 160(R8)
-	WORD $0x6e2ddc26 // FMUL
-	VFMLA V13.S4, V2.S4, V6.S4
-	VFMLA V14.S4, V3.S4, V6.S4
-	VFMLA V14.S4, V4.S4, V6.S4
-	FMOVQ F6, 256(R8)
-	VORR V5.B16, V5.B16, V6.B16
-	VFMLA V15.S4, V1.S4, V6.S4
-	VFMLA V16.S4, V2.S4, V6.S4
-	VFMLA V17.S4, V3.S4, V6.S4
-	VFMLA V18.S4, V4.S4, V6.S4
-	FMOVQ F6, 352(R8)
-	MOVD transformArgs_srcColumn(R25), R24
-	ADD R24, R4
-	MOVD R4, R5
-	FMOVQ 0(R5), F0
-	ADD R6, R5
-	FMOVQ 0(R5), F1
-	ADD R6, R5
-	FMOVQ 0(R5), F2
-	ADD R6, R5
-	FMOVQ 0(R5), F3
-	ADD R6, R5
-	FMOVQ 0(R5), F4
-	ADD R6, R5
-	FMOVQ 0(R5), F5
-	ADD R6, R5
-	WORD $0x4e21d406 // FADD
-	WORD $0x4e22d4c6 // FADD
-	WORD $0x4e23d4c6 // FADD
-	WORD $0x4e24d4c6 // FADD
-	FMOVQ F6, 80(R8)
-	WORD $0x6e29dc26 // FMUL
-	VFMLA V10.S4, V2.S4, V6.S4
-	VFMLA V11.S4, V3.S4, V6.S4
-	VFMLA V12.S4, V4.S4, V6.S4
-	FMOVQ F6, 176(R8)
-	WORD $0x6e2ddc26 // FMUL
-	VFMLA V13.S4, V2.S4, V6.S4
-	VFMLA V14.S4, V3.S4, V6.S4
-	VFMLA V14.S4, V4.S4, V6.S4
-	FMOVQ F6, 272(R8)
-	VORR V5.B16, V5.B16, V6.B16
-	VFMLA V15.S4, V1.S4, V6.S4
-	VFMLA V16.S4, V2.S4, V6.S4
-	VFMLA V17.S4, V3.S4, V6.S4
-	VFMLA V18.S4, V4.S4, V6.S4
-	FMOVQ F6, 368(R8)
-	MOVD transformArgs_srcColumn(R25), R24
-	ADD R24, R4
+	MOVD transformArgs_srcRow(R25), R3
 	MOVD R3, R4
-	FMOVQ 0(R8), F0
-	FMOVQ 16(R8), F1
-	FMOVQ 32(R8), F2
-	FMOVQ 48(R8), F3
-	FMOVQ 64(R8), F4
-	FMOVQ 80(R8), F5
-	MOVD R4, R5
-	WORD $0x4e21d406 // FADD
-	WORD $0x4e22d4c6 // FADD
-	WORD $0x4e23d4c6 // FADD
-	WORD $0x4e24d4c6 // FADD
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	WORD $0x6e29dc26 // FMUL
-	VFMLA V10.S4, V2.S4, V6.S4
-	VFMLA V11.S4, V3.S4, V6.S4
-	VFMLA V12.S4, V4.S4, V6.S4
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	WORD $0x6e2ddc26 // FMUL
-	VFMLA V13.S4, V2.S4, V6.S4
-	VFMLA V14.S4, V3.S4, V6.S4
-	VFMLA V14.S4, V4.S4, V6.S4
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	VORR V5.B16, V5.B16, V6.B16
-	VFMLA V15.S4, V1.S4, V6.S4
-	VFMLA V16.S4, V2.S4, V6.S4
-	VFMLA V17.S4, V3.S4, V6.S4
-	VFMLA V18.S4, V4.S4, V6.S4
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	MOVD transformArgs_dstRow(R25), R24
-	ADD R24, R4
-	FMOVQ 96(R8), F0
-	FMOVQ 112(R8), F1
-	FMOVQ 128(R8), F2
-	FMOVQ 144(R8), F3
-	FMOVQ 160(R8), F4
-	FMOVQ 176(R8), F5
-	MOVD R4, R5
-	WORD $0x4e21d406 // FADD
-	WORD $0x4e22d4c6 // FADD
-	WORD $0x4e23d4c6 // FADD
-	WORD $0x4e24d4c6 // FADD
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	WORD $0x6e29dc26 // FMUL
-	VFMLA V10.S4, V2.S4, V6.S4
-	VFMLA V11.S4, V3.S4, V6.S4
-	VFMLA V12.S4, V4.S4, V6.S4
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	WORD $0x6e2ddc26 // FMUL
-	VFMLA V13.S4, V2.S4, V6.S4
-	VFMLA V14.S4, V3.S4, V6.S4
-	VFMLA V14.S4, V4.S4, V6.S4
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	VORR V5.B16, V5.B16, V6.B16
-	VFMLA V15.S4, V1.S4, V6.S4
-	VFMLA V16.S4, V2.S4, V6.S4
-	VFMLA V17.S4, V3.S4, V6.S4
-	VFMLA V18.S4, V4.S4, V6.S4
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	MOVD transformArgs_dstRow(R25), R24
-	ADD R24, R4
-	FMOVQ 192(R8), F0
-	FMOVQ 208(R8), F1
-	FMOVQ 224(R8), F2
-	FMOVQ 240(R8), F3
-	FMOVQ 256(R8), F4
-	FMOVQ 272(R8), F5
-	MOVD R4, R5
-	WORD $0x4e21d406 // FADD
-	WORD $0x4e22d4c6 // FADD
-	WORD $0x4e23d4c6 // FADD
-	WORD $0x4e24d4c6 // FADD
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	WORD $0x6e29dc26 // FMUL
-	VFMLA V10.S4, V2.S4, V6.S4
-	VFMLA V11.S4, V3.S4, V6.S4
-	VFMLA V12.S4, V4.S4, V6.S4
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	WORD $0x6e2ddc26 // FMUL
-	VFMLA V13.S4, V2.S4, V6.S4
-	VFMLA V14.S4, V3.S4, V6.S4
-	VFMLA V14.S4, V4.S4, V6.S4
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	VORR V5.B16, V5.B16, V6.B16
-	VFMLA V15.S4, V1.S4, V6.S4
-	VFMLA V16.S4, V2.S4, V6.S4
-	VFMLA V17.S4, V3.S4, V6.S4
-	VFMLA V18.S4, V4.S4, V6.S4
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	MOVD transformArgs_dstRow(R25), R24
-	ADD R24, R4
-	FMOVQ 288(R8), F0
-	FMOVQ 304(R8), F1
-	FMOVQ 320(R8), F2
-	FMOVQ 336(R8), F3
-	FMOVQ 352(R8), F4
-	FMOVQ 368(R8), F5
-	MOVD R4, R5
-	WORD $0x4e21d406 // FADD
-	WORD $0x4e22d4c6 // FADD
-	WORD $0x4e23d4c6 // FADD
-	WORD $0x4e24d4c6 // FADD
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	WORD $0x6e29dc26 // FMUL
-	VFMLA V10.S4, V2.S4, V6.S4
-	VFMLA V11.S4, V3.S4, V6.S4
-	VFMLA V12.S4, V4.S4, V6.S4
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	WORD $0x6e2ddc26 // FMUL
-	VFMLA V13.S4, V2.S4, V6.S4
-	VFMLA V14.S4, V3.S4, V6.S4
-	VFMLA V14.S4, V4.S4, V6.S4
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	VORR V5.B16, V5.B16, V6.B16
-	VFMLA V15.S4, V1.S4, V6.S4
-	VFMLA V16.S4, V2.S4, V6.S4
-	VFMLA V17.S4, V3.S4, V6.S4
-	VFMLA V18.S4, V4.S4, V6.S4
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	MOVD transformArgs_dstRow(R25), R24
-	ADD R24, R4
-	ADD $16, R2
-	ADD $16, R3
+	ADD R3, R4
+	ADD R3, R4
+	MOVD transformArgs_srcColumn(R25), R5
+	MOVD transformArgs_dstRow(R25), R6
+	MOVD transformArgs_dstColumn(R25), R7
+	MOVD transformArgs_spills(R25), R8
+tile1:
+	MOVD transformArgs_vectors(R25), R9
+	MOVD transformArgs_scales(R25), R2
+	MOVD R2, transformArgs_scale(R25)
+channel2:
+	MOVD R0, R2
+	MOVD R2, R10
+	ADD R3, R2
+	MOVD R2, R11
+	ADD R3, R2
+	MOVD R2, R12
+	ADD R3, R2
+	MOVD R2, R13
+	ADD R3, R2
+	MOVD R2, R14
+	ADD R3, R2
+	MOVD R2, R15
+	ADD R3, R2
+	FMOVQ 0(R10), F0
+	FMOVQ 0(R11), F1
+	FMOVQ 0(R12), F2
+	WORD $0x4e22d423 // FADD
+	FMOVQ 0(R13), F4
+	FMOVQ 0(R14), F5
+	WORD $0x4e25d486 // FADD
+	WORD $0x4e23d400 // FADD
+	WORD $0x4e26d400 // FADD
+	MOVD $0x3f000000, R24
+	VDUP R24, V7.S4
+	WORD $0x6e27dc63 // FMUL
+	MOVD $0x40000000, R24
+	VDUP R24, V8.S4
+	VFMLA V8.S4, V6.S4, V3.S4
+	WORD $0x4ea2d421 // FSUB
+	WORD $0x4ea5d482 // FSUB
+	MOVD $0x3f3504f3, R24
+	VDUP R24, V4.S4
+	WORD $0x6e24dc25 // FMUL
+	MOVD $0x3fb504f3, R24
+	VDUP R24, V6.S4
+	VFMLA V6.S4, V2.S4, V5.S4
+	FMOVQ 0(R15), F9
+	MOVD $0x3eb504f3, R24
+	VDUP R24, V10.S4
+	VFMLA V10.S4, V1.S4, V9.S4
+	MOVD $0x403504f3, R24
+	VDUP R24, V1.S4
+	VFMLA V1.S4, V2.S4, V9.S4
+	ADD R5, R10
+	ADD R5, R11
+	ADD R5, R12
+	ADD R5, R13
+	ADD R5, R14
+	ADD R5, R15
+	FMOVQ 0(R10), F2
+	FMOVQ 0(R11), F11
+	FMOVQ 0(R12), F12
+	WORD $0x4e2cd56d // FADD
+	FMOVQ 0(R13), F14
+	FMOVQ 0(R14), F15
+	WORD $0x4e2fd5d0 // FADD
+	WORD $0x4e2dd442 // FADD
+	WORD $0x4e30d442 // FADD
+	WORD $0x6e27ddad // FMUL
+	VFMLA V8.S4, V16.S4, V13.S4
+	WORD $0x4eacd56b // FSUB
+	WORD $0x4eafd5cc // FSUB
+	WORD $0x6e24dd6e // FMUL
+	VFMLA V6.S4, V12.S4, V14.S4
+	FMOVQ 0(R15), F15
+	VFMLA V10.S4, V11.S4, V15.S4
+	VFMLA V1.S4, V12.S4, V15.S4
+	ADD R5, R10
+	ADD R5, R11
+	ADD R5, R12
+	ADD R5, R13
+	ADD R5, R14
+	ADD R5, R15
+	FMOVQ 0(R10), F11
+	FMOVQ 0(R11), F12
+	FMOVQ 0(R12), F16
+	WORD $0x4e30d591 // FADD
+	FMOVQ 0(R13), F18
+	FMOVQ 0(R14), F19
+	WORD $0x4e33d654 // FADD
+	WORD $0x4e31d56b // FADD
+	WORD $0x4e34d56b // FADD
+	WORD $0x6e27de31 // FMUL
+	VFMLA V8.S4, V20.S4, V17.S4
+	WORD $0x4eb0d58c // FSUB
+	WORD $0x4eb3d650 // FSUB
+	WORD $0x6e24dd92 // FMUL
+	VFMLA V6.S4, V16.S4, V18.S4
+	FMOVQ 0(R15), F19
+	VFMLA V10.S4, V12.S4, V19.S4
+	VFMLA V1.S4, V16.S4, V19.S4
+	ADD R5, R10
+	ADD R5, R11
+	ADD R5, R12
+	ADD R5, R13
+	ADD R5, R14
+	ADD R5, R15
+	FMOVQ 0(R10), F12
+	FMOVQ 0(R11), F16
+	FMOVQ 0(R12), F20
+	WORD $0x4e34d615 // FADD
+	FMOVQ 0(R13), F22
+	FMOVQ 0(R14), F23
+	WORD $0x4e37d6d8 // FADD
+	WORD $0x4e35d58c // FADD
+	WORD $0x4e38d58c // FADD
+	WORD $0x6e27deb5 // FMUL
+	VFMLA V8.S4, V24.S4, V21.S4
+	WORD $0x4eb4d610 // FSUB
+	WORD $0x4eb7d6d4 // FSUB
+	WORD $0x6e24de16 // FMUL
+	VFMLA V6.S4, V20.S4, V22.S4
+	FMOVQ 0(R15), F23
+	VFMLA V10.S4, V16.S4, V23.S4
+	VFMLA V1.S4, V20.S4, V23.S4
+	ADD R5, R10
+	ADD R5, R11
+	ADD R5, R12
+	ADD R5, R13
+	ADD R5, R14
+	ADD R5, R15
+	FMOVQ 0(R10), F16
+	FMOVQ 0(R11), F20
+	FMOVQ 0(R12), F24
+	WORD $0x4e38d699 // FADD
+	FMOVQ 0(R13), F26
+	FMOVQ 0(R14), F27
+	WORD $0x4e3bd75c // FADD
+	WORD $0x4e39d610 // FADD
+	WORD $0x4e3cd610 // FADD
+	WORD $0x6e27df39 // FMUL
+	VFMLA V8.S4, V28.S4, V25.S4
+	WORD $0x4eb8d694 // FSUB
+	WORD $0x4ebbd758 // FSUB
+	WORD $0x6e24de9a // FMUL
+	VFMLA V6.S4, V24.S4, V26.S4
+	FMOVQ 0(R15), F27
+	VFMLA V10.S4, V20.S4, V27.S4
+	VFMLA V1.S4, V24.S4, V27.S4
+	ADD R5, R10
+	ADD R5, R11
+	ADD R5, R12
+	ADD R5, R13
+	ADD R5, R14
+	ADD R5, R15
+	FMOVQ 0(R10), F20
+	FMOVQ 0(R11), F24
+	FMOVQ 0(R12), F28
+	WORD $0x4e3cd71d // FADD
+	FMOVQ 0(R13), F30
+	FMOVQ 0(R14), F31
+	FMOVQ F9, 0(R8)
+	WORD $0x4e3fd7c9 // FADD
+	WORD $0x4e3dd694 // FADD
+	WORD $0x4e29d694 // FADD
+	WORD $0x6e27dfbd // FMUL
+	VFMLA V8.S4, V9.S4, V29.S4
+	WORD $0x4ebcd709 // FSUB
+	WORD $0x4ebfd7d8 // FSUB
+	WORD $0x6e24dd3c // FMUL
+	VFMLA V6.S4, V24.S4, V28.S4
+	FMOVQ 0(R15), F30
+	VFMLA V10.S4, V9.S4, V30.S4
+	VFMLA V1.S4, V24.S4, V30.S4
+	MOVD R1, R2
+	WORD $0x4e2bd449 // FADD
+	WORD $0x4e30d598 // FADD
+	WORD $0x4e29d400 // FADD
+	WORD $0x4e38d400 // FADD
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	WORD $0x4eabd440 // FSUB
+	WORD $0x4eb0d582 // FSUB
+	WORD $0x6e24dc0b // FMUL
+	VFMLA V6.S4, V2.S4, V11.S4
+	FMOVQ F11, 0(R2)
+	ADD R7, R2
+	WORD $0x6e27dd29 // FMUL
+	VFMLA V8.S4, V24.S4, V9.S4
+	FMOVQ F9, 0(R2)
+	ADD R7, R2
+	VFMLA V10.S4, V0.S4, V20.S4
+	VFMLA V1.S4, V2.S4, V20.S4
+	FMOVQ F20, 0(R2)
+	ADD R7, R2
+	MOVD R1, R2
+	ADD R6, R2
+	ADD R6, R2
+	WORD $0x4e31d5a0 // FADD
+	WORD $0x4e39d6a2 // FADD
+	WORD $0x4e20d463 // FADD
+	WORD $0x4e22d463 // FADD
+	FMOVQ F3, 0(R2)
+	ADD R7, R2
+	WORD $0x4eb1d5a3 // FSUB
+	WORD $0x4eb9d6a9 // FSUB
+	WORD $0x6e24dc6b // FMUL
+	VFMLA V6.S4, V9.S4, V11.S4
+	FMOVQ F11, 0(R2)
+	ADD R7, R2
+	WORD $0x6e27dc00 // FMUL
+	VFMLA V8.S4, V2.S4, V0.S4
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	VFMLA V10.S4, V3.S4, V29.S4
+	VFMLA V1.S4, V9.S4, V29.S4
+	FMOVQ F29, 0(R2)
+	ADD R7, R2
+	MOVD R1, R2
+	ADD R6, R2
+	WORD $0x4e32d5c0 // FADD
+	WORD $0x4e3ad6c2 // FADD
+	WORD $0x4e20d4a3 // FADD
+	WORD $0x4e22d463 // FADD
+	FMOVQ F3, 0(R2)
+	ADD R7, R2
+	WORD $0x4eb2d5c3 // FSUB
+	WORD $0x4ebad6c5 // FSUB
+	WORD $0x6e24dc69 // FMUL
+	VFMLA V6.S4, V5.S4, V9.S4
+	FMOVQ F9, 0(R2)
+	ADD R7, R2
+	WORD $0x6e27dc00 // FMUL
+	VFMLA V8.S4, V2.S4, V0.S4
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	VFMLA V10.S4, V3.S4, V28.S4
+	VFMLA V1.S4, V5.S4, V28.S4
+	FMOVQ F28, 0(R2)
+	ADD R7, R2
+	MOVD R1, R2
+	ADD R6, R2
+	ADD R6, R2
+	ADD R6, R2
+	WORD $0x4e33d5e0 // FADD
+	WORD $0x4e3bd6e2 // FADD
+	FMOVQ 0(R8), F3
+	WORD $0x4e20d463 // FADD
+	WORD $0x4e22d463 // FADD
+	FMOVQ F3, 0(R2)
+	ADD R7, R2
+	WORD $0x4eb3d5e3 // FSUB
+	WORD $0x4ebbd6e5 // FSUB
+	WORD $0x6e24dc64 // FMUL
+	VFMLA V6.S4, V5.S4, V4.S4
+	FMOVQ F4, 0(R2)
+	ADD R7, R2
+	WORD $0x6e27dc00 // FMUL
+	VFMLA V8.S4, V2.S4, V0.S4
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	VFMLA V10.S4, V3.S4, V30.S4
+	VFMLA V1.S4, V5.S4, V30.S4
+	FMOVQ F30, 0(R2)
+	ADD R7, R2
+	ADD $16, R0
+	ADD $16, R1
 	SUBS $1, R9
 	BNE channel2
-	MOVD transformArgs_srcStep(R25), R24
+	MOVD transformArgs_srcSkip(R25), R24
 	ADD R24, R0
-	MOVD transformArgs_dstStep(R25), R24
+	MOVD transformArgs_dstSkip(R25), R24
 	ADD R24, R1
 	MOVD transformArgs_count(R25), R24
 	SUBS $1, R24
@@ -6651,347 +7801,286 @@ channel2:
 
 TEXT ·neonTransform3(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R25
-	MOVD $0x3f3504f3, R24
-	VDUP R24, V9.S4
-	MOVD $0x3f000000, R24
-	VDUP R24, V10.S4
-	MOVD $0x3eb504f3, R24
-	VDUP R24, V11.S4
-	MOVD $0xbf3504f3, R24
-	VDUP R24, V12.S4
-	MOVD $0xbeb504f3, R24
-	VDUP R24, V13.S4
-	MOVD $0x3fb504f3, R24
-	VDUP R24, V14.S4
-	MOVD $0x40000000, R24
-	VDUP R24, V15.S4
-	MOVD $0x403504f3, R24
-	VDUP R24, V16.S4
-	MOVD $0xbfb504f3, R24
-	VDUP R24, V17.S4
-	MOVD $0xc03504f3, R24
-	VDUP R24, V18.S4
 	MOVD transformArgs_src(R25), R0
 	MOVD transformArgs_dst(R25), R1
-	MOVD transformArgs_srcRow(R25), R6
-	MOVD transformArgs_dstColumn(R25), R7
-	MOVD transformArgs_halfway(R25), R8
-tile1:
-	MOVD R0, R2
-	MOVD R1, R3
-	MOVD transformArgs_vectors(R25), R9
-channel2:
-	MOVD R2, R4
-	MOVD R4, R5
-	FMOVQ 0(R5), F0
-	ADD R6, R5
-	FMOVQ 0(R5), F1
-	ADD R6, R5
-	FMOVQ 0(R5), F2
-	ADD R6, R5
-	FMOVQ 0(R5), F3
-	ADD R6, R5
-	FMOVQ F0, 0(R8)
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V10.S4, V2.S4, V6.S4
-	WORD $0x6e29dc27 // FMUL
-	VFMLA V11.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 96(R8)
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 192(R8)
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V15.S4, V2.S4, V6.S4
-	WORD $0x6e2edc27 // FMUL
-	VFMLA V16.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 288(R8)
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 384(R8)
-	FMOVQ F3, 480(R8)
-	MOVD transformArgs_srcColumn(R25), R24
-	ADD R24, R4
-	MOVD R4, R5
-	FMOVQ 0(R5), F0
-	ADD R6, R5
-	FMOVQ 0(R5), F1
-	ADD R6, R5
-	FMOVQ 0(R5), F2
-	ADD R6, R5
-	FMOVQ 0(R5), F3
-	ADD R6, R5
-	FMOVQ F0, 16(R8)
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V10.S4, V2.S4, V6.S4
-	WORD $0x6e29dc27 // FMUL
-	VFMLA V11.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 112(R8)
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 208(R8)
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V15.S4, V2.S4, V6.S4
-	WORD $0x6e2edc27 // FMUL
-	VFMLA V16.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 304(R8)
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 400(R8)
-	FMOVQ F3, 496(R8)
-	MOVD transformArgs_srcColumn(R25), R24
-	ADD R24, R4
-	MOVD R4, R5
-	FMOVQ 0(R5), F0
-	ADD R6, R5
-	FMOVQ 0(R5), F1
-	ADD R6, R5
-	FMOVQ 0(R5), F2
-	ADD R6, R5
-	FMOVQ 0(R5), F3
-	ADD R6, R5
-	FMOVQ F0, 32(R8)
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V10.S4, V2.S4, V6.S4
-	WORD $0x6e29dc27 // FMUL
-	VFMLA V11.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 128(R8)
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 224(R8)
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V15.S4, V2.S4, V6.S4
-	WORD $0x6e2edc27 // FMUL
-	VFMLA V16.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 320(R8)
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 416(R8)
-	FMOVQ F3, 512(R8)
-	MOVD transformArgs_srcColumn(R25), R24
-	ADD R24, R4
-	MOVD R4, R5
-	FMOVQ 0(R5), F0
-	ADD R6, R5
-	FMOVQ 0(R5), F1
-	ADD R6, R5
-	FMOVQ 0(R5), F2
-	ADD R6, R5
-	FMOVQ 0(R5), F3
-	ADD R6, R5
-	FMOVQ F0, 48(R8)
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V10.S4, V2.S4, V6.S4
-	WORD $0x6e29dc27 // FMUL
-	VFMLA V11.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 144(R8)
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 240(R8)
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V15.S4, V2.S4, V6.S4
-	WORD $0x6e2edc27 // FMUL
-	VFMLA V16.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 336(R8)
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 432(R8)
-	FMOVQ F3, 528(R8)
-	MOVD transformArgs_srcColumn(R25), R24
-	ADD R24, R4
+	MOVD transformArgs_srcRow(R25), R3
 	MOVD R3, R4
-	FMOVQ 0(R8), F0
-	FMOVQ 16(R8), F1
-	FMOVQ 32(R8), F2
-	FMOVQ 48(R8), F3
-	MOVD R4, R5
-	FMOVQ F0, 0(R5)
-	ADD R7, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V10.S4, V2.S4, V6.S4
-	WORD $0x6e29dc27 // FMUL
-	VFMLA V11.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V15.S4, V2.S4, V6.S4
-	WORD $0x6e2edc27 // FMUL
-	VFMLA V16.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	FMOVQ F3, 0(R5)
-	ADD R7, R5
-	MOVD transformArgs_dstRow(R25), R24
-	ADD R24, R4
-	FMOVQ 96(R8), F0
-	FMOVQ 112(R8), F1
-	FMOVQ 128(R8), F2
-	FMOVQ 144(R8), F3
-	MOVD R4, R5
-	FMOVQ F0, 0(R5)
-	ADD R7, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V10.S4, V2.S4, V6.S4
-	WORD $0x6e29dc27 // FMUL
-	VFMLA V11.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V15.S4, V2.S4, V6.S4
-	WORD $0x6e2edc27 // FMUL
-	VFMLA V16.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	FMOVQ F3, 0(R5)
-	ADD R7, R5
-	MOVD transformArgs_dstRow(R25), R24
-	ADD R24, R4
-	FMOVQ 192(R8), F0
-	FMOVQ 208(R8), F1
-	FMOVQ 224(R8), F2
-	FMOVQ 240(R8), F3
-	MOVD R4, R5
-	FMOVQ F0, 0(R5)
-	ADD R7, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V10.S4, V2.S4, V6.S4
-	WORD $0x6e29dc27 // FMUL
-	VFMLA V11.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V15.S4, V2.S4, V6.S4
-	WORD $0x6e2edc27 // FMUL
-	VFMLA V16.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	FMOVQ F3, 0(R5)
-	ADD R7, R5
-	MOVD transformArgs_dstRow(R25), R24
-	ADD R24, R4
-	FMOVQ 288(R8), F0
-	FMOVQ 304(R8), F1
-	FMOVQ 320(R8), F2
-	FMOVQ 336(R8), F3
-	MOVD R4, R5
-	FMOVQ F0, 0(R5)
-	ADD R7, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V10.S4, V2.S4, V6.S4
-	WORD $0x6e29dc27 // FMUL
-	VFMLA V11.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V15.S4, V2.S4, V6.S4
-	WORD $0x6e2edc27 // FMUL
-	VFMLA V16.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	FMOVQ F3, 0(R5)
-	ADD R7, R5
-	MOVD transformArgs_dstRow(R25), R24
-	ADD R24, R4
-	FMOVQ 384(R8), F0
-	FMOVQ 400(R8), F1
-	FMOVQ 416(R8), F2
-	FMOVQ 432(R8), F3
-	MOVD R4, R5
-	FMOVQ F0, 0(R5)
-	ADD R7, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V10.S4, V2.S4, V6.S4
-	WORD $0x6e29dc27 // FMUL
-	VFMLA V11.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V15.S4, V2.S4, V6.S4
-	WORD $0x6e2edc27 // FMUL
-	VFMLA V16.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	FMOVQ F3, 0(R5)
-	ADD R7, R5
-	MOVD transformArgs_dstRow(R25), R24
-	ADD R24, R4
-	FMOVQ 480(R8), F0
-	FMOVQ 496(R8), F1
-	FMOVQ 512(R8), F2
-	FMOVQ 528(R8), F3
-	MOVD R4, R5
-	FMOVQ F0, 0(R5)
-	ADD R7, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V10.S4, V2.S4, V6.S4
-	WORD $0x6e29dc27 // FMUL
-	VFMLA V11.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V15.S4, V2.S4, V6.S4
-	WORD $0x6e2edc27 // FMUL
-	VFMLA V16.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	FMOVQ F3, 0(R5)
-	ADD R7, R5
-	MOVD transformArgs_dstRow(R25), R24
-	ADD R24, R4
-	ADD $16, R2
-	ADD $16, R3
+	ADD R3, R4
+	ADD R3, R4
+	MOVD transformArgs_srcColumn(R25), R5
+	MOVD transformArgs_dstRow(R25), R6
+	MOVD transformArgs_dstColumn(R25), R7
+	MOVD transformArgs_spills(R25), R8
+tile1:
+	MOVD transformArgs_vectors(R25), R9
+	MOVD transformArgs_scales(R25), R2
+	MOVD R2, transformArgs_scale(R25)
+channel2:
+	MOVD R0, R2
+	MOVD R2, R10
+	ADD R3, R2
+	MOVD R2, R11
+	ADD R3, R2
+	MOVD R2, R12
+	ADD R3, R2
+	MOVD R2, R13
+	ADD R3, R2
+	FMOVQ 0(R10), F0
+	FMOVQ 0(R13), F1
+	FMOVQ 0(R12), F2
+	MOVD $0x3f000000, R24
+	VDUP R24, V3.S4
+	VORR V0.B16, V0.B16, V4.B16
+	VFMLA V3.S4, V2.S4, V4.S4
+	FMOVQ 0(R11), F5
+	MOVD $0x3f3504f3, R24
+	VDUP R24, V6.S4
+	WORD $0x6e26dca7 // FMUL
+	MOVD $0x3eb504f3, R24
+	VDUP R24, V8.S4
+	VFMLA V8.S4, V1.S4, V7.S4
+	WORD $0x4e27d489 // FADD
+	WORD $0x4ea7d484 // FSUB
+	MOVD $0x40000000, R24
+	VDUP R24, V7.S4
+	VORR V0.B16, V0.B16, V10.B16
+	VFMLA V7.S4, V2.S4, V10.S4
+	MOVD $0x3fb504f3, R24
+	VDUP R24, V2.S4
+	WORD $0x6e22dca5 // FMUL
+	MOVD $0x403504f3, R24
+	VDUP R24, V11.S4
+	VFMLA V11.S4, V1.S4, V5.S4
+	WORD $0x4e25d54c // FADD
+	WORD $0x4ea5d545 // FSUB
+	ADD R5, R10
+	ADD R5, R11
+	ADD R5, R12
+	ADD R5, R13
+	FMOVQ 0(R10), F10
+	FMOVQ 0(R13), F13
+	FMOVQ 0(R12), F14
+	VORR V10.B16, V10.B16, V15.B16
+	VFMLA V3.S4, V14.S4, V15.S4
+	FMOVQ 0(R11), F16
+	WORD $0x6e26de11 // FMUL
+	VFMLA V8.S4, V13.S4, V17.S4
+	WORD $0x4e31d5f2 // FADD
+	WORD $0x4eb1d5ef // FSUB
+	VORR V10.B16, V10.B16, V17.B16
+	VFMLA V7.S4, V14.S4, V17.S4
+	WORD $0x6e22de0e // FMUL
+	VFMLA V11.S4, V13.S4, V14.S4
+	WORD $0x4e2ed630 // FADD
+	WORD $0x4eaed62e // FSUB
+	ADD R5, R10
+	ADD R5, R11
+	ADD R5, R12
+	ADD R5, R13
+	FMOVQ 0(R10), F17
+	FMOVQ 0(R13), F19
+	FMOVQ 0(R12), F20
+	VORR V17.B16, V17.B16, V21.B16
+	VFMLA V3.S4, V20.S4, V21.S4
+	FMOVQ 0(R11), F22
+	WORD $0x6e26ded7 // FMUL
+	VFMLA V8.S4, V19.S4, V23.S4
+	WORD $0x4e37d6b8 // FADD
+	WORD $0x4eb7d6b5 // FSUB
+	VORR V17.B16, V17.B16, V23.B16
+	VFMLA V7.S4, V20.S4, V23.S4
+	WORD $0x6e22ded4 // FMUL
+	VFMLA V11.S4, V19.S4, V20.S4
+	WORD $0x4e34d6f6 // FADD
+	WORD $0x4eb4d6f4 // FSUB
+	ADD R5, R10
+	ADD R5, R11
+	ADD R5, R12
+	ADD R5, R13
+	FMOVQ 0(R10), F23
+	FMOVQ 0(R13), F25
+	FMOVQ 0(R12), F26
+	VORR V23.B16, V23.B16, V27.B16
+	VFMLA V3.S4, V26.S4, V27.S4
+	FMOVQ 0(R11), F28
+	WORD $0x6e26df9d // FMUL
+	VFMLA V8.S4, V25.S4, V29.S4
+	WORD $0x4e3dd77e // FADD
+	WORD $0x4ebdd77b // FSUB
+	VORR V23.B16, V23.B16, V29.B16
+	VFMLA V7.S4, V26.S4, V29.S4
+	WORD $0x6e22df9a // FMUL
+	VFMLA V11.S4, V25.S4, V26.S4
+	WORD $0x4e3ad7bc // FADD
+	WORD $0x4ebad7ba // FSUB
+	MOVD R1, R2
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	VORR V0.B16, V0.B16, V29.B16
+	VFMLA V3.S4, V17.S4, V29.S4
+	WORD $0x6e26dd5f // FMUL
+	VFMLA V8.S4, V23.S4, V31.S4
+	FMOVQ F26, 0(R8)
+	WORD $0x4e3fd7ba // FADD
+	FMOVQ F26, 0(R2)
+	ADD R7, R2
+	WORD $0x4ebfd7ba // FSUB
+	FMOVQ F26, 0(R2)
+	ADD R7, R2
+	VFMLA V7.S4, V17.S4, V0.S4
+	WORD $0x6e22dd4a // FMUL
+	VFMLA V11.S4, V23.S4, V10.S4
+	WORD $0x4e2ad411 // FADD
+	FMOVQ F17, 0(R2)
+	ADD R7, R2
+	WORD $0x4eaad400 // FSUB
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	FMOVQ F23, 0(R2)
+	ADD R7, R2
+	MOVD R1, R2
+	ADD R6, R2
+	ADD R6, R2
+	ADD R6, R2
+	ADD R6, R2
+	ADD R6, R2
+	FMOVQ F1, 0(R2)
+	ADD R7, R2
+	VORR V1.B16, V1.B16, V0.B16
+	VFMLA V3.S4, V19.S4, V0.S4
+	WORD $0x6e26ddaa // FMUL
+	VFMLA V8.S4, V25.S4, V10.S4
+	WORD $0x4e2ad411 // FADD
+	FMOVQ F17, 0(R2)
+	ADD R7, R2
+	WORD $0x4eaad400 // FSUB
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	VFMLA V7.S4, V19.S4, V1.S4
+	WORD $0x6e22dda0 // FMUL
+	VFMLA V11.S4, V25.S4, V0.S4
+	WORD $0x4e20d42a // FADD
+	FMOVQ F10, 0(R2)
+	ADD R7, R2
+	WORD $0x4ea0d420 // FSUB
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	FMOVQ F25, 0(R2)
+	ADD R7, R2
+	MOVD R1, R2
+	ADD R6, R2
+	FMOVQ F9, 0(R2)
+	ADD R7, R2
+	VORR V9.B16, V9.B16, V0.B16
+	VFMLA V3.S4, V24.S4, V0.S4
+	WORD $0x6e26de41 // FMUL
+	VFMLA V8.S4, V30.S4, V1.S4
+	WORD $0x4e21d40a // FADD
+	FMOVQ F10, 0(R2)
+	ADD R7, R2
+	WORD $0x4ea1d400 // FSUB
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	VFMLA V7.S4, V24.S4, V9.S4
+	WORD $0x6e22de40 // FMUL
+	VFMLA V11.S4, V30.S4, V0.S4
+	WORD $0x4e20d521 // FADD
+	FMOVQ F1, 0(R2)
+	ADD R7, R2
+	WORD $0x4ea0d520 // FSUB
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	FMOVQ F30, 0(R2)
+	ADD R7, R2
+	MOVD R1, R2
+	ADD R6, R2
+	ADD R6, R2
+	FMOVQ F4, 0(R2)
+	ADD R7, R2
+	VORR V4.B16, V4.B16, V0.B16
+	VFMLA V3.S4, V21.S4, V0.S4
+	WORD $0x6e26dde1 // FMUL
+	VFMLA V8.S4, V27.S4, V1.S4
+	WORD $0x4e21d409 // FADD
+	FMOVQ F9, 0(R2)
+	ADD R7, R2
+	WORD $0x4ea1d400 // FSUB
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	VFMLA V7.S4, V21.S4, V4.S4
+	WORD $0x6e22dde0 // FMUL
+	VFMLA V11.S4, V27.S4, V0.S4
+	WORD $0x4e20d481 // FADD
+	FMOVQ F1, 0(R2)
+	ADD R7, R2
+	WORD $0x4ea0d480 // FSUB
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	FMOVQ F27, 0(R2)
+	ADD R7, R2
+	MOVD R1, R2
+	ADD R6, R2
+	ADD R6, R2
+	ADD R6, R2
+	FMOVQ F12, 0(R2)
+	ADD R7, R2
+	VORR V12.B16, V12.B16, V0.B16
+	VFMLA V3.S4, V22.S4, V0.S4
+	WORD $0x6e26de01 // FMUL
+	VFMLA V8.S4, V28.S4, V1.S4
+	WORD $0x4e21d404 // FADD
+	FMOVQ F4, 0(R2)
+	ADD R7, R2
+	WORD $0x4ea1d400 // FSUB
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	VFMLA V7.S4, V22.S4, V12.S4
+	WORD $0x6e22de00 // FMUL
+	VFMLA V11.S4, V28.S4, V0.S4
+	WORD $0x4e20d581 // FADD
+	FMOVQ F1, 0(R2)
+	ADD R7, R2
+	WORD $0x4ea0d580 // FSUB
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	FMOVQ F28, 0(R2)
+	ADD R7, R2
+	MOVD R1, R2
+	ADD R6, R2
+	ADD R6, R2
+	ADD R6, R2
+	ADD R6, R2
+	FMOVQ F5, 0(R2)
+	ADD R7, R2
+	VORR V5.B16, V5.B16, V0.B16
+	VFMLA V3.S4, V20.S4, V0.S4
+	WORD $0x6e26ddc1 // FMUL
+	FMOVQ 0(R8), F3
+	VFMLA V8.S4, V3.S4, V1.S4
+	WORD $0x4e21d404 // FADD
+	FMOVQ F4, 0(R2)
+	ADD R7, R2
+	WORD $0x4ea1d400 // FSUB
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	VFMLA V7.S4, V20.S4, V5.S4
+	WORD $0x6e22ddc0 // FMUL
+	VFMLA V11.S4, V3.S4, V0.S4
+	WORD $0x4e20d4a1 // FADD
+	FMOVQ F1, 0(R2)
+	ADD R7, R2
+	WORD $0x4ea0d4a0 // FSUB
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	FMOVQ F3, 0(R2)
+	ADD R7, R2
+	ADD $16, R0
+	ADD $16, R1
 	SUBS $1, R9
 	BNE channel2
-	MOVD transformArgs_srcStep(R25), R24
+	MOVD transformArgs_srcSkip(R25), R24
 	ADD R24, R0
-	MOVD transformArgs_dstStep(R25), R24
+	MOVD transformArgs_dstSkip(R25), R24
 	ADD R24, R1
 	MOVD transformArgs_count(R25), R24
 	SUBS $1, R24
@@ -7001,320 +8090,233 @@ channel2:
 
 TEXT ·neonTransform4(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R25
-	MOVD $0xbf2aaaab, R24
-	VDUP R24, V9.S4
-	MOVD $0x3e2aaaab, R24
-	VDUP R24, V10.S4
-	MOVD $0xbef15bef, R24
-	VDUP R24, V11.S4
-	MOVD $0x3ef15bef, R24
-	VDUP R24, V12.S4
-	MOVD $0x3e715bef, R24
-	VDUP R24, V13.S4
-	MOVD $0xbe715bef, R24
-	VDUP R24, V14.S4
-	MOVD $0xbeaaaaab, R24
-	VDUP R24, V15.S4
-	MOVD $0x3eaaaaab, R24
-	VDUP R24, V16.S4
 	MOVD transformArgs_src(R25), R0
 	MOVD transformArgs_dst(R25), R1
-	MOVD transformArgs_srcRow(R25), R6
-	MOVD transformArgs_dstColumn(R25), R7
-	MOVD transformArgs_halfway(R25), R8
-tile1:
-	MOVD R0, R2
-	MOVD R1, R3
-	MOVD transformArgs_vectors(R25), R9
-channel2:
-	MOVD R2, R4
-	MOVD R4, R5
-	FMOVQ 0(R5), F0
-	ADD R6, R5
-	FMOVQ 0(R5), F1
-	ADD R6, R5
-	FMOVQ 0(R5), F2
-	ADD R6, R5
-	FMOVQ 0(R5), F3
-	ADD R6, R5
-	FMOVQ 0(R5), F4
-	ADD R6, R5
-	FMOVQ 0(R5), F5
-	ADD R6, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V9.S4, V1.S4, V6.S4
-	VFMLA V9.S4, V2.S4, V6.S4
-	VFMLA V10.S4, V3.S4, V6.S4
-	VFMLA V10.S4, V4.S4, V6.S4
-	FMOVQ F6, 0(R8)
-	WORD $0x6e2bdc26 // FMUL
-	VFMLA V12.S4, V2.S4, V6.S4
-	VFMLA V13.S4, V3.S4, V6.S4
-	VFMLA V14.S4, V4.S4, V6.S4
-	FMOVQ F6, 96(R8)
-	VORR V5.B16, V5.B16, V6.B16
-	VFMLA V15.S4, V1.S4, V6.S4
-	VFMLA V15.S4, V2.S4, V6.S4
-	VFMLA V16.S4, V3.S4, V6.S4
-	VFMLA V16.S4, V4.S4, V6.S4
-	FMOVQ F6, 192(R8)
-	MOVD transformArgs_srcColumn(R25), R24
-	ADD R24, R4
-	MOVD R4, R5
-	FMOVQ 0(R5), F0
-	ADD R6, R5
-	FMOVQ 0(R5), F1
-	ADD R6, R5
-	FMOVQ 0(R5), F2
-	ADD R6, R5
-	FMOVQ 0(R5), F3
-	ADD R6, R5
-	FMOVQ 0(R5), F4
-	ADD R6, R5
-	FMOVQ 0(R5), F5
-	ADD R6, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V9.S4, V1.S4, V6.S4
-	VFMLA V9.S4, V2.S4, V6.S4
-	VFMLA V10.S4, V3.S4, V6.S4
-	VFMLA V10.S4, V4.S4, V6.S4
-	FMOVQ F6, 16(R8)
-	WORD $0x6e2bdc26 // FMUL
-	VFMLA V12.S4, V2.S4, V6.S4
-	VFMLA V13.S4, V3.S4, V6.S4
-	VFMLA V14.S4, V4.S4, V6.S4
-	FMOVQ F6, 112(R8)
-	VORR V5.B16, V5.B16, V6.B16
-	VFMLA V15.S4, V1.S4, V6.S4
-	VFMLA V15.S4, V2.S4, V6.S4
-	VFMLA V16.S4, V3.S4, V6.S4
-	VFMLA V16.S4, V4.S4, V6.S4
-	FMOVQ F6, 208(R8)
-	MOVD transformArgs_srcColumn(R25), R24
-	ADD R24, R4
-	MOVD R4, R5
-	FMOVQ 0(R5), F0
-	ADD R6, R5
-	FMOVQ 0(R5), F1
-	ADD R6, R5
-	FMOVQ 0(R5), F2
-	ADD R6, R5
-	FMOVQ 0(R5), F3
-	ADD R6, R5
-	FMOVQ 0(R5), F4
-	ADD R6, R5
-	FMOVQ 0(R5), F5
-	ADD R6, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V9.S4, V1.S4, V6.S4
-	VFMLA V9.S4, V2.S4, V6.S4
-	VFMLA V10.S4, V3.S4, V6.S4
-	VFMLA V10.S4, V4.S4, V6.S4
-	FMOVQ F6, 32(R8)
-	WORD $0x6e2bdc26 // FMUL
-	VFMLA V12.S4, V2.S4, V6.S4
-	VFMLA V13.S4, V3.S4, V6.S4
-	VFMLA V14.S4, V4.S4, V6.S4
-	FMOVQ F6, 128(R8)
-	VORR V5.B16, V5.B16, V6.B16
-	VFMLA V15.S4, V1.S4, V6.S4
-	VFMLA V15.S4, V2.S4, V6.S4
-	VFMLA V16.S4, V3.S4, V6.S4
-	VFMLA V16.S4, V4.S4, V6.S4
-	FMOVQ F6, 224(R8)
-	MOVD transformArgs_srcColumn(R25), R24
-	ADD R24, R4
-	MOVD R4, R5
-	FMOVQ 0(R5), F0
-	ADD R6, R5
-	FMOVQ 0(R5), F1
-	ADD R6, R5
-	FMOVQ 0(R5), F2
-	ADD R6, R5
-	FMOVQ 0(R5), F3
-	ADD R6, R5
-	FMOVQ 0(R5), F4
-	ADD R6, R5
-	FMOVQ 0(R5), F5
-	ADD R6, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V9.S4, V1.S4, V6.S4
-	VFMLA V9.S4, V2.S4, V6.S4
-	VFMLA V10.S4, V3.S4, V6.S4
-	VFMLA V10.S4, V4.S4, V6.S4
-	FMOVQ F6, 48(R8)
-	WORD $0x6e2bdc26 // FMUL
-	VFMLA V12.S4, V2.S4, V6.S4
-	VFMLA V13.S4, V3.S4, V6.S4
-	VFMLA V14.S4, V4.S4, V6.S4
-	FMOVQ F6, 144(R8)
-	VORR V5.B16, V5.B16, V6.B16
-	VFMLA V15.S4, V1.S4, V6.S4
-	VFMLA V15.S4, V2.S4, V6.S4
-	VFMLA V16.S4, V3.S4, V6.S4
-	VFMLA V16.S4, V4.S4, V6.S4
-	FMOVQ F6, 240(R8)
-	MOVD transformArgs_srcColumn(R25), R24
-	ADD R24, R4
-	MOVD R4, R5
-	FMOVQ 0(R5), F0
-	ADD R6, R5
-	FMOVQ 0(R5), F1
-	ADD R6, R5
-	FMOVQ 0(R5), F2
-	ADD R6, R5
-	FMOVQ 0(R5), F3
-	ADD R6, R5
-	FMOVQ 0(R5), F4
-	ADD R6, R5
-	FMOVQ 0(R5), F5
-	ADD R6, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V9.S4, V1.S4, V6.S4
-	VFMLA V9.S4, V2.S4, V6.S4
-	VFMLA V10.S4, V3.S4, V6.S4
-	VFMLA V10.S4, V4.S4, V6.S4
-	FMOVQ F6, 64(R8)
-	WORD $0x6e2bdc26 // FMUL
-	VFMLA V12.S4, V2.S4, V6.S4
-	VFMLA V13.S4, V3.S4, V6.S4
-	VFMLA V14.S4, V4.S4, V6.S4
-	FMOVQ F6, 160(R8)
-	VORR V5.B16, V5.B16, V6.B16
-	VFMLA V15.S4, V1.S4, V6.S4
-	VFMLA V15.S4, V2.S4, V6.S4
-	VFMLA V16.S4, V3.S4, V6.S4
-	VFMLA V16.S4, V4.S4, V6.S4
-	FMOVQ F6, 256(R8)
-	MOVD transformArgs_srcColumn(R25), R24
-	ADD R24, R4
-	MOVD R4, R5
-	FMOVQ 0(R5), F0
-	ADD R6, R5
-	FMOVQ 0(R5), F1
-	ADD R6, R5
-	FMOVQ 0(R5), F2
-	ADD R6, R5
-	FMOVQ 0(R5), F3
-	ADD R6, R5
-	FMOVQ 0(R5), F4
-	ADD R6, R5
-	FMOVQ 0(R5), F5
-	ADD R6, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V9.S4, V1.S4, V6.S4
-	VFMLA V9.S4, V2.S4, V6.S4
-	VFMLA V10.S4, V3.S4, V6.S4
-	VFMLA V10.S4, V4.S4, V6.S4
-	FMOVQ F6, 80(R8)
-	WORD $0x6e2bdc26 // FMUL
-	VFMLA V12.S4, V2.S4, V6.S4
-	VFMLA V13.S4, V3.S4, V6.S4
-	VFMLA V14.S4, V4.S4, V6.S4
-	FMOVQ F6, 176(R8)
-	VORR V5.B16, V5.B16, V6.B16
-	VFMLA V15.S4, V1.S4, V6.S4
-	VFMLA V15.S4, V2.S4, V6.S4
-	VFMLA V16.S4, V3.S4, V6.S4
-	VFMLA V16.S4, V4.S4, V6.S4
-	FMOVQ F6, 272(R8)
-	MOVD transformArgs_srcColumn(R25), R24
-	ADD R24, R4
+	MOVD transformArgs_srcRow(R25), R3
 	MOVD R3, R4
-	FMOVQ 0(R8), F0
-	FMOVQ 16(R8), F1
-	FMOVQ 32(R8), F2
-	FMOVQ 48(R8), F3
-	FMOVQ 64(R8), F4
-	FMOVQ 80(R8), F5
-	MOVD R4, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V9.S4, V1.S4, V6.S4
-	VFMLA V9.S4, V2.S4, V6.S4
-	VFMLA V10.S4, V3.S4, V6.S4
-	VFMLA V10.S4, V4.S4, V6.S4
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	WORD $0x6e2bdc26 // FMUL
-	VFMLA V12.S4, V2.S4, V6.S4
-	VFMLA V13.S4, V3.S4, V6.S4
-	VFMLA V14.S4, V4.S4, V6.S4
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	VORR V5.B16, V5.B16, V6.B16
-	VFMLA V15.S4, V1.S4, V6.S4
-	VFMLA V15.S4, V2.S4, V6.S4
-	VFMLA V16.S4, V3.S4, V6.S4
-	VFMLA V16.S4, V4.S4, V6.S4
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	MOVD transformArgs_dstRow(R25), R24
-	ADD R24, R4
-	FMOVQ 96(R8), F0
-	FMOVQ 112(R8), F1
-	FMOVQ 128(R8), F2
-	FMOVQ 144(R8), F3
-	FMOVQ 160(R8), F4
-	FMOVQ 176(R8), F5
-	MOVD R4, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V9.S4, V1.S4, V6.S4
-	VFMLA V9.S4, V2.S4, V6.S4
-	VFMLA V10.S4, V3.S4, V6.S4
-	VFMLA V10.S4, V4.S4, V6.S4
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	WORD $0x6e2bdc26 // FMUL
-	VFMLA V12.S4, V2.S4, V6.S4
-	VFMLA V13.S4, V3.S4, V6.S4
-	VFMLA V14.S4, V4.S4, V6.S4
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	VORR V5.B16, V5.B16, V6.B16
-	VFMLA V15.S4, V1.S4, V6.S4
-	VFMLA V15.S4, V2.S4, V6.S4
-	VFMLA V16.S4, V3.S4, V6.S4
-	VFMLA V16.S4, V4.S4, V6.S4
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	MOVD transformArgs_dstRow(R25), R24
-	ADD R24, R4
-	FMOVQ 192(R8), F0
-	FMOVQ 208(R8), F1
-	FMOVQ 224(R8), F2
-	FMOVQ 240(R8), F3
-	FMOVQ 256(R8), F4
-	FMOVQ 272(R8), F5
-	MOVD R4, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V9.S4, V1.S4, V6.S4
-	VFMLA V9.S4, V2.S4, V6.S4
-	VFMLA V10.S4, V3.S4, V6.S4
-	VFMLA V10.S4, V4.S4, V6.S4
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	WORD $0x6e2bdc26 // FMUL
-	VFMLA V12.S4, V2.S4, V6.S4
-	VFMLA V13.S4, V3.S4, V6.S4
-	VFMLA V14.S4, V4.S4, V6.S4
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	VORR V5.B16, V5.B16, V6.B16
-	VFMLA V15.S4, V1.S4, V6.S4
-	VFMLA V15.S4, V2.S4, V6.S4
-	VFMLA V16.S4, V3.S4, V6.S4
-	VFMLA V16.S4, V4.S4, V6.S4
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	MOVD transformArgs_dstRow(R25), R24
-	ADD R24, R4
-	ADD $16, R2
-	ADD $16, R3
+	ADD R3, R4
+	ADD R3, R4
+	MOVD transformArgs_srcColumn(R25), R5
+	MOVD transformArgs_dstRow(R25), R6
+	MOVD transformArgs_dstColumn(R25), R7
+	MOVD transformArgs_spills(R25), R8
+tile1:
+	MOVD transformArgs_vectors(R25), R9
+	MOVD transformArgs_scales(R25), R2
+	MOVD R2, transformArgs_scale(R25)
+channel2:
+	MOVD R0, R2
+	MOVD R2, R10
+	ADD R3, R2
+	MOVD R2, R11
+	ADD R3, R2
+	MOVD R2, R12
+	ADD R3, R2
+	MOVD R2, R13
+	ADD R3, R2
+	MOVD R2, R14
+	ADD R3, R2
+	MOVD R2, R15
+	ADD R3, R2
+	FMOVQ 0(R10), F0
+	FMOVQ 0(R11), F1
+	FMOVQ 0(R12), F2
+	WORD $0x4e22d423 // FADD
+	FMOVQ 0(R13), F4
+	FMOVQ 0(R14), F5
+	WORD $0x4e25d486 // FADD
+	MOVD $0xbf2aaaab, R24
+	VDUP R24, V7.S4
+	VFMLA V7.S4, V3.S4, V0.S4
+	MOVD $0x3e2aaaab, R24
+	VDUP R24, V8.S4
+	VFMLA V8.S4, V6.S4, V0.S4
+	FMOVQ 0(R15), F9
+	MOVD $0xbeaaaaab, R24
+	VDUP R24, V10.S4
+	VFMLA V10.S4, V3.S4, V9.S4
+	MOVD $0x3eaaaaab, R24
+	VDUP R24, V3.S4
+	VFMLA V3.S4, V6.S4, V9.S4
+	WORD $0x4ea2d421 // FSUB
+	WORD $0x4ea5d482 // FSUB
+	MOVD $0xbef15bef, R24
+	VDUP R24, V4.S4
+	WORD $0x6e24dc21 // FMUL
+	MOVD $0x3e715bef, R24
+	VDUP R24, V5.S4
+	VFMLA V5.S4, V2.S4, V1.S4
+	ADD R5, R10
+	ADD R5, R11
+	ADD R5, R12
+	ADD R5, R13
+	ADD R5, R14
+	ADD R5, R15
+	FMOVQ 0(R10), F2
+	FMOVQ 0(R11), F6
+	FMOVQ 0(R12), F11
+	WORD $0x4e2bd4cc // FADD
+	FMOVQ 0(R13), F13
+	FMOVQ 0(R14), F14
+	WORD $0x4e2ed5af // FADD
+	VFMLA V7.S4, V12.S4, V2.S4
+	VFMLA V8.S4, V15.S4, V2.S4
+	FMOVQ 0(R15), F16
+	VFMLA V10.S4, V12.S4, V16.S4
+	VFMLA V3.S4, V15.S4, V16.S4
+	WORD $0x4eabd4c6 // FSUB
+	WORD $0x4eaed5ab // FSUB
+	WORD $0x6e24dcc6 // FMUL
+	VFMLA V5.S4, V11.S4, V6.S4
+	ADD R5, R10
+	ADD R5, R11
+	ADD R5, R12
+	ADD R5, R13
+	ADD R5, R14
+	ADD R5, R15
+	FMOVQ 0(R10), F11
+	FMOVQ 0(R11), F12
+	FMOVQ 0(R12), F13
+	WORD $0x4e2dd58e // FADD
+	FMOVQ 0(R13), F15
+	FMOVQ 0(R14), F17
+	WORD $0x4e31d5f2 // FADD
+	VFMLA V7.S4, V14.S4, V11.S4
+	VFMLA V8.S4, V18.S4, V11.S4
+	FMOVQ 0(R15), F19
+	VFMLA V10.S4, V14.S4, V19.S4
+	VFMLA V3.S4, V18.S4, V19.S4
+	WORD $0x4eadd58c // FSUB
+	WORD $0x4eb1d5ed // FSUB
+	WORD $0x6e24dd8c // FMUL
+	VFMLA V5.S4, V13.S4, V12.S4
+	ADD R5, R10
+	ADD R5, R11
+	ADD R5, R12
+	ADD R5, R13
+	ADD R5, R14
+	ADD R5, R15
+	FMOVQ 0(R10), F13
+	FMOVQ 0(R11), F14
+	FMOVQ 0(R12), F15
+	WORD $0x4e2fd5d1 // FADD
+	FMOVQ 0(R13), F18
+	FMOVQ 0(R14), F20
+	WORD $0x4e34d655 // FADD
+	VFMLA V7.S4, V17.S4, V13.S4
+	VFMLA V8.S4, V21.S4, V13.S4
+	FMOVQ 0(R15), F22
+	VFMLA V10.S4, V17.S4, V22.S4
+	VFMLA V3.S4, V21.S4, V22.S4
+	WORD $0x4eafd5ce // FSUB
+	WORD $0x4eb4d64f // FSUB
+	WORD $0x6e24ddce // FMUL
+	VFMLA V5.S4, V15.S4, V14.S4
+	ADD R5, R10
+	ADD R5, R11
+	ADD R5, R12
+	ADD R5, R13
+	ADD R5, R14
+	ADD R5, R15
+	FMOVQ 0(R10), F15
+	FMOVQ 0(R11), F17
+	FMOVQ 0(R12), F18
+	WORD $0x4e32d634 // FADD
+	FMOVQ 0(R13), F21
+	FMOVQ 0(R14), F23
+	WORD $0x4e37d6b8 // FADD
+	VFMLA V7.S4, V20.S4, V15.S4
+	VFMLA V8.S4, V24.S4, V15.S4
+	FMOVQ 0(R15), F25
+	VFMLA V10.S4, V20.S4, V25.S4
+	VFMLA V3.S4, V24.S4, V25.S4
+	WORD $0x4eb2d631 // FSUB
+	WORD $0x4eb7d6b2 // FSUB
+	WORD $0x6e24de31 // FMUL
+	VFMLA V5.S4, V18.S4, V17.S4
+	ADD R5, R10
+	ADD R5, R11
+	ADD R5, R12
+	ADD R5, R13
+	ADD R5, R14
+	ADD R5, R15
+	FMOVQ 0(R10), F18
+	FMOVQ 0(R11), F20
+	FMOVQ 0(R12), F21
+	WORD $0x4e35d697 // FADD
+	FMOVQ 0(R13), F24
+	FMOVQ 0(R14), F26
+	WORD $0x4e3ad71b // FADD
+	VFMLA V7.S4, V23.S4, V18.S4
+	VFMLA V8.S4, V27.S4, V18.S4
+	FMOVQ 0(R15), F28
+	VFMLA V10.S4, V23.S4, V28.S4
+	VFMLA V3.S4, V27.S4, V28.S4
+	WORD $0x4eb5d694 // FSUB
+	WORD $0x4ebad715 // FSUB
+	WORD $0x6e24de94 // FMUL
+	VFMLA V5.S4, V21.S4, V20.S4
+	MOVD R1, R2
+	WORD $0x4e2bd455 // FADD
+	WORD $0x4e2fd5b7 // FADD
+	VFMLA V7.S4, V21.S4, V0.S4
+	VFMLA V8.S4, V23.S4, V0.S4
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	WORD $0x4eabd440 // FSUB
+	WORD $0x4eafd5a2 // FSUB
+	WORD $0x6e24dc00 // FMUL
+	VFMLA V5.S4, V2.S4, V0.S4
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	VFMLA V10.S4, V21.S4, V18.S4
+	VFMLA V3.S4, V23.S4, V18.S4
+	FMOVQ F18, 0(R2)
+	ADD R7, R2
+	MOVD R1, R2
+	ADD R6, R2
+	ADD R6, R2
+	WORD $0x4e33d600 // FADD
+	WORD $0x4e39d6c2 // FADD
+	VFMLA V7.S4, V0.S4, V9.S4
+	VFMLA V8.S4, V2.S4, V9.S4
+	FMOVQ F9, 0(R2)
+	ADD R7, R2
+	WORD $0x4eb3d609 // FSUB
+	WORD $0x4eb9d6cb // FSUB
+	WORD $0x6e24dd29 // FMUL
+	VFMLA V5.S4, V11.S4, V9.S4
+	FMOVQ F9, 0(R2)
+	ADD R7, R2
+	VFMLA V10.S4, V0.S4, V28.S4
+	VFMLA V3.S4, V2.S4, V28.S4
+	FMOVQ F28, 0(R2)
+	ADD R7, R2
+	MOVD R1, R2
+	ADD R6, R2
+	WORD $0x4e2cd4c0 // FADD
+	WORD $0x4e31d5c2 // FADD
+	VFMLA V7.S4, V0.S4, V1.S4
+	VFMLA V8.S4, V2.S4, V1.S4
+	FMOVQ F1, 0(R2)
+	ADD R7, R2
+	WORD $0x4eacd4c1 // FSUB
+	WORD $0x4eb1d5c6 // FSUB
+	WORD $0x6e24dc21 // FMUL
+	VFMLA V5.S4, V6.S4, V1.S4
+	FMOVQ F1, 0(R2)
+	ADD R7, R2
+	VFMLA V10.S4, V0.S4, V20.S4
+	VFMLA V3.S4, V2.S4, V20.S4
+	FMOVQ F20, 0(R2)
+	ADD R7, R2
+	ADD $16, R0
+	ADD $16, R1
 	SUBS $1, R9
 	BNE channel2
-	MOVD transformArgs_srcStep(R25), R24
+	MOVD transformArgs_srcSkip(R25), R24
 	ADD R24, R0
-	MOVD transformArgs_dstStep(R25), R24
+	MOVD transformArgs_dstSkip(R25), R24
 	ADD R24, R1
 	MOVD transformArgs_count(R25), R24
 	SUBS $1, R24
@@ -7324,343 +8326,300 @@ channel2:
 
 TEXT ·neonTransform5(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R25
-	MOVD $0xbf2aaaab, R24
-	VDUP R24, V9.S4
-	MOVD $0xbef15bef, R24
-	VDUP R24, V10.S4
-	MOVD $0xbeaaaaab, R24
-	VDUP R24, V11.S4
-	MOVD $0xbe715bef, R24
-	VDUP R24, V12.S4
-	MOVD $0x3ef15bef, R24
-	VDUP R24, V13.S4
-	MOVD $0x3e715bef, R24
-	VDUP R24, V14.S4
-	MOVD $0x3e2aaaab, R24
-	VDUP R24, V15.S4
-	MOVD $0x3eaaaaab, R24
-	VDUP R24, V16.S4
 	MOVD transformArgs_src(R25), R0
 	MOVD transformArgs_dst(R25), R1
-	MOVD transformArgs_srcRow(R25), R6
-	MOVD transformArgs_dstColumn(R25), R7
-	MOVD transformArgs_halfway(R25), R8
-tile1:
-	MOVD R0, R2
-	MOVD R1, R3
-	MOVD transformArgs_vectors(R25), R9
-channel2:
-	MOVD R2, R4
-	MOVD R4, R5
-	FMOVQ 0(R5), F0
-	ADD R6, R5
-	FMOVQ 0(R5), F1
-	ADD R6, R5
-	FMOVQ 0(R5), F2
-	ADD R6, R5
-	FMOVQ 0(R5), F3
-	ADD R6, R5
-	FMOVQ F0, 0(R8)
-	WORD $0x6e29dc06 // FMUL
-	VFMLA V11.S4, V2.S4, V6.S4
-	WORD $0x6e2adc27 // FMUL
-	VFMLA V12.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 96(R8)
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 192(R8)
-	WORD $0x6e2fdc06 // FMUL
-	VFMLA V16.S4, V2.S4, V6.S4
-	WORD $0x6e2edc27 // FMUL
-	VFMLA V13.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 288(R8)
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 384(R8)
-	FMOVQ F3, 480(R8)
-	MOVD transformArgs_srcColumn(R25), R24
-	ADD R24, R4
-	MOVD R4, R5
-	FMOVQ 0(R5), F0
-	ADD R6, R5
-	FMOVQ 0(R5), F1
-	ADD R6, R5
-	FMOVQ 0(R5), F2
-	ADD R6, R5
-	FMOVQ 0(R5), F3
-	ADD R6, R5
-	FMOVQ F0, 16(R8)
-	WORD $0x6e29dc06 // FMUL
-	VFMLA V11.S4, V2.S4, V6.S4
-	WORD $0x6e2adc27 // FMUL
-	VFMLA V12.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 112(R8)
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 208(R8)
-	WORD $0x6e2fdc06 // FMUL
-	VFMLA V16.S4, V2.S4, V6.S4
-	WORD $0x6e2edc27 // FMUL
-	VFMLA V13.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 304(R8)
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 400(R8)
-	FMOVQ F3, 496(R8)
-	MOVD transformArgs_srcColumn(R25), R24
-	ADD R24, R4
-	MOVD R4, R5
-	FMOVQ 0(R5), F0
-	ADD R6, R5
-	FMOVQ 0(R5), F1
-	ADD R6, R5
-	FMOVQ 0(R5), F2
-	ADD R6, R5
-	FMOVQ 0(R5), F3
-	ADD R6, R5
-	FMOVQ F0, 32(R8)
-	WORD $0x6e29dc06 // FMUL
-	VFMLA V11.S4, V2.S4, V6.S4
-	WORD $0x6e2adc27 // FMUL
-	VFMLA V12.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 128(R8)
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 224(R8)
-	WORD $0x6e2fdc06 // FMUL
-	VFMLA V16.S4, V2.S4, V6.S4
-	WORD $0x6e2edc27 // FMUL
-	VFMLA V13.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 320(R8)
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 416(R8)
-	FMOVQ F3, 512(R8)
-	MOVD transformArgs_srcColumn(R25), R24
-	ADD R24, R4
-	MOVD R4, R5
-	FMOVQ 0(R5), F0
-	ADD R6, R5
-	FMOVQ 0(R5), F1
-	ADD R6, R5
-	FMOVQ 0(R5), F2
-	ADD R6, R5
-	FMOVQ 0(R5), F3
-	ADD R6, R5
-	FMOVQ F0, 48(R8)
-	WORD $0x6e29dc06 // FMUL
-	VFMLA V11.S4, V2.S4, V6.S4
-	WORD $0x6e2adc27 // FMUL
-	VFMLA V12.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 144(R8)
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 240(R8)
-	WORD $0x6e2fdc06 // FMUL
-	VFMLA V16.S4, V2.S4, V6.S4
-	WORD $0x6e2edc27 // FMUL
-	VFMLA V13.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 336(R8)
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 432(R8)
-	FMOVQ F3, 528(R8)
-	MOVD transformArgs_srcColumn(R25), R24
-	ADD R24, R4
+	MOVD transformArgs_srcRow(R25), R3
 	MOVD R3, R4
-	FMOVQ 0(R8), F0
-	FMOVQ 16(R8), F1
-	FMOVQ 32(R8), F2
-	FMOVQ 48(R8), F3
-	MOVD R4, R5
-	FMOVQ F0, 0(R5)
-	ADD R7, R5
-	WORD $0x6e29dc06 // FMUL
-	VFMLA V11.S4, V2.S4, V6.S4
-	WORD $0x6e2adc27 // FMUL
-	VFMLA V12.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x6e2fdc06 // FMUL
-	VFMLA V16.S4, V2.S4, V6.S4
-	WORD $0x6e2edc27 // FMUL
-	VFMLA V13.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	FMOVQ F3, 0(R5)
-	ADD R7, R5
-	MOVD transformArgs_dstRow(R25), R24
-	ADD R24, R4
-	FMOVQ 96(R8), F0
-	FMOVQ 112(R8), F1
-	FMOVQ 128(R8), F2
-	FMOVQ 144(R8), F3
-	MOVD R4, R5
-	FMOVQ F0, 0(R5)
-	ADD R7, R5
-	WORD $0x6e29dc06 // FMUL
-	VFMLA V11.S4, V2.S4, V6.S4
-	WORD $0x6e2adc27 // FMUL
-	VFMLA V12.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x6e2fdc06 // FMUL
-	VFMLA V16.S4, V2.S4, V6.S4
-	WORD $0x6e2edc27 // FMUL
-	VFMLA V13.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	FMOVQ F3, 0(R5)
-	ADD R7, R5
-	MOVD transformArgs_dstRow(R25), R24
-	ADD R24, R4
-	FMOVQ 192(R8), F0
-	FMOVQ 208(R8), F1
-	FMOVQ 224(R8), F2
-	FMOVQ 240(R8), F3
-	MOVD R4, R5
-	FMOVQ F0, 0(R5)
-	ADD R7, R5
-	WORD $0x6e29dc06 // FMUL
-	VFMLA V11.S4, V2.S4, V6.S4
-	WORD $0x6e2adc27 // FMUL
-	VFMLA V12.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x6e2fdc06 // FMUL
-	VFMLA V16.S4, V2.S4, V6.S4
-	WORD $0x6e2edc27 // FMUL
-	VFMLA V13.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	FMOVQ F3, 0(R5)
-	ADD R7, R5
-	MOVD transformArgs_dstRow(R25), R24
-	ADD R24, R4
-	FMOVQ 288(R8), F0
-	FMOVQ 304(R8), F1
-	FMOVQ 320(R8), F2
-	FMOVQ 336(R8), F3
-	MOVD R4, R5
-	FMOVQ F0, 0(R5)
-	ADD R7, R5
-	WORD $0x6e29dc06 // FMUL
-	VFMLA V11.S4, V2.S4, V6.S4
-	WORD $0x6e2adc27 // FMUL
-	VFMLA V12.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x6e2fdc06 // FMUL
-	VFMLA V16.S4, V2.S4, V6.S4
-	WORD $0x6e2edc27 // FMUL
-	VFMLA V13.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	FMOVQ F3, 0(R5)
-	ADD R7, R5
-	MOVD transformArgs_dstRow(R25), R24
-	ADD R24, R4
-	FMOVQ 384(R8), F0
-	FMOVQ 400(R8), F1
-	FMOVQ 416(R8), F2
-	FMOVQ 432(R8), F3
-	MOVD R4, R5
-	FMOVQ F0, 0(R5)
-	ADD R7, R5
-	WORD $0x6e29dc06 // FMUL
-	VFMLA V11.S4, V2.S4, V6.S4
-	WORD $0x6e2adc27 // FMUL
-	VFMLA V12.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x6e2fdc06 // FMUL
-	VFMLA V16.S4, V2.S4, V6.S4
-	WORD $0x6e2edc27 // FMUL
-	VFMLA V13.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	FMOVQ F3, 0(R5)
-	ADD R7, R5
-	MOVD transformArgs_dstRow(R25), R24
-	ADD R24, R4
-	FMOVQ 480(R8), F0
-	FMOVQ 496(R8), F1
-	FMOVQ 512(R8), F2
-	FMOVQ 528(R8), F3
-	MOVD R4, R5
-	FMOVQ F0, 0(R5)
-	ADD R7, R5
-	WORD $0x6e29dc06 // FMUL
-	VFMLA V11.S4, V2.S4, V6.S4
-	WORD $0x6e2adc27 // FMUL
-	VFMLA V12.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x6e2fdc06 // FMUL
-	VFMLA V16.S4, V2.S4, V6.S4
-	WORD $0x6e2edc27 // FMUL
-	VFMLA V13.S4, V3.S4, V7.S4
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	FMOVQ F3, 0(R5)
-	ADD R7, R5
-	MOVD transformArgs_dstRow(R25), R24
-	ADD R24, R4
-	ADD $16, R2
-	ADD $16, R3
+	ADD R3, R4
+	ADD R3, R4
+	MOVD transformArgs_srcColumn(R25), R5
+	MOVD transformArgs_dstRow(R25), R6
+	MOVD transformArgs_dstColumn(R25), R7
+	MOVD transformArgs_spills(R25), R8
+tile1:
+	MOVD transformArgs_vectors(R25), R9
+	MOVD transformArgs_scales(R25), R2
+	MOVD R2, transformArgs_scale(R25)
+channel2:
+	MOVD R0, R2
+	MOVD R2, R10
+	ADD R3, R2
+	MOVD R2, R11
+	ADD R3, R2
+	MOVD R2, R12
+	ADD R3, R2
+	MOVD R2, R13
+	ADD R3, R2
+	FMOVQ 0(R10), F0
+	FMOVQ 0(R13), F1
+	FMOVQ 0(R12), F2
+	MOVD $0xbf2aaaab, R24
+	VDUP R24, V3.S4
+	WORD $0x6e23dc04 // FMUL
+	MOVD $0xbeaaaaab, R24
+	VDUP R24, V5.S4
+	VFMLA V5.S4, V2.S4, V4.S4
+	FMOVQ 0(R11), F6
+	MOVD $0xbef15bef, R24
+	VDUP R24, V7.S4
+	WORD $0x6e27dcc8 // FMUL
+	MOVD $0xbe715bef, R24
+	VDUP R24, V9.S4
+	VFMLA V9.S4, V1.S4, V8.S4
+	WORD $0x4e28d48a // FADD
+	WORD $0x4ea8d484 // FSUB
+	MOVD $0x3e2aaaab, R24
+	VDUP R24, V8.S4
+	WORD $0x6e28dc0b // FMUL
+	MOVD $0x3eaaaaab, R24
+	VDUP R24, V12.S4
+	VFMLA V12.S4, V2.S4, V11.S4
+	MOVD $0x3e715bef, R24
+	VDUP R24, V2.S4
+	WORD $0x6e22dcc6 // FMUL
+	MOVD $0x3ef15bef, R24
+	VDUP R24, V13.S4
+	VFMLA V13.S4, V1.S4, V6.S4
+	WORD $0x4e26d56e // FADD
+	WORD $0x4ea6d566 // FSUB
+	ADD R5, R10
+	ADD R5, R11
+	ADD R5, R12
+	ADD R5, R13
+	FMOVQ 0(R10), F11
+	FMOVQ 0(R13), F15
+	FMOVQ 0(R12), F16
+	WORD $0x6e23dd71 // FMUL
+	VFMLA V5.S4, V16.S4, V17.S4
+	FMOVQ 0(R11), F18
+	WORD $0x6e27de53 // FMUL
+	VFMLA V9.S4, V15.S4, V19.S4
+	WORD $0x4e33d634 // FADD
+	WORD $0x4eb3d631 // FSUB
+	WORD $0x6e28dd73 // FMUL
+	VFMLA V12.S4, V16.S4, V19.S4
+	WORD $0x6e22de50 // FMUL
+	VFMLA V13.S4, V15.S4, V16.S4
+	WORD $0x4e30d672 // FADD
+	WORD $0x4eb0d670 // FSUB
+	ADD R5, R10
+	ADD R5, R11
+	ADD R5, R12
+	ADD R5, R13
+	FMOVQ 0(R10), F19
+	FMOVQ 0(R13), F21
+	FMOVQ 0(R12), F22
+	WORD $0x6e23de77 // FMUL
+	VFMLA V5.S4, V22.S4, V23.S4
+	FMOVQ 0(R11), F24
+	WORD $0x6e27df19 // FMUL
+	VFMLA V9.S4, V21.S4, V25.S4
+	WORD $0x4e39d6fa // FADD
+	WORD $0x4eb9d6f7 // FSUB
+	WORD $0x6e28de79 // FMUL
+	VFMLA V12.S4, V22.S4, V25.S4
+	WORD $0x6e22df16 // FMUL
+	VFMLA V13.S4, V21.S4, V22.S4
+	WORD $0x4e36d738 // FADD
+	WORD $0x4eb6d736 // FSUB
+	ADD R5, R10
+	ADD R5, R11
+	ADD R5, R12
+	ADD R5, R13
+	FMOVQ 0(R10), F25
+	FMOVQ 0(R13), F27
+	FMOVQ 0(R12), F28
+	WORD $0x6e23df3d // FMUL
+	VFMLA V5.S4, V28.S4, V29.S4
+	FMOVQ 0(R11), F30
+	WORD $0x6e27dfdf // FMUL
+	VFMLA V9.S4, V27.S4, V31.S4
+	FMOVQ F16, 0(R8)
+	WORD $0x4e3fd7b0 // FADD
+	WORD $0x4ebfd7bd // FSUB
+	WORD $0x6e28df3f // FMUL
+	VFMLA V12.S4, V28.S4, V31.S4
+	WORD $0x6e22dfdc // FMUL
+	VFMLA V13.S4, V27.S4, V28.S4
+	WORD $0x4e3cd7fe // FADD
+	WORD $0x4ebcd7fc // FSUB
+	MOVD R1, R2
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	WORD $0x6e23dc1f // FMUL
+	VFMLA V5.S4, V19.S4, V31.S4
+	FMOVQ F28, 16(R8)
+	WORD $0x6e27dd7c // FMUL
+	VFMLA V9.S4, V25.S4, V28.S4
+	FMOVQ F22, 32(R8)
+	WORD $0x4e3cd7f6 // FADD
+	FMOVQ F22, 0(R2)
+	ADD R7, R2
+	WORD $0x4ebcd7f6 // FSUB
+	FMOVQ F22, 0(R2)
+	ADD R7, R2
+	WORD $0x6e28dc00 // FMUL
+	VFMLA V12.S4, V19.S4, V0.S4
+	WORD $0x6e22dd6b // FMUL
+	VFMLA V13.S4, V25.S4, V11.S4
+	WORD $0x4e2bd413 // FADD
+	FMOVQ F19, 0(R2)
+	ADD R7, R2
+	WORD $0x4eabd400 // FSUB
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	FMOVQ F25, 0(R2)
+	ADD R7, R2
+	MOVD R1, R2
+	ADD R6, R2
+	ADD R6, R2
+	ADD R6, R2
+	ADD R6, R2
+	ADD R6, R2
+	FMOVQ F1, 0(R2)
+	ADD R7, R2
+	WORD $0x6e23dc20 // FMUL
+	VFMLA V5.S4, V21.S4, V0.S4
+	WORD $0x6e27ddeb // FMUL
+	VFMLA V9.S4, V27.S4, V11.S4
+	WORD $0x4e2bd413 // FADD
+	FMOVQ F19, 0(R2)
+	ADD R7, R2
+	WORD $0x4eabd400 // FSUB
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	WORD $0x6e28dc20 // FMUL
+	VFMLA V12.S4, V21.S4, V0.S4
+	WORD $0x6e22dde1 // FMUL
+	VFMLA V13.S4, V27.S4, V1.S4
+	WORD $0x4e21d40b // FADD
+	FMOVQ F11, 0(R2)
+	ADD R7, R2
+	WORD $0x4ea1d400 // FSUB
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	FMOVQ F27, 0(R2)
+	ADD R7, R2
+	MOVD R1, R2
+	ADD R6, R2
+	FMOVQ F10, 0(R2)
+	ADD R7, R2
+	WORD $0x6e23dd40 // FMUL
+	VFMLA V5.S4, V26.S4, V0.S4
+	WORD $0x6e27de81 // FMUL
+	VFMLA V9.S4, V16.S4, V1.S4
+	WORD $0x4e21d40b // FADD
+	FMOVQ F11, 0(R2)
+	ADD R7, R2
+	WORD $0x4ea1d400 // FSUB
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	WORD $0x6e28dd40 // FMUL
+	VFMLA V12.S4, V26.S4, V0.S4
+	WORD $0x6e22de81 // FMUL
+	VFMLA V13.S4, V16.S4, V1.S4
+	WORD $0x4e21d40a // FADD
+	FMOVQ F10, 0(R2)
+	ADD R7, R2
+	WORD $0x4ea1d400 // FSUB
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	FMOVQ F16, 0(R2)
+	ADD R7, R2
+	MOVD R1, R2
+	ADD R6, R2
+	ADD R6, R2
+	FMOVQ F4, 0(R2)
+	ADD R7, R2
+	WORD $0x6e23dc80 // FMUL
+	VFMLA V5.S4, V23.S4, V0.S4
+	WORD $0x6e27de21 // FMUL
+	VFMLA V9.S4, V29.S4, V1.S4
+	WORD $0x4e21d40a // FADD
+	FMOVQ F10, 0(R2)
+	ADD R7, R2
+	WORD $0x4ea1d400 // FSUB
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	WORD $0x6e28dc80 // FMUL
+	VFMLA V12.S4, V23.S4, V0.S4
+	WORD $0x6e22de21 // FMUL
+	VFMLA V13.S4, V29.S4, V1.S4
+	WORD $0x4e21d404 // FADD
+	FMOVQ F4, 0(R2)
+	ADD R7, R2
+	WORD $0x4ea1d400 // FSUB
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	FMOVQ F29, 0(R2)
+	ADD R7, R2
+	MOVD R1, R2
+	ADD R6, R2
+	ADD R6, R2
+	ADD R6, R2
+	FMOVQ F14, 0(R2)
+	ADD R7, R2
+	WORD $0x6e23ddc0 // FMUL
+	VFMLA V5.S4, V24.S4, V0.S4
+	WORD $0x6e27de41 // FMUL
+	VFMLA V9.S4, V30.S4, V1.S4
+	WORD $0x4e21d404 // FADD
+	FMOVQ F4, 0(R2)
+	ADD R7, R2
+	WORD $0x4ea1d400 // FSUB
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	WORD $0x6e28ddc0 // FMUL
+	VFMLA V12.S4, V24.S4, V0.S4
+	WORD $0x6e22de41 // FMUL
+	VFMLA V13.S4, V30.S4, V1.S4
+	WORD $0x4e21d404 // FADD
+	FMOVQ F4, 0(R2)
+	ADD R7, R2
+	WORD $0x4ea1d400 // FSUB
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	FMOVQ F30, 0(R2)
+	ADD R7, R2
+	MOVD R1, R2
+	ADD R6, R2
+	ADD R6, R2
+	ADD R6, R2
+	ADD R6, R2
+	FMOVQ F6, 0(R2)
+	ADD R7, R2
+	WORD $0x6e23dcc0 // FMUL
+	FMOVQ 32(R8), F1
+	VFMLA V5.S4, V1.S4, V0.S4
+	FMOVQ 0(R8), F3
+	WORD $0x6e27dc64 // FMUL
+	FMOVQ 16(R8), F5
+	VFMLA V9.S4, V5.S4, V4.S4
+	WORD $0x4e24d407 // FADD
+	FMOVQ F7, 0(R2)
+	ADD R7, R2
+	WORD $0x4ea4d400 // FSUB
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	WORD $0x6e28dcc0 // FMUL
+	VFMLA V12.S4, V1.S4, V0.S4
+	WORD $0x6e22dc61 // FMUL
+	VFMLA V13.S4, V5.S4, V1.S4
+	WORD $0x4e21d402 // FADD
+	FMOVQ F2, 0(R2)
+	ADD R7, R2
+	WORD $0x4ea1d400 // FSUB
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	FMOVQ F5, 0(R2)
+	ADD R7, R2
+	ADD $16, R0
+	ADD $16, R1
 	SUBS $1, R9
 	BNE channel2
-	MOVD transformArgs_srcStep(R25), R24
+	MOVD transformArgs_srcSkip(R25), R24
 	ADD R24, R0
-	MOVD transformArgs_dstStep(R25), R24
+	MOVD transformArgs_dstSkip(R25), R24
 	ADD R24, R1
 	MOVD transformArgs_count(R25), R24
 	SUBS $1, R24
@@ -7670,307 +8629,229 @@ channel2:
 
 TEXT ·neonTransform6(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R25
-	MOVD $0x3f3504f3, R24
-	VDUP R24, V9.S4
-	MOVD $0xbf3504f3, R24
-	VDUP R24, V10.S4
-	MOVD $0x3fb504f3, R24
-	VDUP R24, V11.S4
-	MOVD $0xbfb504f3, R24
-	VDUP R24, V12.S4
-	MOVD $0x3f000000, R24
-	VDUP R24, V13.S4
-	MOVD $0x40000000, R24
-	VDUP R24, V14.S4
 	MOVD transformArgs_src(R25), R0
 	MOVD transformArgs_dst(R25), R1
-	MOVD transformArgs_srcRow(R25), R6
-	MOVD transformArgs_dstColumn(R25), R7
-	MOVD transformArgs_halfway(R25), R8
-tile1:
-	MOVD R0, R2
-	MOVD R1, R3
-	MOVD transformArgs_vectors(R25), R9
-channel2:
-	MOVD R2, R4
-	MOVD R4, R5
-	FMOVQ 0(R5), F0
-	ADD R6, R5
-	FMOVQ 0(R5), F1
-	ADD R6, R5
-	FMOVQ 0(R5), F2
-	ADD R6, R5
-	FMOVQ 0(R5), F3
-	ADD R6, R5
-	FMOVQ 0(R5), F4
-	ADD R6, R5
-	FMOVQ 0(R5), F5
-	ADD R6, R5
-	WORD $0x4e21d406 // FADD
-	WORD $0x4e22d4c6 // FADD
-	WORD $0x4e23d4c6 // FADD
-	WORD $0x4e24d4c6 // FADD
-	FMOVQ F6, 0(R8)
-	WORD $0x6e29dc26 // FMUL
-	VFMLA V10.S4, V2.S4, V6.S4
-	VFMLA V11.S4, V3.S4, V6.S4
-	VFMLA V12.S4, V4.S4, V6.S4
-	FMOVQ F6, 96(R8)
-	VORR V5.B16, V5.B16, V6.B16
-	VFMLA V13.S4, V1.S4, V6.S4
-	VFMLA V13.S4, V2.S4, V6.S4
-	VFMLA V14.S4, V3.S4, V6.S4
-	VFMLA V14.S4, V4.S4, V6.S4
-	FMOVQ F6, 192(R8)
-	MOVD transformArgs_srcColumn(R25), R24
-	ADD R24, R4
-	MOVD R4, R5
-	FMOVQ 0(R5), F0
-	ADD R6, R5
-	FMOVQ 0(R5), F1
-	ADD R6, R5
-	FMOVQ 0(R5), F2
-	ADD R6, R5
-	FMOVQ 0(R5), F3
-	ADD R6, R5
-	FMOVQ 0(R5), F4
-	ADD R6, R5
-	FMOVQ 0(R5), F5
-	ADD R6, R5
-	WORD $0x4e21d406 // FADD
-	WORD $0x4e22d4c6 // FADD
-	WORD $0x4e23d4c6 // FADD
-	WORD $0x4e24d4c6 // FADD
-	FMOVQ F6, 16(R8)
-	WORD $0x6e29dc26 // FMUL
-	VFMLA V10.S4, V2.S4, V6.S4
-	VFMLA V11.S4, V3.S4, V6.S4
-	VFMLA V12.S4, V4.S4, V6.S4
-	FMOVQ F6, 112(R8)
-	VORR V5.B16, V5.B16, V6.B16
-	VFMLA V13.S4, V1.S4, V6.S4
-	VFMLA V13.S4, V2.S4, V6.S4
-	VFMLA V14.S4, V3.S4, V6.S4
-	VFMLA V14.S4, V4.S4, V6.S4
-	FMOVQ F6, 208(R8)
-	MOVD transformArgs_srcColumn(R25), R24
-	ADD R24, R4
-	MOVD R4, R5
-	FMOVQ 0(R5), F0
-	ADD R6, R5
-	FMOVQ 0(R5), F1
-	ADD R6, R5
-	FMOVQ 0(R5), F2
-	ADD R6, R5
-	FMOVQ 0(R5), F3
-	ADD R6, R5
-	FMOVQ 0(R5), F4
-	ADD R6, R5
-	FMOVQ 0(R5), F5
-	ADD R6, R5
-	WORD $0x4e21d406 // FADD
-	WORD $0x4e22d4c6 // FADD
-	WORD $0x4e23d4c6 // FADD
-	WORD $0x4e24d4c6 // FADD
-	FMOVQ F6, 32(R8)
-	WORD $0x6e29dc26 // FMUL
-	VFMLA V10.S4, V2.S4, V6.S4
-	VFMLA V11.S4, V3.S4, V6.S4
-	VFMLA V12.S4, V4.S4, V6.S4
-	FMOVQ F6, 128(R8)
-	VORR V5.B16, V5.B16, V6.B16
-	VFMLA V13.S4, V1.S4, V6.S4
-	VFMLA V13.S4, V2.S4, V6.S4
-	VFMLA V14.S4, V3.S4, V6.S4
-	VFMLA V14.S4, V4.S4, V6.S4
-	FMOVQ F6, 224(R8)
-	MOVD transformArgs_srcColumn(R25), R24
-	ADD R24, R4
-	MOVD R4, R5
-	FMOVQ 0(R5), F0
-	ADD R6, R5
-	FMOVQ 0(R5), F1
-	ADD R6, R5
-	FMOVQ 0(R5), F2
-	ADD R6, R5
-	FMOVQ 0(R5), F3
-	ADD R6, R5
-	FMOVQ 0(R5), F4
-	ADD R6, R5
-	FMOVQ 0(R5), F5
-	ADD R6, R5
-	WORD $0x4e21d406 // FADD
-	WORD $0x4e22d4c6 // FADD
-	WORD $0x4e23d4c6 // FADD
-	WORD $0x4e24d4c6 // FADD
-	FMOVQ F6, 48(R8)
-	WORD $0x6e29dc26 // FMUL
-	VFMLA V10.S4, V2.S4, V6.S4
-	VFMLA V11.S4, V3.S4, V6.S4
-	VFMLA V12.S4, V4.S4, V6.S4
-	FMOVQ F6, 144(R8)
-	VORR V5.B16, V5.B16, V6.B16
-	VFMLA V13.S4, V1.S4, V6.S4
-	VFMLA V13.S4, V2.S4, V6.S4
-	VFMLA V14.S4, V3.S4, V6.S4
-	VFMLA V14.S4, V4.S4, V6.S4
-	FMOVQ F6, 240(R8)
-	MOVD transformArgs_srcColumn(R25), R24
-	ADD R24, R4
-	MOVD R4, R5
-	FMOVQ 0(R5), F0
-	ADD R6, R5
-	FMOVQ 0(R5), F1
-	ADD R6, R5
-	FMOVQ 0(R5), F2
-	ADD R6, R5
-	FMOVQ 0(R5), F3
-	ADD R6, R5
-	FMOVQ 0(R5), F4
-	ADD R6, R5
-	FMOVQ 0(R5), F5
-	ADD R6, R5
-	WORD $0x4e21d406 // FADD
-	WORD $0x4e22d4c6 // FADD
-	WORD $0x4e23d4c6 // FADD
-	WORD $0x4e24d4c6 // FADD
-	FMOVQ F6, 64(R8)
-	WORD $0x6e29dc26 // FMUL
-	VFMLA V10.S4, V2.S4, V6.S4
-	VFMLA V11.S4, V3.S4, V6.S4
-	VFMLA V12.S4, V4.S4, V6.S4
-	FMOVQ F6, 160(R8)
-	VORR V5.B16, V5.B16, V6.B16
-	VFMLA V13.S4, V1.S4, V6.S4
-	VFMLA V13.S4, V2.S4, V6.S4
-	VFMLA V14.S4, V3.S4, V6.S4
-	VFMLA V14.S4, V4.S4, V6.S4
-	FMOVQ F6, 256(R8)
-	MOVD transformArgs_srcColumn(R25), R24
-	ADD R24, R4
-	MOVD R4, R5
-	FMOVQ 0(R5), F0
-	ADD R6, R5
-	FMOVQ 0(R5), F1
-	ADD R6, R5
-	FMOVQ 0(R5), F2
-	ADD R6, R5
-	FMOVQ 0(R5), F3
-	ADD R6, R5
-	FMOVQ 0(R5), F4
-	ADD R6, R5
-	FMOVQ 0(R5), F5
-	ADD R6, R5
-	WORD $0x4e21d406 // FADD
-	WORD $0x4e22d4c6 // FADD
-	WORD $0x4e23d4c6 // FADD
-	WORD $0x4e24d4c6 // FADD
-	FMOVQ F6, 80(R8)
-	WORD $0x6e29dc26 // FMUL
-	VFMLA V10.S4, V2.S4, V6.S4
-	VFMLA V11.S4, V3.S4, V6.S4
-	VFMLA V12.S4, V4.S4, V6.S4
-	FMOVQ F6, 176(R8)
-	VORR V5.B16, V5.B16, V6.B16
-	VFMLA V13.S4, V1.S4, V6.S4
-	VFMLA V13.S4, V2.S4, V6.S4
-	VFMLA V14.S4, V3.S4, V6.S4
-	VFMLA V14.S4, V4.S4, V6.S4
-	FMOVQ F6, 272(R8)
-	MOVD transformArgs_srcColumn(R25), R24
-	ADD R24, R4
+	MOVD transformArgs_srcRow(R25), R3
 	MOVD R3, R4
-	FMOVQ 0(R8), F0
-	FMOVQ 16(R8), F1
-	FMOVQ 32(R8), F2
-	FMOVQ 48(R8), F3
-	FMOVQ 64(R8), F4
-	FMOVQ 80(R8), F5
-	MOVD R4, R5
-	WORD $0x4e21d406 // FADD
-	WORD $0x4e22d4c6 // FADD
-	WORD $0x4e23d4c6 // FADD
-	WORD $0x4e24d4c6 // FADD
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	WORD $0x6e29dc26 // FMUL
-	VFMLA V10.S4, V2.S4, V6.S4
-	VFMLA V11.S4, V3.S4, V6.S4
-	VFMLA V12.S4, V4.S4, V6.S4
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	VORR V5.B16, V5.B16, V6.B16
-	VFMLA V13.S4, V1.S4, V6.S4
-	VFMLA V13.S4, V2.S4, V6.S4
-	VFMLA V14.S4, V3.S4, V6.S4
-	VFMLA V14.S4, V4.S4, V6.S4
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	MOVD transformArgs_dstRow(R25), R24
-	ADD R24, R4
-	FMOVQ 96(R8), F0
-	FMOVQ 112(R8), F1
-	FMOVQ 128(R8), F2
-	FMOVQ 144(R8), F3
-	FMOVQ 160(R8), F4
-	FMOVQ 176(R8), F5
-	MOVD R4, R5
-	WORD $0x4e21d406 // FADD
-	WORD $0x4e22d4c6 // FADD
-	WORD $0x4e23d4c6 // FADD
-	WORD $0x4e24d4c6 // FADD
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	WORD $0x6e29dc26 // FMUL
-	VFMLA V10.S4, V2.S4, V6.S4
-	VFMLA V11.S4, V3.S4, V6.S4
-	VFMLA V12.S4, V4.S4, V6.S4
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	VORR V5.B16, V5.B16, V6.B16
-	VFMLA V13.S4, V1.S4, V6.S4
-	VFMLA V13.S4, V2.S4, V6.S4
-	VFMLA V14.S4, V3.S4, V6.S4
-	VFMLA V14.S4, V4.S4, V6.S4
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	MOVD transformArgs_dstRow(R25), R24
-	ADD R24, R4
-	FMOVQ 192(R8), F0
-	FMOVQ 208(R8), F1
-	FMOVQ 224(R8), F2
-	FMOVQ 240(R8), F3
-	FMOVQ 256(R8), F4
-	FMOVQ 272(R8), F5
-	MOVD R4, R5
-	WORD $0x4e21d406 // FADD
-	WORD $0x4e22d4c6 // FADD
-	WORD $0x4e23d4c6 // FADD
-	WORD $0x4e24d4c6 // FADD
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	WORD $0x6e29dc26 // FMUL
-	VFMLA V10.S4, V2.S4, V6.S4
-	VFMLA V11.S4, V3.S4, V6.S4
-	VFMLA V12.S4, V4.S4, V6.S4
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	VORR V5.B16, V5.B16, V6.B16
-	VFMLA V13.S4, V1.S4, V6.S4
-	VFMLA V13.S4, V2.S4, V6.S4
-	VFMLA V14.S4, V3.S4, V6.S4
-	VFMLA V14.S4, V4.S4, V6.S4
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	MOVD transformArgs_dstRow(R25), R24
-	ADD R24, R4
-	ADD $16, R2
-	ADD $16, R3
+	ADD R3, R4
+	ADD R3, R4
+	MOVD transformArgs_srcColumn(R25), R5
+	MOVD transformArgs_dstRow(R25), R6
+	MOVD transformArgs_dstColumn(R25), R7
+	MOVD transformArgs_spills(R25), R8
+tile1:
+	MOVD transformArgs_vectors(R25), R9
+	MOVD transformArgs_scales(R25), R2
+	MOVD R2, transformArgs_scale(R25)
+channel2:
+	MOVD R0, R2
+	MOVD R2, R10
+	ADD R3, R2
+	MOVD R2, R11
+	ADD R3, R2
+	MOVD R2, R12
+	ADD R3, R2
+	MOVD R2, R13
+	ADD R3, R2
+	MOVD R2, R14
+	ADD R3, R2
+	MOVD R2, R15
+	ADD R3, R2
+	FMOVQ 0(R10), F0
+	FMOVQ 0(R11), F1
+	FMOVQ 0(R12), F2
+	WORD $0x4e22d423 // FADD
+	FMOVQ 0(R13), F4
+	FMOVQ 0(R14), F5
+	WORD $0x4e25d486 // FADD
+	WORD $0x4e23d400 // FADD
+	WORD $0x4e26d400 // FADD
+	FMOVQ 0(R15), F7
+	MOVD $0x3f000000, R24
+	VDUP R24, V8.S4
+	VFMLA V8.S4, V3.S4, V7.S4
+	MOVD $0x40000000, R24
+	VDUP R24, V3.S4
+	VFMLA V3.S4, V6.S4, V7.S4
+	WORD $0x4ea2d421 // FSUB
+	WORD $0x4ea5d482 // FSUB
+	MOVD $0x3f3504f3, R24
+	VDUP R24, V4.S4
+	WORD $0x6e24dc21 // FMUL
+	MOVD $0x3fb504f3, R24
+	VDUP R24, V5.S4
+	VFMLA V5.S4, V2.S4, V1.S4
+	ADD R5, R10
+	ADD R5, R11
+	ADD R5, R12
+	ADD R5, R13
+	ADD R5, R14
+	ADD R5, R15
+	FMOVQ 0(R10), F2
+	FMOVQ 0(R11), F6
+	FMOVQ 0(R12), F9
+	WORD $0x4e29d4ca // FADD
+	FMOVQ 0(R13), F11
+	FMOVQ 0(R14), F12
+	WORD $0x4e2cd56d // FADD
+	WORD $0x4e2ad442 // FADD
+	WORD $0x4e2dd442 // FADD
+	FMOVQ 0(R15), F14
+	VFMLA V8.S4, V10.S4, V14.S4
+	VFMLA V3.S4, V13.S4, V14.S4
+	WORD $0x4ea9d4c6 // FSUB
+	WORD $0x4eacd569 // FSUB
+	WORD $0x6e24dcc6 // FMUL
+	VFMLA V5.S4, V9.S4, V6.S4
+	ADD R5, R10
+	ADD R5, R11
+	ADD R5, R12
+	ADD R5, R13
+	ADD R5, R14
+	ADD R5, R15
+	FMOVQ 0(R10), F9
+	FMOVQ 0(R11), F10
+	FMOVQ 0(R12), F11
+	WORD $0x4e2bd54c // FADD
+	FMOVQ 0(R13), F13
+	FMOVQ 0(R14), F15
+	WORD $0x4e2fd5b0 // FADD
+	WORD $0x4e2cd529 // FADD
+	WORD $0x4e30d529 // FADD
+	FMOVQ 0(R15), F17
+	VFMLA V8.S4, V12.S4, V17.S4
+	VFMLA V3.S4, V16.S4, V17.S4
+	WORD $0x4eabd54a // FSUB
+	WORD $0x4eafd5ab // FSUB
+	WORD $0x6e24dd4a // FMUL
+	VFMLA V5.S4, V11.S4, V10.S4
+	ADD R5, R10
+	ADD R5, R11
+	ADD R5, R12
+	ADD R5, R13
+	ADD R5, R14
+	ADD R5, R15
+	FMOVQ 0(R10), F11
+	FMOVQ 0(R11), F12
+	FMOVQ 0(R12), F13
+	WORD $0x4e2dd58f // FADD
+	FMOVQ 0(R13), F16
+	FMOVQ 0(R14), F18
+	WORD $0x4e32d613 // FADD
+	WORD $0x4e2fd56b // FADD
+	WORD $0x4e33d56b // FADD
+	FMOVQ 0(R15), F20
+	VFMLA V8.S4, V15.S4, V20.S4
+	VFMLA V3.S4, V19.S4, V20.S4
+	WORD $0x4eadd58c // FSUB
+	WORD $0x4eb2d60d // FSUB
+	WORD $0x6e24dd8c // FMUL
+	VFMLA V5.S4, V13.S4, V12.S4
+	ADD R5, R10
+	ADD R5, R11
+	ADD R5, R12
+	ADD R5, R13
+	ADD R5, R14
+	ADD R5, R15
+	FMOVQ 0(R10), F13
+	FMOVQ 0(R11), F15
+	FMOVQ 0(R12), F16
+	WORD $0x4e30d5f2 // FADD
+	FMOVQ 0(R13), F19
+	FMOVQ 0(R14), F21
+	WORD $0x4e35d676 // FADD
+	WORD $0x4e32d5ad // FADD
+	WORD $0x4e36d5ad // FADD
+	FMOVQ 0(R15), F23
+	VFMLA V8.S4, V18.S4, V23.S4
+	VFMLA V3.S4, V22.S4, V23.S4
+	WORD $0x4eb0d5ef // FSUB
+	WORD $0x4eb5d670 // FSUB
+	WORD $0x6e24ddef // FMUL
+	VFMLA V5.S4, V16.S4, V15.S4
+	ADD R5, R10
+	ADD R5, R11
+	ADD R5, R12
+	ADD R5, R13
+	ADD R5, R14
+	ADD R5, R15
+	FMOVQ 0(R10), F16
+	FMOVQ 0(R11), F18
+	FMOVQ 0(R12), F19
+	WORD $0x4e33d655 // FADD
+	FMOVQ 0(R13), F22
+	FMOVQ 0(R14), F24
+	WORD $0x4e38d6d9 // FADD
+	WORD $0x4e35d610 // FADD
+	WORD $0x4e39d610 // FADD
+	FMOVQ 0(R15), F26
+	VFMLA V8.S4, V21.S4, V26.S4
+	VFMLA V3.S4, V25.S4, V26.S4
+	WORD $0x4eb3d652 // FSUB
+	WORD $0x4eb8d6d3 // FSUB
+	WORD $0x6e24de52 // FMUL
+	VFMLA V5.S4, V19.S4, V18.S4
+	MOVD R1, R2
+	WORD $0x4e29d453 // FADD
+	WORD $0x4e2dd575 // FADD
+	WORD $0x4e33d400 // FADD
+	WORD $0x4e35d400 // FADD
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	WORD $0x4ea9d440 // FSUB
+	WORD $0x4eadd562 // FSUB
+	WORD $0x6e24dc00 // FMUL
+	VFMLA V5.S4, V2.S4, V0.S4
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	VFMLA V8.S4, V19.S4, V16.S4
+	VFMLA V3.S4, V21.S4, V16.S4
+	FMOVQ F16, 0(R2)
+	ADD R7, R2
+	MOVD R1, R2
+	ADD R6, R2
+	ADD R6, R2
+	WORD $0x4e31d5c0 // FADD
+	WORD $0x4e37d682 // FADD
+	WORD $0x4e20d4e7 // FADD
+	WORD $0x4e22d4e7 // FADD
+	FMOVQ F7, 0(R2)
+	ADD R7, R2
+	WORD $0x4eb1d5c7 // FSUB
+	WORD $0x4eb7d689 // FSUB
+	WORD $0x6e24dce7 // FMUL
+	VFMLA V5.S4, V9.S4, V7.S4
+	FMOVQ F7, 0(R2)
+	ADD R7, R2
+	VFMLA V8.S4, V0.S4, V26.S4
+	VFMLA V3.S4, V2.S4, V26.S4
+	FMOVQ F26, 0(R2)
+	ADD R7, R2
+	MOVD R1, R2
+	ADD R6, R2
+	WORD $0x4e2ad4c0 // FADD
+	WORD $0x4e2fd582 // FADD
+	WORD $0x4e20d421 // FADD
+	WORD $0x4e22d421 // FADD
+	FMOVQ F1, 0(R2)
+	ADD R7, R2
+	WORD $0x4eaad4c1 // FSUB
+	WORD $0x4eafd586 // FSUB
+	WORD $0x6e24dc21 // FMUL
+	VFMLA V5.S4, V6.S4, V1.S4
+	FMOVQ F1, 0(R2)
+	ADD R7, R2
+	VFMLA V8.S4, V0.S4, V18.S4
+	VFMLA V3.S4, V2.S4, V18.S4
+	FMOVQ F18, 0(R2)
+	ADD R7, R2
+	ADD $16, R0
+	ADD $16, R1
 	SUBS $1, R9
 	BNE channel2
-	MOVD transformArgs_srcStep(R25), R24
+	MOVD transformArgs_srcSkip(R25), R24
 	ADD R24, R0
-	MOVD transformArgs_dstStep(R25), R24
+	MOVD transformArgs_dstSkip(R25), R24
 	ADD R24, R1
 	MOVD transformArgs_count(R25), R24
 	SUBS $1, R24
@@ -7980,280 +8861,235 @@ channel2:
 
 TEXT ·neonTransform7(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R25
-	MOVD $0x3f3504f3, R24
-	VDUP R24, V9.S4
-	MOVD $0x3f000000, R24
-	VDUP R24, V10.S4
-	MOVD $0xbf3504f3, R24
-	VDUP R24, V11.S4
-	MOVD $0x3fb504f3, R24
-	VDUP R24, V12.S4
-	MOVD $0x40000000, R24
-	VDUP R24, V13.S4
-	MOVD $0xbfb504f3, R24
-	VDUP R24, V14.S4
 	MOVD transformArgs_src(R25), R0
 	MOVD transformArgs_dst(R25), R1
-	MOVD transformArgs_srcRow(R25), R6
-	MOVD transformArgs_dstColumn(R25), R7
-	MOVD transformArgs_halfway(R25), R8
-tile1:
-	MOVD R0, R2
-	MOVD R1, R3
-	MOVD transformArgs_vectors(R25), R9
-channel2:
-	MOVD R2, R4
-	MOVD R4, R5
-	FMOVQ 0(R5), F0
-	ADD R6, R5
-	FMOVQ 0(R5), F1
-	ADD R6, R5
-	FMOVQ 0(R5), F2
-	ADD R6, R5
-	FMOVQ F0, 0(R8)
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V10.S4, V2.S4, V6.S4
-	WORD $0x6e29dc27 // FMUL
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 96(R8)
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 192(R8)
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V13.S4, V2.S4, V6.S4
-	WORD $0x6e2cdc27 // FMUL
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 288(R8)
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 384(R8)
-	FMOVQ F2, 480(R8)
-	MOVD transformArgs_srcColumn(R25), R24
-	ADD R24, R4
-	MOVD R4, R5
-	FMOVQ 0(R5), F0
-	ADD R6, R5
-	FMOVQ 0(R5), F1
-	ADD R6, R5
-	FMOVQ 0(R5), F2
-	ADD R6, R5
-	FMOVQ F0, 16(R8)
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V10.S4, V2.S4, V6.S4
-	WORD $0x6e29dc27 // FMUL
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 112(R8)
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 208(R8)
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V13.S4, V2.S4, V6.S4
-	WORD $0x6e2cdc27 // FMUL
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 304(R8)
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 400(R8)
-	FMOVQ F2, 496(R8)
-	MOVD transformArgs_srcColumn(R25), R24
-	ADD R24, R4
-	MOVD R4, R5
-	FMOVQ 0(R5), F0
-	ADD R6, R5
-	FMOVQ 0(R5), F1
-	ADD R6, R5
-	FMOVQ 0(R5), F2
-	ADD R6, R5
-	FMOVQ F0, 32(R8)
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V10.S4, V2.S4, V6.S4
-	WORD $0x6e29dc27 // FMUL
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 128(R8)
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 224(R8)
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V13.S4, V2.S4, V6.S4
-	WORD $0x6e2cdc27 // FMUL
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 320(R8)
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 416(R8)
-	FMOVQ F2, 512(R8)
-	MOVD transformArgs_srcColumn(R25), R24
-	ADD R24, R4
+	MOVD transformArgs_srcRow(R25), R3
 	MOVD R3, R4
-	FMOVQ 0(R8), F0
-	FMOVQ 16(R8), F1
-	FMOVQ 32(R8), F2
-	MOVD R4, R5
-	FMOVQ F0, 0(R5)
-	ADD R7, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V10.S4, V2.S4, V6.S4
-	WORD $0x6e29dc27 // FMUL
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V13.S4, V2.S4, V6.S4
-	WORD $0x6e2cdc27 // FMUL
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	FMOVQ F2, 0(R5)
-	ADD R7, R5
-	MOVD transformArgs_dstRow(R25), R24
-	ADD R24, R4
-	FMOVQ 96(R8), F0
-	FMOVQ 112(R8), F1
-	FMOVQ 128(R8), F2
-	MOVD R4, R5
-	FMOVQ F0, 0(R5)
-	ADD R7, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V10.S4, V2.S4, V6.S4
-	WORD $0x6e29dc27 // FMUL
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V13.S4, V2.S4, V6.S4
-	WORD $0x6e2cdc27 // FMUL
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	FMOVQ F2, 0(R5)
-	ADD R7, R5
-	MOVD transformArgs_dstRow(R25), R24
-	ADD R24, R4
-	FMOVQ 192(R8), F0
-	FMOVQ 208(R8), F1
-	FMOVQ 224(R8), F2
-	MOVD R4, R5
-	FMOVQ F0, 0(R5)
-	ADD R7, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V10.S4, V2.S4, V6.S4
-	WORD $0x6e29dc27 // FMUL
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V13.S4, V2.S4, V6.S4
-	WORD $0x6e2cdc27 // FMUL
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	FMOVQ F2, 0(R5)
-	ADD R7, R5
-	MOVD transformArgs_dstRow(R25), R24
-	ADD R24, R4
-	FMOVQ 288(R8), F0
-	FMOVQ 304(R8), F1
-	FMOVQ 320(R8), F2
-	MOVD R4, R5
-	FMOVQ F0, 0(R5)
-	ADD R7, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V10.S4, V2.S4, V6.S4
-	WORD $0x6e29dc27 // FMUL
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V13.S4, V2.S4, V6.S4
-	WORD $0x6e2cdc27 // FMUL
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	FMOVQ F2, 0(R5)
-	ADD R7, R5
-	MOVD transformArgs_dstRow(R25), R24
-	ADD R24, R4
-	FMOVQ 384(R8), F0
-	FMOVQ 400(R8), F1
-	FMOVQ 416(R8), F2
-	MOVD R4, R5
-	FMOVQ F0, 0(R5)
-	ADD R7, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V10.S4, V2.S4, V6.S4
-	WORD $0x6e29dc27 // FMUL
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V13.S4, V2.S4, V6.S4
-	WORD $0x6e2cdc27 // FMUL
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	FMOVQ F2, 0(R5)
-	ADD R7, R5
-	MOVD transformArgs_dstRow(R25), R24
-	ADD R24, R4
-	FMOVQ 480(R8), F0
-	FMOVQ 496(R8), F1
-	FMOVQ 512(R8), F2
-	MOVD R4, R5
-	FMOVQ F0, 0(R5)
-	ADD R7, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V10.S4, V2.S4, V6.S4
-	WORD $0x6e29dc27 // FMUL
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V13.S4, V2.S4, V6.S4
-	WORD $0x6e2cdc27 // FMUL
-	WORD $0x4e27d4c8 // FADD
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	WORD $0x4ea7d4c8 // FSUB
-	FMOVQ F8, 0(R5)
-	ADD R7, R5
-	FMOVQ F2, 0(R5)
-	ADD R7, R5
-	MOVD transformArgs_dstRow(R25), R24
-	ADD R24, R4
-	ADD $16, R2
-	ADD $16, R3
+	ADD R3, R4
+	ADD R3, R4
+	MOVD transformArgs_srcColumn(R25), R5
+	MOVD transformArgs_dstRow(R25), R6
+	MOVD transformArgs_dstColumn(R25), R7
+	MOVD transformArgs_spills(R25), R8
+tile1:
+	MOVD transformArgs_vectors(R25), R9
+	MOVD transformArgs_scales(R25), R2
+	MOVD R2, transformArgs_scale(R25)
+channel2:
+	MOVD R0, R2
+	MOVD R2, R10
+	ADD R3, R2
+	MOVD R2, R11
+	ADD R3, R2
+	MOVD R2, R12
+	ADD R3, R2
+	FMOVQ 0(R10), F0
+	FMOVQ 0(R12), F1
+	MOVD $0x3f000000, R24
+	VDUP R24, V2.S4
+	VORR V0.B16, V0.B16, V3.B16
+	VFMLA V2.S4, V1.S4, V3.S4
+	FMOVQ 0(R11), F4
+	MOVD $0x3f3504f3, R24
+	VDUP R24, V5.S4
+	WORD $0x6e25dc86 // FMUL
+	WORD $0x4e26d467 // FADD
+	WORD $0x4ea6d463 // FSUB
+	MOVD $0x40000000, R24
+	VDUP R24, V6.S4
+	VORR V0.B16, V0.B16, V8.B16
+	VFMLA V6.S4, V1.S4, V8.S4
+	MOVD $0x3fb504f3, R24
+	VDUP R24, V9.S4
+	WORD $0x6e29dc84 // FMUL
+	WORD $0x4e24d50a // FADD
+	WORD $0x4ea4d504 // FSUB
+	ADD R5, R10
+	ADD R5, R11
+	ADD R5, R12
+	FMOVQ 0(R10), F8
+	FMOVQ 0(R12), F11
+	VORR V8.B16, V8.B16, V12.B16
+	VFMLA V2.S4, V11.S4, V12.S4
+	FMOVQ 0(R11), F13
+	WORD $0x6e25ddae // FMUL
+	WORD $0x4e2ed58f // FADD
+	WORD $0x4eaed58c // FSUB
+	VORR V8.B16, V8.B16, V14.B16
+	VFMLA V6.S4, V11.S4, V14.S4
+	WORD $0x6e29ddad // FMUL
+	WORD $0x4e2dd5d0 // FADD
+	WORD $0x4eadd5cd // FSUB
+	ADD R5, R10
+	ADD R5, R11
+	ADD R5, R12
+	FMOVQ 0(R10), F14
+	FMOVQ 0(R12), F17
+	VORR V14.B16, V14.B16, V18.B16
+	VFMLA V2.S4, V17.S4, V18.S4
+	FMOVQ 0(R11), F19
+	WORD $0x6e25de74 // FMUL
+	WORD $0x4e34d655 // FADD
+	WORD $0x4eb4d652 // FSUB
+	VORR V14.B16, V14.B16, V20.B16
+	VFMLA V6.S4, V17.S4, V20.S4
+	WORD $0x6e29de73 // FMUL
+	WORD $0x4e33d696 // FADD
+	WORD $0x4eb3d693 // FSUB
+	MOVD R1, R2
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	VORR V0.B16, V0.B16, V20.B16
+	VFMLA V2.S4, V14.S4, V20.S4
+	WORD $0x6e25dd17 // FMUL
+	WORD $0x4e37d698 // FADD
+	FMOVQ F24, 0(R2)
+	ADD R7, R2
+	WORD $0x4eb7d694 // FSUB
+	FMOVQ F20, 0(R2)
+	ADD R7, R2
+	VFMLA V6.S4, V14.S4, V0.S4
+	WORD $0x6e29dd08 // FMUL
+	WORD $0x4e28d414 // FADD
+	FMOVQ F20, 0(R2)
+	ADD R7, R2
+	WORD $0x4ea8d400 // FSUB
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	FMOVQ F14, 0(R2)
+	ADD R7, R2
+	MOVD R1, R2
+	ADD R6, R2
+	ADD R6, R2
+	ADD R6, R2
+	ADD R6, R2
+	ADD R6, R2
+	FMOVQ F1, 0(R2)
+	ADD R7, R2
+	VORR V1.B16, V1.B16, V0.B16
+	VFMLA V2.S4, V17.S4, V0.S4
+	WORD $0x6e25dd68 // FMUL
+	WORD $0x4e28d40e // FADD
+	FMOVQ F14, 0(R2)
+	ADD R7, R2
+	WORD $0x4ea8d400 // FSUB
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	VFMLA V6.S4, V17.S4, V1.S4
+	WORD $0x6e29dd60 // FMUL
+	WORD $0x4e20d428 // FADD
+	FMOVQ F8, 0(R2)
+	ADD R7, R2
+	WORD $0x4ea0d420 // FSUB
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	FMOVQ F17, 0(R2)
+	ADD R7, R2
+	MOVD R1, R2
+	ADD R6, R2
+	FMOVQ F7, 0(R2)
+	ADD R7, R2
+	VORR V7.B16, V7.B16, V0.B16
+	VFMLA V2.S4, V21.S4, V0.S4
+	WORD $0x6e25dde1 // FMUL
+	WORD $0x4e21d408 // FADD
+	FMOVQ F8, 0(R2)
+	ADD R7, R2
+	WORD $0x4ea1d400 // FSUB
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	VFMLA V6.S4, V21.S4, V7.S4
+	WORD $0x6e29dde0 // FMUL
+	WORD $0x4e20d4e1 // FADD
+	FMOVQ F1, 0(R2)
+	ADD R7, R2
+	WORD $0x4ea0d4e0 // FSUB
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	FMOVQ F21, 0(R2)
+	ADD R7, R2
+	MOVD R1, R2
+	ADD R6, R2
+	ADD R6, R2
+	FMOVQ F3, 0(R2)
+	ADD R7, R2
+	VORR V3.B16, V3.B16, V0.B16
+	VFMLA V2.S4, V18.S4, V0.S4
+	WORD $0x6e25dd81 // FMUL
+	WORD $0x4e21d407 // FADD
+	FMOVQ F7, 0(R2)
+	ADD R7, R2
+	WORD $0x4ea1d400 // FSUB
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	VFMLA V6.S4, V18.S4, V3.S4
+	WORD $0x6e29dd80 // FMUL
+	WORD $0x4e20d461 // FADD
+	FMOVQ F1, 0(R2)
+	ADD R7, R2
+	WORD $0x4ea0d460 // FSUB
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	FMOVQ F18, 0(R2)
+	ADD R7, R2
+	MOVD R1, R2
+	ADD R6, R2
+	ADD R6, R2
+	ADD R6, R2
+	FMOVQ F10, 0(R2)
+	ADD R7, R2
+	VORR V10.B16, V10.B16, V0.B16
+	VFMLA V2.S4, V22.S4, V0.S4
+	WORD $0x6e25de01 // FMUL
+	WORD $0x4e21d403 // FADD
+	FMOVQ F3, 0(R2)
+	ADD R7, R2
+	WORD $0x4ea1d400 // FSUB
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	VFMLA V6.S4, V22.S4, V10.S4
+	WORD $0x6e29de00 // FMUL
+	WORD $0x4e20d541 // FADD
+	FMOVQ F1, 0(R2)
+	ADD R7, R2
+	WORD $0x4ea0d540 // FSUB
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	FMOVQ F22, 0(R2)
+	ADD R7, R2
+	MOVD R1, R2
+	ADD R6, R2
+	ADD R6, R2
+	ADD R6, R2
+	ADD R6, R2
+	FMOVQ F4, 0(R2)
+	ADD R7, R2
+	VORR V4.B16, V4.B16, V0.B16
+	VFMLA V2.S4, V19.S4, V0.S4
+	WORD $0x6e25dda1 // FMUL
+	WORD $0x4e21d402 // FADD
+	FMOVQ F2, 0(R2)
+	ADD R7, R2
+	WORD $0x4ea1d400 // FSUB
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	VFMLA V6.S4, V19.S4, V4.S4
+	WORD $0x6e29dda0 // FMUL
+	WORD $0x4e20d481 // FADD
+	FMOVQ F1, 0(R2)
+	ADD R7, R2
+	WORD $0x4ea0d480 // FSUB
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	FMOVQ F19, 0(R2)
+	ADD R7, R2
+	ADD $16, R0
+	ADD $16, R1
 	SUBS $1, R9
 	BNE channel2
-	MOVD transformArgs_srcStep(R25), R24
+	MOVD transformArgs_srcSkip(R25), R24
 	ADD R24, R0
-	MOVD transformArgs_dstStep(R25), R24
+	MOVD transformArgs_dstSkip(R25), R24
 	ADD R24, R1
 	MOVD transformArgs_count(R25), R24
 	SUBS $1, R24
@@ -8263,403 +9099,291 @@ channel2:
 
 TEXT ·neonTransform8(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R25
-	MOVD $0xbf2aaaab, R24
-	VDUP R24, V9.S4
-	MOVD $0x3e2aaaab, R24
-	VDUP R24, V10.S4
-	MOVD $0xbef15bef, R24
-	VDUP R24, V11.S4
-	MOVD $0x3ef15bef, R24
-	VDUP R24, V12.S4
-	MOVD $0x3e715bef, R24
-	VDUP R24, V13.S4
-	MOVD $0xbe715bef, R24
-	VDUP R24, V14.S4
-	MOVD $0xbeaaaaab, R24
-	VDUP R24, V15.S4
-	MOVD $0x3eaaaaab, R24
-	VDUP R24, V16.S4
 	MOVD transformArgs_src(R25), R0
 	MOVD transformArgs_dst(R25), R1
-	MOVD transformArgs_srcRow(R25), R6
-	MOVD transformArgs_dstColumn(R25), R7
-	MOVD transformArgs_halfway(R25), R8
-tile1:
-	MOVD R0, R2
-	MOVD R1, R3
-	MOVD transformArgs_vectors(R25), R9
-channel2:
-	MOVD R2, R4
-	MOVD R4, R5
-	FMOVQ 0(R5), F0
-	ADD R6, R5
-	FMOVQ 0(R5), F1
-	ADD R6, R5
-	FMOVQ 0(R5), F2
-	ADD R6, R5
-	FMOVQ 0(R5), F3
-	ADD R6, R5
-	FMOVQ 0(R5), F4
-	ADD R6, R5
-	FMOVQ 0(R5), F5
-	ADD R6, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V9.S4, V1.S4, V6.S4
-	VFMLA V9.S4, V2.S4, V6.S4
-	VFMLA V10.S4, V3.S4, V6.S4
-	VFMLA V10.S4, V4.S4, V6.S4
-	FMOVQ F6, 0(R8)
-	WORD $0x6e2bdc26 // FMUL
-	VFMLA V12.S4, V2.S4, V6.S4
-	VFMLA V13.S4, V3.S4, V6.S4
-	VFMLA V14.S4, V4.S4, V6.S4
-	FMOVQ F6, 96(R8)
-	WORD $0x6e2fdc26 // FMUL
-	VFMLA V15.S4, V2.S4, V6.S4
-	VFMLA V16.S4, V3.S4, V6.S4
-	VFMLA V16.S4, V4.S4, V6.S4
-	FMOVQ F6, 192(R8)
-	VORR V5.B16, V5.B16, V6.B16
-	VFMLA V14.S4, V1.S4, V6.S4
-	VFMLA V13.S4, V2.S4, V6.S4
-	VFMLA V12.S4, V3.S4, V6.S4
-	VFMLA V11.S4, V4.S4, V6.S4
-	FMOVQ F6, 288(R8)
-	MOVD transformArgs_srcColumn(R25), R24
-	ADD R24, R4
-	MOVD R4, R5
-	FMOVQ 0(R5), F0
-	ADD R6, R5
-	FMOVQ 0(R5), F1
-	ADD R6, R5
-	FMOVQ 0(R5), F2
-	ADD R6, R5
-	FMOVQ 0(R5), F3
-	ADD R6, R5
-	FMOVQ 0(R5), F4
-	ADD R6, R5
-	FMOVQ 0(R5), F5
-	ADD R6, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V9.S4, V1.S4, V6.S4
-	VFMLA V9.S4, V2.S4, V6.S4
-	VFMLA V10.S4, V3.S4, V6.S4
-	VFMLA V10.S4, V4.S4, V6.S4
-	FMOVQ F6, 16(R8)
-	WORD $0x6e2bdc26 // FMUL
-	VFMLA V12.S4, V2.S4, V6.S4
-	VFMLA V13.S4, V3.S4, V6.S4
-	VFMLA V14.S4, V4.S4, V6.S4
-	FMOVQ F6, 112(R8)
-	WORD $0x6e2fdc26 // FMUL
-	VFMLA V15.S4, V2.S4, V6.S4
-	VFMLA V16.S4, V3.S4, V6.S4
-	VFMLA V16.S4, V4.S4, V6.S4
-	FMOVQ F6, 208(R8)
-	VORR V5.B16, V5.B16, V6.B16
-	VFMLA V14.S4, V1.S4, V6.S4
-	VFMLA V13.S4, V2.S4, V6.S4
-	VFMLA V12.S4, V3.S4, V6.S4
-	VFMLA V11.S4, V4.S4, V6.S4
-	FMOVQ F6, 304(R8)
-	MOVD transformArgs_srcColumn(R25), R24
-	ADD R24, R4
-	MOVD R4, R5
-	FMOVQ 0(R5), F0
-	ADD R6, R5
-	FMOVQ 0(R5), F1
-	ADD R6, R5
-	FMOVQ 0(R5), F2
-	ADD R6, R5
-	FMOVQ 0(R5), F3
-	ADD R6, R5
-	FMOVQ 0(R5), F4
-	ADD R6, R5
-	FMOVQ 0(R5), F5
-	ADD R6, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V9.S4, V1.S4, V6.S4
-	VFMLA V9.S4, V2.S4, V6.S4
-	VFMLA V10.S4, V3.S4, V6.S4
-	VFMLA V10.S4, V4.S4, V6.S4
-	FMOVQ F6, 32(R8)
-	WORD $0x6e2bdc26 // FMUL
-	VFMLA V12.S4, V2.S4, V6.S4
-	VFMLA V13.S4, V3.S4, V6.S4
-	VFMLA V14.S4, V4.S4, V6.S4
-	FMOVQ F6, 128(R8)
-	WORD $0x6e2fdc26 // FMUL
-	VFMLA V15.S4, V2.S4, V6.S4
-	VFMLA V16.S4, V3.S4, V6.S4
-	VFMLA V16.S4, V4.S4, V6.S4
-	FMOVQ F6, 224(R8)
-	VORR V5.B16, V5.B16, V6.B16
-	VFMLA V14.S4, V1.S4, V6.S4
-	VFMLA V13.S4, V2.S4, V6.S4
-	VFMLA V12.S4, V3.S4, V6.S4
-	VFMLA V11.S4, V4.S4, V6.S4
-	FMOVQ F6, 320(R8)
-	MOVD transformArgs_srcColumn(R25), R24
-	ADD R24, R4
-	MOVD R4, R5
-	FMOVQ 0(R5), F0
-	ADD R6, R5
-	FMOVQ 0(R5), F1
-	ADD R6, R5
-	FMOVQ 0(R5), F2
-	ADD R6, R5
-	FMOVQ 0(R5), F3
-	ADD R6, R5
-	FMOVQ 0(R5), F4
-	ADD R6, R5
-	FMOVQ 0(R5), F5
-	ADD R6, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V9.S4, V1.S4, V6.S4
-	VFMLA V9.S4, V2.S4, V6.S4
-	VFMLA V10.S4, V3.S4, V6.S4
-	VFMLA V10.S4, V4.S4, V6.S4
-	FMOVQ F6, 48(R8)
-	WORD $0x6e2bdc26 // FMUL
-	VFMLA V12.S4, V2.S4, V6.S4
-	VFMLA V13.S4, V3.S4, V6.S4
-	VFMLA V14.S4, V4.S4, V6.S4
-	FMOVQ F6, 144(R8)
-	WORD $0x6e2fdc26 // FMUL
-	VFMLA V15.S4, V2.S4, V6.S4
-	VFMLA V16.S4, V3.S4, V6.S4
-	VFMLA V16.S4, V4.S4, V6.S4
-	FMOVQ F6, 240(R8)
-	VORR V5.B16, V5.B16, V6.B16
-	VFMLA V14.S4, V1.S4, V6.S4
-	VFMLA V13.S4, V2.S4, V6.S4
-	VFMLA V12.S4, V3.S4, V6.S4
-	VFMLA V11.S4, V4.S4, V6.S4
-	FMOVQ F6, 336(R8)
-	MOVD transformArgs_srcColumn(R25), R24
-	ADD R24, R4
-	MOVD R4, R5
-	FMOVQ 0(R5), F0
-	ADD R6, R5
-	FMOVQ 0(R5), F1
-	ADD R6, R5
-	FMOVQ 0(R5), F2
-	ADD R6, R5
-	FMOVQ 0(R5), F3
-	ADD R6, R5
-	FMOVQ 0(R5), F4
-	ADD R6, R5
-	FMOVQ 0(R5), F5
-	ADD R6, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V9.S4, V1.S4, V6.S4
-	VFMLA V9.S4, V2.S4, V6.S4
-	VFMLA V10.S4, V3.S4, V6.S4
-	VFMLA V10.S4, V4.S4, V6.S4
-	FMOVQ F6, 64(R8)
-	WORD $0x6e2bdc26 // FMUL
-	VFMLA V12.S4, V2.S4, V6.S4
-	VFMLA V13.S4, V3.S4, V6.S4
-	VFMLA V14.S4, V4.S4, V6.S4
-	FMOVQ F6, 160(R8)
-	WORD $0x6e2fdc26 // FMUL
-	VFMLA V15.S4, V2.S4, V6.S4
-	VFMLA V16.S4, V3.S4, V6.S4
-	VFMLA V16.S4, V4.S4, V6.S4
-	FMOVQ F6, 256(R8)
-	VORR V5.B16, V5.B16, V6.B16
-	VFMLA V14.S4, V1.S4, V6.S4
-	VFMLA V13.S4, V2.S4, V6.S4
-	VFMLA V12.S4, V3.S4, V6.S4
-	VFMLA V11.S4, V4.S4, V6.S4
-	FMOVQ F6, 352(R8)
-	MOVD transformArgs_srcColumn(R25), R24
-	ADD R24, R4
-	MOVD R4, R5
-	FMOVQ 0(R5), F0
-	ADD R6, R5
-	FMOVQ 0(R5), F1
-	ADD R6, R5
-	FMOVQ 0(R5), F2
-	ADD R6, R5
-	FMOVQ 0(R5), F3
-	ADD R6, R5
-	FMOVQ 0(R5), F4
-	ADD R6, R5
-	FMOVQ 0(R5), F5
-	ADD R6, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V9.S4, V1.S4, V6.S4
-	VFMLA V9.S4, V2.S4, V6.S4
-	VFMLA V10.S4, V3.S4, V6.S4
-	VFMLA V10.S4, V4.S4, V6.S4
-	FMOVQ F6, 80(R8)
-	WORD $0x6e2bdc26 // FMUL
-	VFMLA V12.S4, V2.S4, V6.S4
-	VFMLA V13.S4, V3.S4, V6.S4
-	VFMLA V14.S4, V4.S4, V6.S4
-	FMOVQ F6, 176(R8)
-	WORD $0x6e2fdc26 // FMUL
-	VFMLA V15.S4, V2.S4, V6.S4
-	VFMLA V16.S4, V3.S4, V6.S4
-	VFMLA V16.S4, V4.S4, V6.S4
-	FMOVQ F6, 272(R8)
-	VORR V5.B16, V5.B16, V6.B16
-	VFMLA V14.S4, V1.S4, V6.S4
-	VFMLA V13.S4, V2.S4, V6.S4
-	VFMLA V12.S4, V3.S4, V6.S4
-	VFMLA V11.S4, V4.S4, V6.S4
-	FMOVQ F6, 368(R8)
-	MOVD transformArgs_srcColumn(R25), R24
-	ADD R24, R4
+	MOVD transformArgs_srcRow(R25), R3
 	MOVD R3, R4
-	FMOVQ 0(R8), F0
-	FMOVQ 16(R8), F1
-	FMOVQ 32(R8), F2
-	FMOVQ 48(R8), F3
-	FMOVQ 64(R8), F4
-	FMOVQ 80(R8), F5
-	MOVD R4, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V9.S4, V1.S4, V6.S4
-	VFMLA V9.S4, V2.S4, V6.S4
-	VFMLA V10.S4, V3.S4, V6.S4
-	VFMLA V10.S4, V4.S4, V6.S4
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	WORD $0x6e2bdc26 // FMUL
-	VFMLA V12.S4, V2.S4, V6.S4
-	VFMLA V13.S4, V3.S4, V6.S4
-	VFMLA V14.S4, V4.S4, V6.S4
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	WORD $0x6e2fdc26 // FMUL
-	VFMLA V15.S4, V2.S4, V6.S4
-	VFMLA V16.S4, V3.S4, V6.S4
-	VFMLA V16.S4, V4.S4, V6.S4
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	VORR V5.B16, V5.B16, V6.B16
-	VFMLA V14.S4, V1.S4, V6.S4
-	VFMLA V13.S4, V2.S4, V6.S4
-	VFMLA V12.S4, V3.S4, V6.S4
-	VFMLA V11.S4, V4.S4, V6.S4
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	MOVD transformArgs_dstRow(R25), R24
-	ADD R24, R4
-	FMOVQ 96(R8), F0
-	FMOVQ 112(R8), F1
-	FMOVQ 128(R8), F2
-	FMOVQ 144(R8), F3
-	FMOVQ 160(R8), F4
-	FMOVQ 176(R8), F5
-	MOVD R4, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V9.S4, V1.S4, V6.S4
-	VFMLA V9.S4, V2.S4, V6.S4
-	VFMLA V10.S4, V3.S4, V6.S4
-	VFMLA V10.S4, V4.S4, V6.S4
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	WORD $0x6e2bdc26 // FMUL
-	VFMLA V12.S4, V2.S4, V6.S4
-	VFMLA V13.S4, V3.S4, V6.S4
-	VFMLA V14.S4, V4.S4, V6.S4
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	WORD $0x6e2fdc26 // FMUL
-	VFMLA V15.S4, V2.S4, V6.S4
-	VFMLA V16.S4, V3.S4, V6.S4
-	VFMLA V16.S4, V4.S4, V6.S4
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	VORR V5.B16, V5.B16, V6.B16
-	VFMLA V14.S4, V1.S4, V6.S4
-	VFMLA V13.S4, V2.S4, V6.S4
-	VFMLA V12.S4, V3.S4, V6.S4
-	VFMLA V11.S4, V4.S4, V6.S4
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	MOVD transformArgs_dstRow(R25), R24
-	ADD R24, R4
-	FMOVQ 192(R8), F0
-	FMOVQ 208(R8), F1
-	FMOVQ 224(R8), F2
-	FMOVQ 240(R8), F3
-	FMOVQ 256(R8), F4
-	FMOVQ 272(R8), F5
-	MOVD R4, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V9.S4, V1.S4, V6.S4
-	VFMLA V9.S4, V2.S4, V6.S4
-	VFMLA V10.S4, V3.S4, V6.S4
-	VFMLA V10.S4, V4.S4, V6.S4
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	WORD $0x6e2bdc26 // FMUL
-	VFMLA V12.S4, V2.S4, V6.S4
-	VFMLA V13.S4, V3.S4, V6.S4
-	VFMLA V14.S4, V4.S4, V6.S4
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	WORD $0x6e2fdc26 // FMUL
-	VFMLA V15.S4, V2.S4, V6.S4
-	VFMLA V16.S4, V3.S4, V6.S4
-	VFMLA V16.S4, V4.S4, V6.S4
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	VORR V5.B16, V5.B16, V6.B16
-	VFMLA V14.S4, V1.S4, V6.S4
-	VFMLA V13.S4, V2.S4, V6.S4
-	VFMLA V12.S4, V3.S4, V6.S4
-	VFMLA V11.S4, V4.S4, V6.S4
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	MOVD transformArgs_dstRow(R25), R24
-	ADD R24, R4
-	FMOVQ 288(R8), F0
-	FMOVQ 304(R8), F1
-	FMOVQ 320(R8), F2
-	FMOVQ 336(R8), F3
-	FMOVQ 352(R8), F4
-	FMOVQ 368(R8), F5
-	MOVD R4, R5
-	VORR V0.B16, V0.B16, V6.B16
-	VFMLA V9.S4, V1.S4, V6.S4
-	VFMLA V9.S4, V2.S4, V6.S4
-	VFMLA V10.S4, V3.S4, V6.S4
-	VFMLA V10.S4, V4.S4, V6.S4
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	WORD $0x6e2bdc26 // FMUL
-	VFMLA V12.S4, V2.S4, V6.S4
-	VFMLA V13.S4, V3.S4, V6.S4
-	VFMLA V14.S4, V4.S4, V6.S4
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	WORD $0x6e2fdc26 // FMUL
-	VFMLA V15.S4, V2.S4, V6.S4
-	VFMLA V16.S4, V3.S4, V6.S4
-	VFMLA V16.S4, V4.S4, V6.S4
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	VORR V5.B16, V5.B16, V6.B16
-	VFMLA V14.S4, V1.S4, V6.S4
-	VFMLA V13.S4, V2.S4, V6.S4
-	VFMLA V12.S4, V3.S4, V6.S4
-	VFMLA V11.S4, V4.S4, V6.S4
-	FMOVQ F6, 0(R5)
-	ADD R7, R5
-	MOVD transformArgs_dstRow(R25), R24
-	ADD R24, R4
-	ADD $16, R2
-	ADD $16, R3
+	ADD R3, R4
+	ADD R3, R4
+	MOVD transformArgs_srcColumn(R25), R5
+	MOVD transformArgs_dstRow(R25), R6
+	MOVD transformArgs_dstColumn(R25), R7
+	MOVD transformArgs_spills(R25), R8
+tile1:
+	MOVD transformArgs_vectors(R25), R9
+	MOVD transformArgs_scales(R25), R2
+	MOVD R2, transformArgs_scale(R25)
+channel2:
+	MOVD R0, R2
+	MOVD R2, R10
+	ADD R3, R2
+	MOVD R2, R11
+	ADD R3, R2
+	MOVD R2, R12
+	ADD R3, R2
+	MOVD R2, R13
+	ADD R3, R2
+	MOVD R2, R14
+	ADD R3, R2
+	MOVD R2, R15
+	ADD R3, R2
+	FMOVQ 0(R10), F0
+	FMOVQ 0(R11), F1
+	FMOVQ 0(R12), F2
+	WORD $0x4e22d423 // FADD
+	FMOVQ 0(R13), F4
+	FMOVQ 0(R14), F5
+	WORD $0x4e25d486 // FADD
+	MOVD $0xbf2aaaab, R24
+	VDUP R24, V7.S4
+	VFMLA V7.S4, V3.S4, V0.S4
+	MOVD $0x3e2aaaab, R24
+	VDUP R24, V8.S4
+	VFMLA V8.S4, V6.S4, V0.S4
+	MOVD $0xbeaaaaab, R24
+	VDUP R24, V9.S4
+	WORD $0x6e29dc63 // FMUL
+	MOVD $0x3eaaaaab, R24
+	VDUP R24, V10.S4
+	VFMLA V10.S4, V6.S4, V3.S4
+	WORD $0x4ea2d421 // FSUB
+	WORD $0x4ea5d482 // FSUB
+	MOVD $0xbef15bef, R24
+	VDUP R24, V4.S4
+	WORD $0x6e24dc25 // FMUL
+	MOVD $0x3e715bef, R24
+	VDUP R24, V6.S4
+	VFMLA V6.S4, V2.S4, V5.S4
+	FMOVQ 0(R15), F11
+	MOVD $0xbe715bef, R24
+	VDUP R24, V12.S4
+	VFMLA V12.S4, V1.S4, V11.S4
+	MOVD $0x3ef15bef, R24
+	VDUP R24, V1.S4
+	VFMLA V1.S4, V2.S4, V11.S4
+	ADD R5, R10
+	ADD R5, R11
+	ADD R5, R12
+	ADD R5, R13
+	ADD R5, R14
+	ADD R5, R15
+	FMOVQ 0(R10), F2
+	FMOVQ 0(R11), F13
+	FMOVQ 0(R12), F14
+	WORD $0x4e2ed5af // FADD
+	FMOVQ 0(R13), F16
+	FMOVQ 0(R14), F17
+	WORD $0x4e31d612 // FADD
+	VFMLA V7.S4, V15.S4, V2.S4
+	VFMLA V8.S4, V18.S4, V2.S4
+	WORD $0x6e29ddef // FMUL
+	VFMLA V10.S4, V18.S4, V15.S4
+	WORD $0x4eaed5ad // FSUB
+	WORD $0x4eb1d60e // FSUB
+	WORD $0x6e24ddb0 // FMUL
+	VFMLA V6.S4, V14.S4, V16.S4
+	FMOVQ 0(R15), F17
+	VFMLA V12.S4, V13.S4, V17.S4
+	VFMLA V1.S4, V14.S4, V17.S4
+	ADD R5, R10
+	ADD R5, R11
+	ADD R5, R12
+	ADD R5, R13
+	ADD R5, R14
+	ADD R5, R15
+	FMOVQ 0(R10), F13
+	FMOVQ 0(R11), F14
+	FMOVQ 0(R12), F18
+	WORD $0x4e32d5d3 // FADD
+	FMOVQ 0(R13), F20
+	FMOVQ 0(R14), F21
+	WORD $0x4e35d696 // FADD
+	VFMLA V7.S4, V19.S4, V13.S4
+	VFMLA V8.S4, V22.S4, V13.S4
+	WORD $0x6e29de73 // FMUL
+	VFMLA V10.S4, V22.S4, V19.S4
+	WORD $0x4eb2d5ce // FSUB
+	WORD $0x4eb5d692 // FSUB
+	WORD $0x6e24ddd4 // FMUL
+	VFMLA V6.S4, V18.S4, V20.S4
+	FMOVQ 0(R15), F21
+	VFMLA V12.S4, V14.S4, V21.S4
+	VFMLA V1.S4, V18.S4, V21.S4
+	ADD R5, R10
+	ADD R5, R11
+	ADD R5, R12
+	ADD R5, R13
+	ADD R5, R14
+	ADD R5, R15
+	FMOVQ 0(R10), F14
+	FMOVQ 0(R11), F18
+	FMOVQ 0(R12), F22
+	WORD $0x4e36d657 // FADD
+	FMOVQ 0(R13), F24
+	FMOVQ 0(R14), F25
+	WORD $0x4e39d71a // FADD
+	VFMLA V7.S4, V23.S4, V14.S4
+	VFMLA V8.S4, V26.S4, V14.S4
+	WORD $0x6e29def7 // FMUL
+	VFMLA V10.S4, V26.S4, V23.S4
+	WORD $0x4eb6d652 // FSUB
+	WORD $0x4eb9d716 // FSUB
+	WORD $0x6e24de58 // FMUL
+	VFMLA V6.S4, V22.S4, V24.S4
+	FMOVQ 0(R15), F25
+	VFMLA V12.S4, V18.S4, V25.S4
+	VFMLA V1.S4, V22.S4, V25.S4
+	ADD R5, R10
+	ADD R5, R11
+	ADD R5, R12
+	ADD R5, R13
+	ADD R5, R14
+	ADD R5, R15
+	FMOVQ 0(R10), F18
+	FMOVQ 0(R11), F22
+	FMOVQ 0(R12), F26
+	WORD $0x4e3ad6db // FADD
+	FMOVQ 0(R13), F28
+	FMOVQ 0(R14), F29
+	WORD $0x4e3dd79e // FADD
+	VFMLA V7.S4, V27.S4, V18.S4
+	VFMLA V8.S4, V30.S4, V18.S4
+	WORD $0x6e29df7b // FMUL
+	VFMLA V10.S4, V30.S4, V27.S4
+	WORD $0x4ebad6d6 // FSUB
+	WORD $0x4ebdd79a // FSUB
+	WORD $0x6e24dedc // FMUL
+	VFMLA V6.S4, V26.S4, V28.S4
+	FMOVQ 0(R15), F29
+	VFMLA V12.S4, V22.S4, V29.S4
+	VFMLA V1.S4, V26.S4, V29.S4
+	ADD R5, R10
+	ADD R5, R11
+	ADD R5, R12
+	ADD R5, R13
+	ADD R5, R14
+	ADD R5, R15
+	FMOVQ 0(R10), F22
+	FMOVQ 0(R11), F26
+	FMOVQ 0(R12), F30
+	WORD $0x4e3ed75f // FADD
+	FMOVQ F11, 0(R8)
+	FMOVQ 0(R13), F11
+	FMOVQ F25, 16(R8)
+	FMOVQ 0(R14), F25
+	FMOVQ F29, 32(R8)
+	WORD $0x4e39d57d // FADD
+	VFMLA V7.S4, V31.S4, V22.S4
+	VFMLA V8.S4, V29.S4, V22.S4
+	WORD $0x6e29dfff // FMUL
+	VFMLA V10.S4, V29.S4, V31.S4
+	WORD $0x4ebed75a // FSUB
+	WORD $0x4eb9d56b // FSUB
+	WORD $0x6e24df59 // FMUL
+	VFMLA V6.S4, V11.S4, V25.S4
+	FMOVQ 0(R15), F29
+	VFMLA V12.S4, V26.S4, V29.S4
+	VFMLA V1.S4, V11.S4, V29.S4
+	MOVD R1, R2
+	WORD $0x4e2dd44b // FADD
+	WORD $0x4e32d5da // FADD
+	VFMLA V7.S4, V11.S4, V0.S4
+	VFMLA V8.S4, V26.S4, V0.S4
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	WORD $0x4eadd440 // FSUB
+	WORD $0x4eb2d5c2 // FSUB
+	WORD $0x6e24dc0d // FMUL
+	VFMLA V6.S4, V2.S4, V13.S4
+	FMOVQ F13, 0(R2)
+	ADD R7, R2
+	WORD $0x6e29dd6b // FMUL
+	VFMLA V10.S4, V26.S4, V11.S4
+	FMOVQ F11, 0(R2)
+	ADD R7, R2
+	VFMLA V12.S4, V0.S4, V22.S4
+	VFMLA V1.S4, V2.S4, V22.S4
+	FMOVQ F22, 0(R2)
+	ADD R7, R2
+	MOVD R1, R2
+	ADD R6, R2
+	ADD R6, R2
+	WORD $0x4e33d5e0 // FADD
+	WORD $0x4e3bd6e2 // FADD
+	VFMLA V7.S4, V0.S4, V3.S4
+	VFMLA V8.S4, V2.S4, V3.S4
+	FMOVQ F3, 0(R2)
+	ADD R7, R2
+	WORD $0x4eb3d5e3 // FSUB
+	WORD $0x4ebbd6eb // FSUB
+	WORD $0x6e24dc6d // FMUL
+	VFMLA V6.S4, V11.S4, V13.S4
+	FMOVQ F13, 0(R2)
+	ADD R7, R2
+	WORD $0x6e29dc00 // FMUL
+	VFMLA V10.S4, V2.S4, V0.S4
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	VFMLA V12.S4, V3.S4, V31.S4
+	VFMLA V1.S4, V11.S4, V31.S4
+	FMOVQ F31, 0(R2)
+	ADD R7, R2
+	MOVD R1, R2
+	ADD R6, R2
+	WORD $0x4e34d600 // FADD
+	WORD $0x4e3cd702 // FADD
+	VFMLA V7.S4, V0.S4, V5.S4
+	VFMLA V8.S4, V2.S4, V5.S4
+	FMOVQ F5, 0(R2)
+	ADD R7, R2
+	WORD $0x4eb4d603 // FSUB
+	WORD $0x4ebcd705 // FSUB
+	WORD $0x6e24dc6b // FMUL
+	VFMLA V6.S4, V5.S4, V11.S4
+	FMOVQ F11, 0(R2)
+	ADD R7, R2
+	WORD $0x6e29dc00 // FMUL
+	VFMLA V10.S4, V2.S4, V0.S4
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	VFMLA V12.S4, V3.S4, V25.S4
+	VFMLA V1.S4, V5.S4, V25.S4
+	FMOVQ F25, 0(R2)
+	ADD R7, R2
+	MOVD R1, R2
+	ADD R6, R2
+	ADD R6, R2
+	ADD R6, R2
+	WORD $0x4e35d620 // FADD
+	FMOVQ 16(R8), F2
+	FMOVQ 32(R8), F3
+	WORD $0x4e23d445 // FADD
+	FMOVQ 0(R8), F11
+	VFMLA V7.S4, V0.S4, V11.S4
+	VFMLA V8.S4, V5.S4, V11.S4
+	FMOVQ F11, 0(R2)
+	ADD R7, R2
+	WORD $0x4eb5d627 // FSUB
+	WORD $0x4ea3d442 // FSUB
+	WORD $0x6e24dce3 // FMUL
+	VFMLA V6.S4, V2.S4, V3.S4
+	FMOVQ F3, 0(R2)
+	ADD R7, R2
+	WORD $0x6e29dc00 // FMUL
+	VFMLA V10.S4, V5.S4, V0.S4
+	FMOVQ F0, 0(R2)
+	ADD R7, R2
+	VFMLA V12.S4, V7.S4, V29.S4
+	VFMLA V1.S4, V2.S4, V29.S4
+	FMOVQ F29, 0(R2)
+	ADD R7, R2
+	ADD $16, R0
+	ADD $16, R1
 	SUBS $1, R9
 	BNE channel2
-	MOVD transformArgs_srcStep(R25), R24
+	MOVD transformArgs_srcSkip(R25), R24
 	ADD R24, R0
-	MOVD transformArgs_dstStep(R25), R24
+	MOVD transformArgs_dstSkip(R25), R24
 	ADD R24, R1
 	MOVD transformArgs_count(R25), R24
 	SUBS $1, R24

@@ -11,17 +11,17 @@ type Tiles struct {
 
 // transformArgs is a transform as assembly reads it: strides in bytes.
 type transformArgs struct {
-	src, dst, halfway          *float32
-	srcStep, srcRow, srcColumn int
-	dstStep, dstRow, dstColumn int
-	count, vectors             int
+	src, dst, spills, scales   *float32
+	srcSkip, srcRow, srcColumn int // a skip leads from a tile's last channel to the next tile
+	dstSkip, dstRow, dstColumn int
+	count, vectors, gap        int
+	scale                      uintptr //nolint:unused // assembly's own state
 }
 
 // Transform sets each of count tiles of dst to T·X·Tᵀ of the tile X of src, for
 // every channel.
 func (r *Runner) Transform(t winograd.Transform, dst, src Tiles, count, channels int) {
-	matrix := winograd.Matrices[t]
-	set, args := r.set.widest(channels), &r.transform
+	matrix, set := winograd.Matrices[t], r.set.widest(channels)
 	if set == plain {
 		for tile := range count {
 			for channel := range channels {
@@ -31,11 +31,37 @@ func (r *Runner) Transform(t winograd.Transform, dst, src Tiles, count, channels
 		return
 	}
 	for first, width := range set.cover(channels) {
-		args.src, args.srcStep, args.srcRow, args.srcColumn = src.inBytes(first, width, count, len(matrix[0]))
-		args.dst, args.dstStep, args.dstRow, args.dstColumn = dst.inBytes(first, width, count, len(matrix))
-		args.halfway, args.count, args.vectors = &r.halfway[0], count, set.vectorsIn(width)
-		set.transforms[t](args)
+		r.describeTransform(set, matrix, dst.from(first), src.from(first), count, width)
+		set.transforms[t](&r.transform)
 	}
+}
+
+// TransformPairs is one of winograd.Rounded, of src and of the tiles gap elements
+// after it, into pairs. Each result is multiplied by its channel's scale, and
+// divided by its position's winograd.Gains.
+func (r *Runner) TransformPairs(t winograd.Transform, dst, src Tiles, gap int, scales []float32, count, channels int) {
+	matrix, set := winograd.Matrices[t], r.set.widest(channels)
+	if set.pairTransforms == nil {
+		for tile := range count {
+			for channel, scale := range scales[:channels] {
+				transformPairPlain(t, dst.from(tile*dst.Step+channel), src.from(tile*src.Step+channel), gap, scale)
+			}
+		}
+		return
+	}
+	for first, width := range set.cover(channels) {
+		src.from(first+gap).inBytes(width, count, len(matrix[0]))
+		r.describeTransform(set, matrix, dst.from(first), src.from(first), count, width)
+		r.transform.scales, r.transform.gap = reach(scales[first:], width-1), gap*floatBytes
+		set.pairTransforms[t](&r.transform)
+	}
+}
+
+func (r *Runner) describeTransform(set *Set, matrix winograd.Matrix, dst, src Tiles, count, width int) {
+	args := &r.transform
+	args.src, args.srcSkip, args.srcRow, args.srcColumn = src.inBytes(width, count, len(matrix[0]))
+	args.dst, args.dstSkip, args.dstRow, args.dstColumn = dst.inBytes(width, count, len(matrix))
+	args.spills, args.count, args.vectors = &r.spills[0], count, set.vectorsIn(width)
 }
 
 func (t Tiles) from(offset int) Tiles {
@@ -43,9 +69,10 @@ func (t Tiles) from(offset int) Tiles {
 	return t
 }
 
-func (t Tiles) inBytes(first, width, count, side int) (data *float32, step, row, column int) {
-	data = reach(t.Data[first:], (count-1)*t.Step+(side-1)*(t.Row+t.Column)+width-1)
-	return data, t.Step * floatBytes, t.Row * floatBytes, t.Column * floatBytes
+// inBytes checks that the tiles are within their data.
+func (t Tiles) inBytes(width, count, side int) (data *float32, skip, row, column int) {
+	data = reach(t.Data, (count-1)*t.Step+(side-1)*(t.Row+t.Column)+width-1)
+	return data, (t.Step - width) * floatBytes, t.Row * floatBytes, t.Column * floatBytes
 }
 
 func transformPlain(matrix winograd.Matrix, dst, src Tiles) {
@@ -63,5 +90,14 @@ func transformPlain(matrix winograd.Matrix, dst, src Tiles) {
 			}
 			dst.Data[row*dst.Row+column*dst.Column] = sum
 		}
+	}
+}
+
+func transformPairPlain(t winograd.Transform, dst, src Tiles, gap int, scale float32) {
+	var low, high [winograd.Tile * winograd.Tile]float32
+	transformPlain(winograd.Matrices[t], Tiles{Data: low[:], Row: winograd.Tile, Column: 1}, src)
+	transformPlain(winograd.Matrices[t], Tiles{Data: high[:], Row: winograd.Tile, Column: 1}, src.from(gap))
+	for position, gain := range winograd.Gains[t] {
+		dst.Data[position/winograd.Tile*dst.Row+position%winograd.Tile*dst.Column] = pairOf(low[position]*scale/gain, high[position]*scale/gain)
 	}
 }

@@ -23,6 +23,34 @@ type address struct {
 
 func at(base reg, offset int) address { return address{base: base, offset: offset} }
 
+// loadStrides loads a stride, and three times it.
+func loadStrides(m machine, stride, stride3 reg, f field) {
+	m.loadField(stride, f)
+	m.move(stride3, stride)
+	m.addReg(stride3, stride)
+	m.addReg(stride3, stride)
+}
+
+// pointAtRows sets the pointers from first on that reach some rows, and moves start past those.
+func pointAtRows(m machine, first, start, stride reg, rows int) {
+	for row := range rows {
+		if per := m.traits().rowsPerPointer; row%per == 0 {
+			m.move(first+reg(row/per), start)
+		}
+		m.addReg(start, stride)
+	}
+}
+
+// rowAddress reaches a row through those pointers.
+func rowAddress(m machine, first, stride, stride3 reg, row int) address {
+	per := m.traits().rowsPerPointer
+	a := address{base: first + reg(row/per), index: stride, scale: row % per}
+	if a.scale == 3 {
+		a.index, a.scale = stride3, 1
+	}
+	return a
+}
+
 // traits are the facts about an instruction set that kernels are shaped by.
 type traits struct {
 	name, arch, narrower string
@@ -52,6 +80,7 @@ type machine interface {
 	repeatWhile(counter reg, label string)
 	repeatWhileField(counter field, label string)
 	jumpIfFieldIs(f field, n int, label string)
+	jumpIfFieldBelow(f field, n int, label string)
 	jump(label string)
 	// prefetch brings a line into L2.
 	prefetch(r reg)

@@ -35,11 +35,19 @@ func generate(m machine) error {
 	maps := slices.Concat(mapKernels, smoothKernels)
 	if pairs, ok := m.(pairer); ok {
 		fmt.Fprintf(&table, "pairProducts: %s,\nquantize: %s,\n", productTable(m, pairs), emitQuantize(m, pairs))
+		fmt.Fprintf(&table, "peak: %s,\npairTransforms: []func(*transformArgs){\n", emitPeak(m, pairs))
+		for _, index := range winograd.Rounded {
+			fmt.Fprintf(&table, "%d: %s,\n", index, emitPairTransform(m, pairs, index))
+		}
+		table.WriteString("},\n")
 		maps = append(pairKernels(pairs), maps...)
 	}
 	table.WriteString("maps: [funcCount]func(*mapArgs){\n")
 	for _, kernel := range maps {
 		fmt.Fprintf(&table, "%s: %s,\n", kernel.name, emitMap(m, kernel))
+	}
+	for _, kernel := range sumKernels {
+		fmt.Fprintf(&table, "%s: %s,\n", kernel.name, emitSums(m, kernel))
 	}
 	table.WriteString("},\ntransforms: []func(*transformArgs){\n")
 	for i, matrix := range winograd.Matrices {

@@ -23,14 +23,19 @@ const (
 )
 
 // element reaches the operands at the current position.
-type element struct{ machine }
+type element struct {
+	machine
+	offset int
+	// sums is the register of the first operand in a kernel of sums. The second's follows.
+	sums vec
+}
 
 func (e element) get(v vec, operand int) vec {
-	e.load(v, at(reg(operand), 0))
+	e.load(v, at(reg(operand), e.offset))
 	return v
 }
 
-func (e element) put(operand int, v vec) { e.store(at(reg(operand), 0), v) }
+func (e element) put(operand int, v vec) { e.store(at(reg(operand), e.offset), v) }
 
 // addTo adds v to an operand, through the register via.
 func (e element) addTo(operand int, v, via vec) {
@@ -145,13 +150,6 @@ var mapKernels = []mapKernel{
 		e.add(d, e.leaky(d, e.scaled(1)), e.get(a, 4))
 		e.put(0, d)
 	}},
-	{"Deviations", 4, 0, func(e element) {
-		e.sub(a, e.get(a, 2), e.get(b, 3))
-		e.addTo(0, a, b)
-		e.fma(e.get(c, 1), a, a)
-		e.put(1, c)
-	}},
-	normSums("NormSums", element.leakyGrad),
 	normGrad("NormGrad", element.leakyGrad),
 	{"Adam", 4, 8, adam},
 }
@@ -159,16 +157,6 @@ var mapKernels = []mapKernel{
 // activationGrad returns dy through an activation at x, in dst. It may destroy
 // x, p and q.
 type activationGrad func(e element, dst, dy, x vec) vec
-
-func normSums(name string, through activationGrad) mapKernel {
-	return mapKernel{name, 7, 1, func(e element) {
-		g := through(e, spill, e.get(d, 2), e.scaled(3))
-		e.addTo(0, g, b)
-		e.sub(a, a, e.get(b, 6))
-		e.fma(e.get(c, 1), g, a)
-		e.put(1, c)
-	}}
-}
 
 func normGrad(name string, through activationGrad) mapKernel {
 	return mapKernel{name, 7, 1, func(e element) {
@@ -181,13 +169,6 @@ func normGrad(name string, through activationGrad) mapKernel {
 
 func pairKernels(pairs pairer) []mapKernel {
 	return []mapKernel{
-		{"Magnitudes", 3, 0, func(e element) {
-			e.sub(b, zeros, e.get(a, 2))
-			e.max(a, b, a)
-			e.max(b, e.get(b, 0), a)
-			e.put(0, b)
-			e.addTo(1, a, c)
-		}},
 		{"Scales", 3, 3, func(e element) {
 			e.mul(a, e.get(a, 0), k0)
 			e.max(a, a, k0+2)
@@ -199,10 +180,9 @@ func pairKernels(pairs pairer) []mapKernel {
 			e.put(0, a)
 		}},
 		{"Pair", 4, 0, func(e element) {
-			for i, v := range []vec{a, b} {
-				e.mul(v, e.get(v, 1+i), e.get(c, 3))
-				pairs.toInt(v)
-			}
+			e.constant(d, wholeShift)
+			pairs.scaleAndAdd(e.get(a, 1), e.get(c, 3), d)
+			pairs.scaleAndAdd(e.get(b, 2), c, d)
 			pairs.pair(a, b)
 			e.put(0, a)
 		}},
@@ -228,28 +208,38 @@ func adam(e element) {
 	e.put(0, a)
 }
 
+func operandField(name string, operand reg) field {
+	return field(fmt.Sprintf("(mapArgs_%s+%d)", name, 8*operand))
+}
+
+func (kernel mapKernel) loadArguments(m machine) {
+	m.zero(zeros)
+	for i := range kernel.constants {
+		m.broadcastField(k0+vec(i), field(fmt.Sprintf("(mapArgs_constants+%d)", 4*i)))
+	}
+	for operand := range reg(kernel.operands) {
+		m.loadField(operand, operandField("data", operand))
+	}
+}
+
 func emitMap(m machine, kernel mapKernel) string {
 	operands := reg(kernel.operands)
-	vectorsLeft, rowsLeft := operands, operands+1
+	vectorsLeft, rowsLeft, back := operands, operands+1, operands+2
 	return function(m, kernel.name, "mapArgs", func() {
-		m.zero(zeros)
-		for i := range kernel.constants {
-			m.broadcastField(k0+vec(i), field(fmt.Sprintf("(mapArgs_constants+%d)", 4*i)))
-		}
-		for operand := range operands {
-			m.loadField(operand, field(fmt.Sprintf("(mapArgs_data+%d)", 8*operand)))
-		}
+		kernel.loadArguments(m)
+		m.loadField(back, "mapArgs_back")
 		m.loadField(rowsLeft, "mapArgs_rows")
 		rows := m.text().here("row")
 		m.loadField(vectorsLeft, "mapArgs_vectors")
 		vectors := m.text().here("vector")
-		kernel.body(element{m})
+		kernel.body(element{machine: m})
 		for operand := range operands {
 			m.addInt(operand, m.traits().bytes())
 		}
 		m.repeatWhile(vectorsLeft, vectors)
 		for operand := range operands {
-			m.addField(operand, field(fmt.Sprintf("(mapArgs_skips+%d)", 8*operand)))
+			m.addField(operand, operandField("strides", operand))
+			m.addReg(operand, back)
 		}
 		m.repeatWhile(rowsLeft, rows)
 	})

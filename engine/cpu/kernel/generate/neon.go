@@ -62,6 +62,12 @@ func (n *neon) jumpIfFieldIs(f field, value int, label string) {
 	n.emit("BEQ %s", label)
 }
 
+func (n *neon) jumpIfFieldBelow(f field, value int, label string) {
+	n.emit("MOVD %s, R24", n.field(f))
+	n.emit("CMP $%d, R24", value)
+	n.emit("BLT %s", label)
+}
+
 func (n *neon) load(v vec, a address)      { n.emit("FMOVQ %s, F%d", n.address(a), v) }
 func (n *neon) store(a address, v vec)     { n.emit("FMOVQ F%d, %s", v, n.address(a)) }
 func (n *neon) broadcast(v vec, a address) { n.emit("VLD1R %s, [V%d.S4]", n.address(a), v) }

@@ -31,15 +31,6 @@ func (b block) pointers() reg {
 	return reg((b.rows + b.traits().rowsPerPointer - 1) / b.traits().rowsPerPointer)
 }
 
-func (b block) aAddress(row int) address {
-	per := b.traits().rowsPerPointer
-	a := address{base: aRows + reg(row/per), index: aStride, scale: row % per}
-	if a.scale == 3 {
-		a.index, a.scale = aStride3, 1
-	}
-	return a
-}
-
 func emitProduct(m machine, pairs pairer, rows, vectors int) string {
 	b, name := block{m, rows, vectors, pairs}, "Product"
 	if pairs != nil {
@@ -78,10 +69,7 @@ func (b block) loadArguments() {
 		b.loadField(counter, "productArgs_rowUnits")
 		b.storeField("productArgs_rowUnit", counter)
 	}
-	b.loadField(aStride, "productArgs_aRow")
-	b.move(aStride3, aStride)
-	b.addReg(aStride3, aStride)
-	b.addReg(aStride3, aStride)
+	loadStrides(b, aStride, aStride3, "productArgs_aRow")
 	b.loadField(aStep, "productArgs_aStep")
 	b.loadField(bStep, "productArgs_bStep")
 	b.loadField(nextPointer, "productArgs_next")
@@ -91,12 +79,7 @@ func (b block) loadArguments() {
 // pointAtRows sets the pointers for this block, and moves the argument on to the next.
 func (b block) pointAtRows() {
 	b.loadField(counter, "productArgs_aBlock")
-	for row := range b.rows {
-		if a := b.aAddress(row); a.scale == 0 {
-			b.move(a.base, counter)
-		}
-		b.addReg(counter, aStride)
-	}
+	pointAtRows(b, aRows, counter, aStride, b.rows)
 	b.storeField("productArgs_aBlock", counter)
 	b.loadField(bPointer, "productArgs_b")
 	b.loadField(counter, "productArgs_segments")
@@ -115,7 +98,7 @@ func (b block) terms() {
 	}
 	b.prefetch(nextPointer)
 	for row := range b.rows {
-		b.broadcast(b.aVector(), b.aAddress(row))
+		b.broadcast(b.aVector(), rowAddress(b, aRows, aStride, aStride3, row))
 		for vector := range b.vectors {
 			multiplyAdd(b.sum(row, vector), b.aVector(), b.bVector(vector))
 		}

@@ -8,7 +8,9 @@ type pairer interface {
 	dotPairs(sum, a, b vec)
 	toInt(v vec)
 	toFloat(v vec)
-	// pair joins the int32s of low and high into low. It destroys high.
+	// scaleAndAdd sets v to v·scale + addend.
+	scaleAndAdd(v, scale, addend vec)
+	// pair joins the low halves of low's and high's lanes into low. It destroys high.
 	pair(low, high vec)
 	// storeHalves stores v's int32s as half a vector of int16s. It may destroy both.
 	storeHalves(a address, v, scratch vec)
@@ -20,56 +22,73 @@ type pairer interface {
 	storeLane(f field, v vec)
 }
 
+// wholeShift, added to a small number, rounds it and leaves it in the low bits.
+const wholeShift = 3 << 22
+
 // quantizeStep and tiny are package kernel's QuantizeStep and Tiny.
 const (
 	quantizeStep = 64
 	tiny         = 1e-30
 )
 
-func emitQuantize(m machine, p pairer) string {
-	const (
-		src reg = iota
-		dst
-		stepsLeft
-	)
-	const (
-		peaks     vec = 0 // four, to hide their latency
-		x         vec = 4
-		scratch   vec = 5
-		magnitude vec = 6
-		scale     vec = 7
-	)
-	bytes := m.traits().bytes()
-	eachVector := func(body func(i int)) {
-		m.loadField(src, "quantizeArgs_src")
-		m.loadField(stepsLeft, "quantizeArgs_steps")
-		loop := m.text().here("step")
-		for i := range quantizeStep / m.traits().lanes {
-			m.load(x, at(src, i*bytes))
-			body(i)
-		}
-		m.addInt(src, quantizeStep*4)
-		m.addInt(dst, quantizeStep*2)
-		m.repeatWhile(stepsLeft, loop)
+// Quantize's general registers.
+const (
+	unrounded reg = iota
+	rounded
+	stepsLeft
+)
+
+// Its vector registers. The first four hold peaks, to hide their latency.
+const (
+	peaks vec = 4 * iota
+	element0
+	shuffled
+	magnitude
+)
+
+// eachStep loads each vector of the source in turn.
+func eachStep(m machine, body func(i int)) {
+	m.loadField(unrounded, "quantizeArgs_src")
+	m.loadField(stepsLeft, "quantizeArgs_steps")
+	loop := m.text().here("step")
+	for i := range quantizeStep / m.traits().lanes {
+		m.load(element0, at(unrounded, i*m.traits().bytes()))
+		body(i)
 	}
+	m.addInt(unrounded, quantizeStep*4)
+	m.addInt(rounded, quantizeStep*2)
+	m.repeatWhile(stepsLeft, loop)
+}
+
+// findPeak leaves the source's largest magnitude in every lane of peaks.
+func findPeak(m machine, p pairer) {
+	m.constant(magnitude, math.Float32frombits(math.MaxInt32))
+	for i := range vec(4) {
+		m.constant(peaks+i, tiny)
+	}
+	eachStep(m, func(i int) { p.peak(peaks+vec(i%4), element0, magnitude) })
+	for i := vec(1); i < 4; i++ {
+		p.peak(peaks, peaks+i, magnitude)
+	}
+	p.peakAcross(peaks, shuffled)
+	p.storeLane("quantizeArgs_peak", peaks)
+}
+
+func emitPeak(m machine, p pairer) string {
+	return function(m, "Peak", "quantizeArgs", func() { findPeak(m, p) })
+}
+
+func emitQuantize(m machine, p pairer) string {
+	const scale = magnitude
 	return function(m, "Quantize", "quantizeArgs", func() {
-		m.constant(magnitude, math.Float32frombits(math.MaxInt32))
-		for i := range vec(4) {
-			m.constant(peaks+i, tiny)
-		}
-		eachVector(func(i int) { p.peak(peaks+vec(i%4), x, magnitude) })
-		for i := vec(1); i < 4; i++ {
-			p.peak(peaks, peaks+i, magnitude)
-		}
-		p.peakAcross(peaks, scratch)
+		findPeak(m, p)
 		m.broadcastField(scale, "quantizeArgs_limit")
 		m.div(scale, scale, peaks)
-		p.storeLane("quantizeArgs_scale", scale)
-		m.loadField(dst, "quantizeArgs_dst")
-		eachVector(func(i int) {
-			m.mul(x, x, scale)
-			p.toInt(x)
-			p.storeHalves(at(dst, i*bytes/2), x, scratch)
+		m.loadField(rounded, "quantizeArgs_dst")
+		eachStep(m, func(i int) {
+			m.mul(element0, element0, scale)
+			p.toInt(element0)
+			p.storeHalves(at(rounded, i*m.traits().bytes()/2), element0, shuffled)
 		})
 	})
 }

@@ -48,7 +48,6 @@ var smoothKernels = []mapKernel{
 		e.div(c, c, e.overSigmoid(b, e.scaled(1), d))
 		e.put(0, c)
 	}},
-	normSums("NormSumsSiLU", element.siluGrad),
 	normGrad("NormGradSiLU", element.siluGrad),
 }
 

@@ -7,159 +7,141 @@ import (
 	"frost/engine/cpu/winograd"
 )
 
-// The transform's general registers.
+// The transform's general registers. The pointers to a column's rows follow srcRows.
 const (
-	srcTile reg = iota
-	dstTile
-	srcChannel
+	srcChannel reg = iota
 	dstChannel
-	line
 	cursor
 	srcRow
+	srcRow3
+	srcColumn
+	dstRow
 	dstColumn
-	halfway
+	spillArea
 	vectorsLeft
+	srcRows
 )
 
-// Its vector registers: a line of inputs from 0, then these, then coefficients.
-const (
-	evenSum vec = winograd.Tile + iota
-	oddSum
-	spare
-	firstCoefficient
-)
-
-// transform emits T·X·Tᵀ as two passes of T, through a buffer in the cache.
+// transform emits T·X·Tᵀ for a few rows of the result at a time. What lies between
+// its two passes then stays in registers, and a store costs as much as five sums.
 type transform struct {
-	machine
+	*straight
 	matrix winograd.Matrix
-	held   []float32 // the coefficients that have a register
 }
 
 func emitTransform(m machine, index int, matrix winograd.Matrix) string {
-	t := &transform{machine: m, matrix: matrix}
-	return function(m, fmt.Sprint("Transform", index), "transformArgs", func() {
-		t.holdCoefficients()
-		m.loadField(srcTile, "transformArgs_src")
-		m.loadField(dstTile, "transformArgs_dst")
-		m.loadField(srcRow, "transformArgs_srcRow")
+	t := transform{newStraight(m, spillArea), matrix}
+	for _, rows := range t.rowGroups(1) {
+		for i, halfway := range t.downColumns(rows, false) {
+			t.storeRow(rows[i], t.line(halfway).times)
+		}
+	}
+	return t.emit(fmt.Sprint("Transform", index))
+}
+
+func emitPairTransform(m machine, pairs pairer, index winograd.Transform) string {
+	t := transform{newStraight(m, spillArea), winograd.Matrices[index]}
+	t.then(func() {
+		m.loadField(cursor, "transformArgs_scale")
+		m.addInt(cursor, m.traits().bytes())
+		m.storeField("transformArgs_scale", cursor)
+	})
+	scale := t.load(at(cursor, -m.traits().bytes()))
+	for _, rows := range t.rowGroups(2) {
+		factors := map[float32]value{}
+		rounded := func(l *line, row, column int) value {
+			gain := winograd.Gains[index][row*winograd.Tile+column]
+			if factors[gain] == nil {
+				factors[gain] = t.binary(m.mul, scale, t.constant(1/gain))
+			}
+			return t.update(func(dst vec, in ...vec) { pairs.scaleAndAdd(dst, in[1], in[2]) }, l.times(column), factors[gain], t.constant(wholeShift))
+		}
+		lows, highs := t.downColumns(rows, false), t.downColumns(rows, true)
+		for i, row := range rows {
+			low, high := t.line(lows[i]), t.line(highs[i])
+			t.storeRow(row, func(column int) value {
+				return t.update(func(dst vec, in ...vec) { pairs.pair(dst, in[1]) }, rounded(low, row, column), rounded(high, row, column))
+			})
+		}
+	}
+	return t.emit(fmt.Sprint("PairTransform", index))
+}
+
+// emit puts the code in loops over tiles, and over their vectors of channels.
+func (t transform) emit(name string) string {
+	m := t.m
+	return function(m, name, "transformArgs", func() {
+		m.loadField(srcChannel, "transformArgs_src")
+		m.loadField(dstChannel, "transformArgs_dst")
+		loadStrides(m, srcRow, srcRow3, "transformArgs_srcRow")
+		m.loadField(srcColumn, "transformArgs_srcColumn")
+		m.loadField(dstRow, "transformArgs_dstRow")
 		m.loadField(dstColumn, "transformArgs_dstColumn")
-		m.loadField(halfway, "transformArgs_halfway")
+		m.loadField(spillArea, "transformArgs_spills")
 		tiles := m.text().here("tile")
-		m.move(srcChannel, srcTile)
-		m.move(dstChannel, dstTile)
 		m.loadField(vectorsLeft, "transformArgs_vectors")
+		m.loadField(cursor, "transformArgs_scales")
+		m.storeField("transformArgs_scale", cursor)
 		channels := m.text().here("channel")
-		t.downColumns()
-		t.alongRows()
+		t.flush()
 		m.addInt(srcChannel, m.traits().bytes())
 		m.addInt(dstChannel, m.traits().bytes())
 		m.repeatWhile(vectorsLeft, channels)
-		m.addField(srcTile, "transformArgs_srcStep")
-		m.addField(dstTile, "transformArgs_dstStep")
+		m.addField(srcChannel, "transformArgs_srcSkip")
+		m.addField(dstChannel, "transformArgs_dstSkip")
 		m.repeatWhileField("transformArgs_count", tiles)
 	})
 }
 
-func (t *transform) holdCoefficients() {
-	for _, c := range slices.Concat(t.matrix...) {
-		next := firstCoefficient + vec(len(t.held))
-		if c != 0 && c != 1 && !slices.Contains(t.held, c) && int(next) < t.traits().registers {
-			t.constant(next, c)
-			t.held = append(t.held, c)
-		}
-	}
-}
-
-func (t *transform) coefficient(c float32) vec {
-	if i := slices.Index(t.held, c); i >= 0 {
-		return firstCoefficient + vec(i)
-	}
-	t.constant(spare, c)
-	return spare
-}
-
-func (t *transform) halfwayAt(row, column int) address {
-	return at(halfway, (row*winograd.Tile+column)*t.traits().bytes())
-}
-
-func (t *transform) downColumns() {
-	t.move(line, srcChannel)
-	for column := range t.matrix[0] {
-		t.move(cursor, line)
-		for row := range t.matrix[0] {
-			t.load(vec(row), at(cursor, 0))
-			t.addReg(cursor, srcRow)
-		}
-		t.apply(func(row int, v vec) { t.store(t.halfwayAt(row, column), v) })
-		t.addField(line, "transformArgs_srcColumn")
-	}
-}
-
-func (t *transform) alongRows() {
-	t.move(line, dstChannel)
+// rowGroups puts together the rows that share terms, or all if that many tiles of them fit.
+func (t transform) rowGroups(tiles int) [][]int {
+	const spare = 8
+	groups := make([][]int, 2)
 	for row := range t.matrix {
-		for column := range t.matrix[0] {
-			t.load(vec(column), t.halfwayAt(row, column))
-		}
-		t.move(cursor, line)
-		t.apply(func(_ int, v vec) {
-			t.store(at(cursor, 0), v)
-			t.addReg(cursor, dstColumn)
-		})
-		t.addField(line, "transformArgs_dstRow")
+		groups[row%2] = append(groups[row%2], row)
 	}
+	if len(t.matrix) == winograd.Tile {
+		groups = [][]int{{0, 5}, {1, 2}, {3, 4}}
+	}
+	if tiles*len(t.matrix)*len(t.matrix[0])+spare <= t.m.traits().registers {
+		return [][]int{slices.Concat(groups...)}
+	}
+	return groups
 }
 
-// apply multiplies the line of inputs by the matrix, and puts each result in
-// turn. The rows of points p and −p share their even and their odd terms.
-func (t *transform) apply(put func(row int, v vec)) {
-	for row := 0; row < len(t.matrix); row++ {
-		if row+1 == len(t.matrix) || !mirrored(t.matrix[row], t.matrix[row+1]) {
-			put(row, t.combine(evenSum, t.matrix[row]))
-			continue
+// downColumns returns some rows of T·X, for the tile or for the one that it is paired with.
+func (t transform) downColumns(rows []int, paired bool) [][]value {
+	m, side, per := t.m, len(t.matrix[0]), t.m.traits().rowsPerPointer
+	t.then(func() {
+		m.move(cursor, srcChannel)
+		if paired {
+			m.addField(cursor, "transformArgs_gap")
 		}
-		even, odd := make([]float32, len(t.matrix[row])), make([]float32, len(t.matrix[row]))
-		for i, c := range t.matrix[row] {
-			if c == t.matrix[row+1][i] {
-				even[i] = c
-			} else {
-				odd[i] = c
-			}
+		pointAtRows(m, srcRows, cursor, srcRow, side)
+	})
+	halfway := make([][]value, len(rows))
+	for column := range side {
+		l := t.line(make([]value, side))
+		l.read = func(row int) value { return t.load(rowAddress(m, srcRows, srcRow, srcRow3, row)) }
+		for i, row := range rows {
+			halfway[i] = append(halfway[i], l.times(row))
 		}
-		shared, opposed := t.combine(evenSum, even), t.combine(oddSum, odd)
-		t.add(spare, shared, opposed)
-		put(row, spare)
-		row++
-		t.sub(spare, shared, opposed)
-		put(row, spare)
+		for pointer := reg(0); int(pointer)*per < side && column+1 < side; pointer++ {
+			t.then(func() { m.addReg(srcRows+pointer, srcColumn) })
+		}
 	}
+	return halfway
 }
 
-// mirrored reports whether two rows differ only in some signs.
-func mirrored(a, b []float32) bool {
-	return slices.EqualFunc(a, b, func(x, y float32) bool { return x == y || x == -y })
-}
-
-// combine returns a register that holds Σ coefficients[i]·input i, using sum.
-func (t *transform) combine(sum vec, coefficients []float32) vec {
-	first := slices.Index(coefficients, 1)
-	partial := vec(first)
-	for i, c := range coefficients {
-		switch {
-		case c == 0 || i == first:
-			continue
-		case partial < 0:
-			t.mul(sum, vec(i), t.coefficient(c))
-		case c == 1:
-			t.add(sum, partial, vec(i))
-		default:
-			if partial != sum {
-				t.copy(sum, partial)
-			}
-			t.fma(sum, vec(i), t.coefficient(c))
+func (t transform) storeRow(row int, result func(column int) value) {
+	t.then(func() {
+		t.m.move(cursor, dstChannel)
+		for range row {
+			t.m.addReg(cursor, dstRow)
 		}
-		partial = sum
+	})
+	for column := range t.matrix {
+		t.store(at(cursor, 0), result(column))
+		t.then(func() { t.m.addReg(cursor, dstColumn) })
 	}
-	return partial
 }

@@ -62,6 +62,11 @@ func (x *x86) jumpIfFieldIs(f field, n int, label string) {
 	x.emit("JEQ %s", label)
 }
 
+func (x *x86) jumpIfFieldBelow(f field, n int, label string) {
+	x.emit("CMPQ %s, $%d", x.field(f), n)
+	x.emit("JLT %s", label)
+}
+
 func (x *x86) load(v vec, a address)         { x.emit("VMOVUPS %s, %s", x.address(a), x.v(v)) }
 func (x *x86) store(a address, v vec)        { x.emit("VMOVUPS %s, %s", x.v(v), x.address(a)) }
 func (x *x86) broadcast(v vec, a address)    { x.emit("VBROADCASTSS %s, %s", x.address(a), x.v(v)) }

@@ -1,14 +1,22 @@
 package main
 
+import "math"
+
 func (x *x86) toInt(v vec)              { x.emit("VCVTPS2DQ %s, %s", x.v(v), x.v(v)) }
 func (x *x86) toFloat(v vec)            { x.emit("VCVTDQ2PS %s, %s", x.v(v), x.v(v)) }
 func (x *x86) storeLane(f field, v vec) { x.emit("VMOVSS X%d, %s", v, x.field(f)) }
 
-// pair packs each 128 bits to four low halves and four high, then interleaves them.
-func (x *x86) pair(low, high vec) {
-	x.three("VPACKSSDW", low, low, low)
-	x.three("VPACKSSDW", high, high, high)
-	x.three("VPUNPCKLWD", low, low, high)
+func (x *x86) scaleAndAdd(v, scale, addend vec) { x.three("VFMADD213PS", v, scale, addend) }
+
+func (x *avx2) pair(low, high vec) {
+	x.emit("VPSLLD $16, %s, %[1]s", x.v(high))
+	x.three("VPBLENDW $0xaa,", low, low, high)
+}
+
+// pair takes low's bits where a mask is set, and else high's.
+func (x *avx512) pair(low, high vec) {
+	x.emit("VPSLLD $16, %s, %[1]s", x.v(high))
+	x.emit("VPTERNLOGD.BCST $0xe4, %s, %s, %s", x.word(math.Float32frombits(math.MaxUint16)), x.v(high), x.v(low))
 }
 
 // Magnitudes compare as integers, with NaN above infinity.
