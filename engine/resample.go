@@ -104,6 +104,11 @@ func (t Taps) transposed(extent int) Taps {
 	return adjoint
 }
 
+// Adjoint returns the op that gives the gradient for an input of that size.
+func (op Resample) Adjoint(height, width int) Resample {
+	return Resample{Rows: op.Rows.transposed(height), Columns: op.Columns.transposed(width)}
+}
+
 func (op Resample) shape(in []Shape) Shape {
 	x := in[0]
 	if len(x) != 4 || !op.Rows.within(x[1]) || !op.Columns.within(x[2]) {
@@ -114,5 +119,5 @@ func (op Resample) shape(in []Shape) Shape {
 
 func (op Resample) gradients(y, dy *Value) []*Value {
 	x := y.Inputs[0].Shape
-	return []*Value{y.graph.apply(Resample{Rows: op.Rows.transposed(x[1]), Columns: op.Columns.transposed(x[2])}, dy)}
+	return []*Value{y.graph.apply(op.Adjoint(x[1], x[2]), dy)}
 }

@@ -59,6 +59,18 @@ var splitCases = []enginetest.Case{
 	enginetest.Conv(engine.Shape{2, 9, 13, 576}, 67, 1, engine.Window{Stride: 1}),
 	enginetest.Conv(engine.Shape{2, 3, 4, 256}, 256, 3, engine.Window{Stride: 1, Pad: 1}),
 	enginetest.Conv(engine.Shape{2, 11, 19, 18}, 70, 5, engine.Window{Stride: 1, Pad: 2}),
+	enginetest.Conv(engine.Shape{1, 50, 53, 3}, 32, 4, engine.Window{Stride: 2, Pad: 1}),
+	enginetest.Conv(engine.Shape{2, 35, 36, 20}, 33, 4, engine.Window{Stride: 2, Pad: 2}),
+	{Name: "blocks/transposed", Shapes: []engine.Shape{{1, 27, 26, 32}, {32, 4, 4, 4}, {4}}, Build: func(in ...*engine.Value) *engine.Value {
+		return in[0].ConvTranspose(in[1], in[2], engine.Window{Stride: 2, Pad: 3}, 50, 48).Affine(2, 1)
+	}},
+	{Name: "blocks/doubled", Shapes: []engine.Shape{{1, 24, 27, 34}, {20, 3, 3, 34}, {20}}, Build: func(in ...*engine.Value) *engine.Value {
+		mirrored := in[0].Nearest(48, 54).ReflectPad(1).Conv(in[1], in[2], engine.Window{Stride: 1})
+		return in[0].ReLU().Nearest(48, 54).Conv(in[1], nil, engine.Window{Stride: 1, Pad: 1}).Add(mirrored)
+	}},
+	{Name: "blocks/nearly-doubled", Shapes: []engine.Shape{{1, 24, 27, 16}, {4, 3, 3, 16}}, Build: func(in ...*engine.Value) *engine.Value {
+		return in[0].Nearest(48, 53).ReflectPad(1).Conv(in[1], nil, engine.Window{Stride: 1})
+	}},
 	{Name: "strips", Shapes: []engine.Shape{{1, 17, 16, 80}, {67, 7, 1, 80}, {67}, {67, 1, 7, 80}}, Build: func(in ...*engine.Value) *engine.Value {
 		down := in[0].ZeroPad(3, 3, 0, 0).Conv(in[1], in[2], engine.Window{Stride: 1})
 		return in[0].ZeroPad(0, 0, 3, 3).Conv(in[3], nil, engine.Window{Stride: 1}).Add(down)

@@ -1,99 +1,139 @@
 package cpu
 
-import "frost/engine"
+import (
+	"slices"
 
-// A 7×7 convolution to or from three channels fills no vector and suits no
-// Winograd scheme. Taking each 3×3 block of pixels as one pixel with nine times
-// the channels makes it a 3×3 convolution that does both.
+	"frost/engine"
+	"frost/engine/cpu/winograd"
+)
 
-const blockSide = 3
-
-func suitsBlocks(window engine.Window, weight, result engine.Shape) bool {
-	const side, fewestPixels = 2*blockSide + 1, 48 * 48
-	return window.Stride == 1 && weight[1] == side && weight[2] == side &&
-		min(weight[0], weight[3]) <= 3 && max(weight[0], weight[3]) >= 8 && result[:3].Len() >= fewestPixels
+// blocking restates a convolution from x to y as one that suits Winograd, by
+// taking each square block of pixels as one pixel with all their channels.
+type blocking struct {
+	x, y   blockGrid
+	weight engine.Shape // of the original
+	stride int
+	// repeat is how often the original's input has each pixel of x, along each axis.
+	repeat int
+	// window is that of the convolution over blocks.
+	window engine.Window
 }
 
-// blockChannels is the length of a block, padded with zeros to whole vectors.
-func blockChannels(channels int) int { return roundUp(blockSide*blockSide*channels, lineFloats) }
+// blockGrid cuts an image into blocks, after putting pad zeros above it and to its left.
+type blockGrid struct{ side, pad int }
 
-// blocked views the source, with pad zeros around it, as blocks.
-func (s *source) blocked(pad int) *source {
-	return &source{
-		images: s.images, height: ceilDiv(s.height+2*pad, blockSide), width: ceilDiv(s.width+2*pad, blockSide),
-		channels: blockChannels(s.channels), pixels: s, pad: pad,
+func (g blockGrid) extent(pixels int) int { return ceilDiv(pixels+g.pad, g.side) }
+
+// channels is the length of a block, padded with zeros to whole vectors.
+func (g blockGrid) channels(each int) int {
+	if g.side == 1 {
+		return each
 	}
+	return roundUp(g.side*g.side*each, lineFloats)
 }
 
-// readBlocks stages each row of blocks in dst, after the region.
-func (s *source) readBlocks(w *worker, dst []float32, r region) {
-	length, rowLength := blockSide*s.pixels.channels, r.width*s.channels
-	staged := dst[r.height*rowLength:]
-	if s.channels > blockSide*length {
-		clear(dst[:r.height*rowLength])
+// blockingFor returns the blocks for a convolution, or nil if it gains by none. A
+// doubled one has each pixel of its padded input twice, from the second on.
+func blockingFor(window engine.Window, weight, y engine.Shape, doubled bool) *blocking {
+	const fewestPixels, mostWeights = 24 * 24, 1 << 20
+	b := &blocking{x: blockGrid{side: 1}, y: blockGrid{side: 1}, weight: weight, stride: window.Stride, repeat: 1}
+	narrow, wide := min(weight[0], weight[3]), max(weight[0], weight[3])
+	switch side := weight[1]; {
+	case side != weight[2] || wide < 8:
+		return nil
+	case side == 7 && b.stride == 1 && narrow <= 3: // 3×3, with whole vectors
+		b.x.side, b.y.side = 3, 3
+	case side == 4 && b.stride == 2: // 2×2
+		b.x.side = 2
+	case side == 3 && b.stride == 1 && doubled: // 2×2, for four results at once
+		b.y, b.repeat, window.Pad = blockGrid{2, 1}, 2, 0
+	default:
+		return nil
 	}
-	for row := range r.height {
-		s.pixels.read(w, staged, region{r.image, (r.top+row)*blockSide - s.pad, r.left*blockSide - s.pad, blockSide, r.width * blockSide})
-		for i := range blockSide {
-			w.Copy(strided(dst[row*rowLength+i*length:], s.channels), strided(staged[i*r.width*length:], length), r.width, length)
+	b.x.pad, b.window = window.Pad%b.x.side, engine.Window{Stride: 1, Pad: window.Pad / b.x.side}
+	shape := b.shape()
+	if min(shape[0], shape[3]) < lineFloats || shape.Len() >= mostWeights || y[0]*b.y.extent(y[1])*b.y.extent(y[2]) < fewestPixels {
+		return nil
+	}
+	return b
+}
+
+// halves reports whether there are blocks, and they take a doubled input at half its size.
+func (b *blocking) halves() bool { return b != nil && b.repeat > 1 }
+
+// reach is the pixel of x, from the corner of its block, that a tap reads for a result of the block.
+func (b *blocking) reach(result, tap int) int { return (result*b.stride + tap) / b.repeat }
+
+// shape is that of the weights over blocks.
+func (b *blocking) shape() engine.Shape {
+	side := b.reach(b.y.side-1, b.weight[1]-1)/b.x.side + 1
+	return engine.Shape{b.y.channels(b.weight[0]), side, side, b.x.channels(b.weight[3])}
+}
+
+func (b *blocking) scheme() winograd.Scheme { return winograd.Schemes[b.shape()[1]] }
+
+// blockTap links a position of the original kernel to one of its places in the
+// weights over blocks. Each offset leads to a matrix of outputs by inputs.
+type blockTap struct{ original, spread int }
+
+func (b *blocking) taps() (taps []blockTap) {
+	outs, side, _, ins := b.weight.NHWC()
+	_, blocks, _, depth := b.shape().NHWC()
+	for result := range b.y.side * b.y.side {
+		for tap := range side * side {
+			row, column := b.reach(result/b.y.side, tap/side), b.reach(result%b.y.side, tap%side)
+			block := (result*outs*blocks+row/b.x.side)*blocks + column/b.x.side
+			taps = append(taps, blockTap{tap * ins, block*depth + (row%b.x.side*b.x.side+column%b.x.side)*ins})
 		}
 	}
+	return taps
 }
 
-func (s *sink) writeBlocks(w *worker, src []float32, r region) {
-	image, length := s.stored, blockSide*s.stored.channels
-	width := min(r.width*blockSide, image.width-r.left*blockSide)
-	whole := width / blockSide
-	for row := range min(r.height*blockSide, image.height-r.top*blockSide) {
-		from := src[row/blockSide*r.width*s.channels+row%blockSide*length:]
-		to := image.from(r.image, r.top*blockSide+row, r.left*blockSide)[:width*image.channels]
-		w.Copy(strided(to, length), strided(from, s.channels), whole, length)
-		copy(to[whole*length:], from[whole*s.channels:])
-	}
-}
-
-// eachBlockTap visits the nine places of each kernel position and output channel
-// in the blocks' weights. The input channels follow from there.
-func eachBlockTap(out, in int, visit func(o, row, column, place int)) {
-	const side = 2*blockSide + 1
-	depth := blockChannels(in)
-	for result := range blockSide * blockSide {
-		for o := range out {
-			for tap := range side * side {
-				y, x := tap/side+result/blockSide, tap%side+result%blockSide
-				block := ((result*out+o)*blockSide+y/blockSide)*blockSide + x/blockSide
-				visit(o, tap/side, tap%side, block*depth+(y%blockSide*blockSide+x%blockSide)*in)
-			}
+// blockConv computes conv, whose x is already halved if it was doubled.
+func (c *compiler) blockConv(conv *convolution, b *blocking) {
+	shape, taps, original := b.shape(), b.taps(), conv.weights
+	// Both directions share this copy.
+	spread := c.packed(&convolution{weights: original}, blockLayout, shape.Len(), 1, func(w *worker, _ int, dst []float32) {
+		clear(dst[:shape.Len()])
+		for _, tap := range taps {
+			w.Scale(strided(dst[tap.spread:], shape[1:].Len()), strided(original.data()[tap.original:], b.weight[1:].Len()), b.weight[0], b.weight[3], 1, true)
 		}
-	}
-}
-
-// inBlocks restates a convolution as an ordinary, unpadded one over blocks.
-func (c *compiler) inBlocks(conv *convolution) *convolution {
-	side, in, out, pad := conv.weights.shape[1], conv.src.channels, conv.dst.channels, conv.Pad
-	if conv.transposed {
-		pad = side - 1 - pad
-	}
-	shape := engine.Shape{blockChannels(out), blockSide, blockSide, blockChannels(in)}
-	spread := c.packed(conv, blockLayout, shape.Len(), 1, func(_ *worker, _ int, dst []float32) {
-		clear(dst)
-		weights := conv.weights.data()
-		eachBlockTap(out, in, func(o, row, column, place int) {
-			first, step := ((o*side+row)*side+column)*in, 1
-			if conv.transposed {
-				first, step = (side*side-1-row*side-column)*out+o, side*side*out
-			}
-			for i := range in {
-				dst[place+i] = weights[first+i*step]
-			}
-		})
 	})
-	return &convolution{
-		Window: engine.Window{Stride: 1}, src: conv.src.blocked(pad),
-		dst:     sink{height: ceilDiv(conv.dst.height, blockSide), width: ceilDiv(conv.dst.width, blockSide), channels: shape[0], stored: &conv.dst},
-		weights: weights{spread, shape, conv.weights.variable, blockOrigin{true, conv.transposed}},
+	from, to := b.x, b.y
+	if conv.transposed {
+		from, to = to, from
 	}
+	c.winogradConv(&convolution{
+		Window: b.window, transposed: conv.transposed, src: conv.src.blocked(from), dst: conv.dst.blocked(to),
+		weights: weights{spread, shape, original.variable, true},
+	}, b.scheme())
 }
 
-// blockOrigin says whether weights were spread over blocks, and from which direction.
-type blockOrigin struct{ spread, transposed bool }
+func (c *compiler) blockWeightGrad(grad weightGrad, b *blocking) {
+	shape, taps := b.shape(), b.taps()
+	spread := c.scratch(shape.Len())
+	c.winogradWeightGrad(weightGrad{b.window, grad.x.blocked(b.x), grad.dy.blocked(b.y), spread, shape}, b.scheme())
+	c.parallel(1, func(w *worker, _ int) {
+		clear(grad.out.data())
+		for _, tap := range taps {
+			w.Scale(strided(grad.out.data()[tap.original:], b.weight[1:].Len()), strided(spread.data()[tap.spread:], shape[1:].Len()), b.weight[0], b.weight[3], 1, true)
+		}
+	})
+}
+
+// halved returns the taps that pick one of each two positions of a gather, if with
+// pad zeros around it the second and third are the same, the fourth and fifth, and so on.
+func halved(op engine.Resample, pad int) (engine.Resample, bool) {
+	doubled := gathers(op)
+	halve := func(taps engine.Taps) (half engine.Taps) {
+		taps = slices.Concat(make(engine.Taps, pad), taps, make(engine.Taps, pad))
+		half = append(half, taps[0])
+		for i := 1; i < len(taps); i += 2 {
+			half = append(half, taps[i])
+			doubled = doubled && (i+1 == len(taps) || slices.Equal(taps[i], taps[i+1]))
+		}
+		return half
+	}
+	half := engine.Resample{Rows: halve(op.Rows), Columns: halve(op.Columns)}
+	return half, doubled
+}

@@ -27,7 +27,7 @@ func (c *compiler) addStep(step int, v *engine.Value) error {
 func (c *compiler) lower(v *engine.Value) error {
 	switch op := v.Op.(type) {
 	case engine.Conv, engine.ConvTranspose:
-		c.convolve(v, v)
+		c.convolve(c.sink(v, v), v)
 	case engine.ConvWeightGrad:
 		c.weightGrad(v, op.Window)
 	case engine.Moments:
@@ -57,7 +57,7 @@ func (c *compiler) lower(v *engine.Value) error {
 	case engine.Slice:
 		c.slice(v, op)
 	case engine.Resample:
-		c.resample(v, op)
+		c.resample(v)
 	case engine.Shift:
 		c.shift(v)
 	case engine.MaxPool:

@@ -21,22 +21,25 @@ type weights struct {
 	tensor
 	shape    engine.Shape
 	variable *engine.Variable
-	origin   blockOrigin
+	spread   bool // over blocks
 }
 
-// convolve computes v, which is the convolution of, or a pointwise function of it.
-func (c *compiler) convolve(v, of *engine.Value) {
-	conv := &convolution{src: c.source(of.Inputs[0]), dst: c.sink(v, of), weights: c.weights(of.Inputs[1])}
-	switch op := of.Op.(type) {
+// convolve computes v into dst.
+func (c *compiler) convolve(dst sink, v *engine.Value) {
+	conv := &convolution{dst: dst, weights: c.weights(v.Inputs[1])}
+	var blocks *blocking
+	switch op := v.Op.(type) {
 	case engine.Conv:
 		conv.Window = op.Window
+		conv.src, blocks = c.input(v.Inputs[0], op.Window, conv.weights.shape, v.Shape)
 	case engine.ConvTranspose:
 		conv.Window, conv.transposed = op.Window, true
+		conv.src, blocks = c.source(v.Inputs[0]), blockingFor(op.Window, conv.weights.shape, v.Inputs[0].Shape, false)
 	}
 	changing := conv.weights.variable == nil || c.plan.Updates(conv.weights.variable)
 	switch scheme, tiled := winogradScheme(conv.Window, conv.weights.shape, v.Shape, changing); {
-	case suitsBlocks(conv.Window, conv.weights.shape, v.Shape):
-		c.winogradConv(c.inBlocks(conv), winograd.Schemes[blockSide])
+	case blocks != nil:
+		c.blockConv(conv, blocks)
 	case tiled:
 		c.winogradConv(conv, scheme)
 	case conv.suitsStrips():
@@ -48,6 +51,36 @@ func (c *compiler) convolve(v, of *engine.Value) {
 	}
 }
 
+// input returns the source of x in a convolution that gives y, and its blocks if
+// it gains by any. For those, an x that was doubled is read at its own size.
+func (c *compiler) input(x *engine.Value, window engine.Window, weight, y engine.Shape) (*source, *blocking) {
+	if c.plan.Absorbed(x) && isGather(x) {
+		op, small := c.resampling(x)
+		half, doubled := halved(op, window.Pad)
+		if blocks := blockingFor(window, weight, y, doubled); blocks.halves() {
+			return c.gathered(half, small), blocks
+		}
+	}
+	return c.source(x), blockingFor(window, weight, y, false)
+}
+
+// scattered computes v, a ConvTranspose that is the gradient of a gather's result.
+// It returns the result and its shape, and what takes it to the gather's input.
+func (c *compiler) scattered(v *engine.Value, scatter engine.Resample) (tensor, engine.Shape, engine.Resample) {
+	window, dy, shape := v.Op.(engine.ConvTranspose).Window, v.Inputs[0], v.Shape
+	half, doubled := halved(scatter.Adjoint(shape[1], shape[2]), window.Pad)
+	blocks := blockingFor(window, v.Inputs[1].Shape, dy.Shape, doubled)
+	if !blocks.halves() {
+		dx := c.scratch(shape.Len())
+		c.convolve(sinkOf(dx, shape), v)
+		return dx, shape, scatter
+	}
+	shape = engine.Shape{shape[0], len(half.Rows), len(half.Columns), shape[3]}
+	dx := c.scratch(shape.Len())
+	c.blockConv(&convolution{window, true, c.source(dy), sinkOf(dx, shape), c.weights(v.Inputs[1])}, blocks)
+	return dx, shape, half.Adjoint(len(scatter.Rows), len(scatter.Columns))
+}
+
 // weightGrad is the task of a ConvWeightGrad.
 type weightGrad struct {
 	engine.Window
@@ -57,10 +90,14 @@ type weightGrad struct {
 }
 
 func (c *compiler) weightGrad(v *engine.Value, window engine.Window) {
-	grad := weightGrad{window, c.source(v.Inputs[0]), c.source(v.Inputs[1]), c.tensor(v), v.Shape}
-	if scheme, ok := winogradScheme(window, v.Shape, v.Inputs[1].Shape, true); ok {
+	x, blocks := c.input(v.Inputs[0], window, v.Shape, v.Inputs[1].Shape)
+	grad := weightGrad{window, x, c.source(v.Inputs[1]), c.tensor(v), v.Shape}
+	switch scheme, tiled := winogradScheme(window, v.Shape, v.Inputs[1].Shape, true); {
+	case blocks != nil:
+		c.blockWeightGrad(grad, blocks)
+	case tiled:
 		c.winogradWeightGrad(grad, scheme)
-	} else {
+	default:
 		c.directWeightGrad(grad)
 	}
 }

@@ -37,7 +37,11 @@ func (f fusion) absorbs(consumer *engine.Value, input int) bool {
 	case engine.ConvWeightGrad:
 		return f.isActivation(producer) || isGather(producer)
 	case engine.Resample:
-		return isGather(consumer) && f.isActivation(producer)
+		if isGather(consumer) {
+			return f.isActivation(producer) || isGather(producer)
+		}
+		_, transposes := producer.Op.(engine.ConvTranspose)
+		return isScatter(consumer) && f[producer] == 1 && (transposes && len(producer.Inputs) == 2 || isScatter(producer))
 	case engine.Concat:
 		return producer.Op == op
 	case engine.Pointwise:
@@ -82,8 +86,18 @@ func isConvolution(v *engine.Value) bool {
 // padding and nearest upsampling do.
 func isGather(v *engine.Value) bool {
 	op, ok := v.Op.(engine.Resample)
+	return ok && gathers(op)
+}
+
+// isScatter reports whether v is the gradient of a gather, and not a gather itself.
+func isScatter(v *engine.Value) bool {
+	op, ok := v.Op.(engine.Resample)
+	return ok && !gathers(op) && gathers(op.Adjoint(v.Inputs[0].Shape[1], v.Inputs[0].Shape[2]))
+}
+
+func gathers(op engine.Resample) bool {
 	mixes := func(taps []engine.Tap) bool { return len(taps) > 1 || len(taps) == 1 && taps[0].Weight != 1 }
-	return ok && !slices.ContainsFunc(op.Rows, mixes) && !slices.ContainsFunc(op.Columns, mixes)
+	return !slices.ContainsFunc(op.Rows, mixes) && !slices.ContainsFunc(op.Columns, mixes)
 }
 
 // isView reports whether v's rows, of whole vectors, are evenly spaced in its input.

@@ -24,7 +24,7 @@ type packKey struct {
 	layout     layout
 	window     engine.Window
 	transposed bool
-	origin     blockOrigin
+	spread     bool
 }
 
 // keptWeights is a packed copy of a variable, and the version it was made from.
@@ -43,7 +43,7 @@ func (c *compiler) packed(conv *convolution, layout layout, length, jobs int, pa
 	variable := conv.weights.variable
 	var dst tensor
 	var filling *pass
-	if variable != nil && variable.Fill != nil && !conv.weights.origin.spread {
+	if variable != nil && variable.Fill != nil && !conv.weights.spread {
 		c.stagedFloats = max(c.stagedFloats, variable.Shape.Len())
 		filling = c.parallel(1, func(*worker, int) {
 			grow(&c.staged, c.stagedFloats)
@@ -55,7 +55,7 @@ func (c *compiler) packed(conv *convolution, layout layout, length, jobs int, pa
 		dst = c.scratch(length)
 		return dst
 	}
-	key := packKey{c.set, c.int16, [4]int(conv.weights.shape), layout, conv.Window, conv.transposed, conv.weights.origin}
+	key := packKey{c.set, c.int16, [4]int(conv.weights.shape), layout, conv.Window, conv.transposed, conv.weights.spread}
 	if filling != nil {
 		// A large model keeps one copy, not one for each size of picture that it has seen.
 		key.layout = directLayout

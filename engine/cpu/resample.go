@@ -6,11 +6,22 @@ import (
 	"frost/engine"
 )
 
-func (c *compiler) resample(v *engine.Value, op engine.Resample) {
+// resampling returns v's op, joined with any that it has absorbed, and their input.
+func (c *compiler) resampling(v *engine.Value) (engine.Resample, *engine.Value) {
+	op, input := v.Op.(engine.Resample), v.Inputs[0]
+	if _, ok := input.Op.(engine.Resample); !ok || !c.plan.Absorbed(input) {
+		return op, input
+	}
+	first, input := c.resampling(input)
+	return engine.Resample{Rows: chained(first.Rows, op.Rows), Columns: chained(first.Columns, op.Columns)}, input
+}
+
+func (c *compiler) resample(v *engine.Value) {
+	op, input := c.resampling(v)
 	images, height, width, channels := v.Shape.NHWC()
 	out, rowLength := c.tensor(v), width*channels
 	if isGather(v) {
-		src := c.gathered(v)
+		src := c.gathered(op, input)
 		c.spans(images*height, rowLength, func(w *worker, first, end int) {
 			for row := first; row < end; row++ {
 				src.read(w, out.data()[row*rowLength:], region{row / height, row % height, 0, 1, width})
@@ -18,7 +29,10 @@ func (c *compiler) resample(v *engine.Value, op engine.Resample) {
 		})
 		return
 	}
-	x, from := c.tensor(v.Inputs[0]), v.Inputs[0].Shape
+	x, from := c.tensor(input), input.Shape
+	if c.plan.Absorbed(input) {
+		x, from, op = c.scattered(input, op)
+	}
 	if height > from[1] {
 		// Columns cost more than rows, so they are mixed where the rows are fewer.
 		wide := c.scratch(images * from[1] * rowLength)

@@ -11,14 +11,19 @@ type sink struct {
 	height, width, channels int
 	// stored, if set, is the image whose blocks this sink's pixels are.
 	stored *sink
+	grid   blockGrid
 
 	bias *channelTable
 	then *function
 }
 
+func sinkOf(t tensor, shape engine.Shape) sink {
+	return sink{tensor: t, height: shape[1], width: shape[2], channels: shape[3]}
+}
+
 // sink puts conv's results in v, which is conv itself or a function of it.
 func (c *compiler) sink(v, conv *engine.Value) sink {
-	s := sink{tensor: c.tensor(v), height: v.Shape[1], width: v.Shape[2], channels: v.Shape[3]}
+	s := sinkOf(c.tensor(v), v.Shape)
 	if len(conv.Inputs) == 3 {
 		bias := c.tensor(conv.Inputs[2])
 		s.bias = new(c.channelTable(batch{1, 1, s.channels}, 1, func(t channelTable, _ int) { copy(t.row(0, 0), bias.data()) }))
@@ -51,10 +56,11 @@ func (s *sink) write(w *worker, src []float32, r region, channels span) {
 // finishRegion finishes what of a region is inside the image.
 func (s *sink) finishRegion(w *worker, r region, channels span) {
 	if s.stored != nil {
-		s.stored.finishRegion(w, region{r.image, r.top * blockSide, r.left * blockSide, r.height * blockSide, r.width * blockSide}, span{0, s.stored.channels})
+		s.stored.finishRegion(w, s.grid.pixels(r), span{0, s.stored.channels})
 	}
-	for row := r.top; row < min(r.top+r.height, s.height) && (s.bias != nil || s.then != nil); row++ {
-		s.finish(w, span{s.pixel(r.image, row, r.left), min(r.width, s.width-r.left)}, channels)
+	r = r.within(s.height, s.width)
+	for row := r.top; row < r.top+r.height && (s.bias != nil || s.then != nil); row++ {
+		s.finish(w, span{s.pixel(r.image, row, r.left), r.width}, channels)
 	}
 }
 

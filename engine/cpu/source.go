@@ -22,15 +22,14 @@ type source struct {
 	slope      kernel.Constants
 	norm       *channelTable
 
-	// pixels, if set, is the source whose blocks are this one's pixels, after pad
-	// zeros are put around it.
+	// pixels, if set, is the source whose blocks are this one's pixels.
 	pixels *source
-	pad    int
+	grid   blockGrid
 }
 
 func (c *compiler) source(v *engine.Value) *source {
 	if c.plan.Absorbed(v) && isGather(v) {
-		return c.gathered(v)
+		return c.gathered(c.resampling(v))
 	}
 	s := &source{}
 	s.images, s.height, s.width, s.channels = v.Shape.NHWC()
@@ -52,9 +51,9 @@ func (c *compiler) source(v *engine.Value) *source {
 	return s
 }
 
-// gathered returns the source that computes v, a gather.
-func (c *compiler) gathered(v *engine.Value) *source {
-	op, s := v.Op.(engine.Resample), c.source(v.Inputs[0])
+// gathered returns the source that computes a gather of x.
+func (c *compiler) gathered(op engine.Resample, x *engine.Value) *source {
+	s := c.source(x)
 	s.height, s.width, s.rows, s.columns = len(op.Rows), len(op.Columns), nil, tapRuns(op.Columns)
 	for _, taps := range op.Rows {
 		s.rows = append(s.rows, noTap)
@@ -76,6 +75,12 @@ func (s *source) narrowed(channels span) *source {
 type region struct{ image, top, left, height, width int }
 
 func (r region) area() int { return r.height * r.width }
+
+// within returns the part of the region that is inside an image.
+func (r region) within(height, width int) region {
+	top, left := max(r.top, 0), max(r.left, 0)
+	return region{r.image, top, left, max(0, min(r.top+r.height, height)-top), max(0, min(r.left+r.width, width)-left)}
+}
 
 func (s *source) storedFrom(image, row, column int) []float32 {
 	return s.stored.data()[((image*s.storedHeight+row)*s.storedWidth+column)*s.storedChannels+s.firstChannel:]

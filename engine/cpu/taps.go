@@ -26,6 +26,19 @@ func sameTaps(extent int) engine.Taps {
 	return taps
 }
 
+// chained returns the taps of first followed by second.
+func chained(first, second engine.Taps) engine.Taps {
+	taps := make(engine.Taps, len(second))
+	for i, outer := range second {
+		for _, a := range outer {
+			for _, b := range first[a.Source] {
+				taps[i] = append(taps[i], engine.Tap{Source: b.Source, Weight: a.Weight * b.Weight})
+			}
+		}
+	}
+	return taps
+}
+
 // tapRuns groups an axis's taps, so that one kernel call applies many, with each
 // position's first tap first. The taps of an enlargement repeat only every few
 // positions, so it tries each step.

@@ -32,7 +32,7 @@ func (c *compiler) winogradConv(conv *convolution, scheme winograd.Scheme) {
 	if conv.transposed {
 		t.pad = scheme.Kernel - 1 - conv.Pad
 	}
-	t.int16 = c.int16 && depth%2 == 0 && min(depth, columns) >= 32
+	t.int16 = c.int16 && depth%2 == 0 && depth >= 32
 	c.packTiled(t)
 
 	t.grid = newTileGrid(conv.src.images, conv.dst.height, conv.dst.width, max(depth, columns), scheme)

@@ -16,9 +16,10 @@ var avx2 = &Set{
 	quantize: avx2Quantize,
 	peak:     avx2Peak,
 	pairTransforms: []func(*transformArgs){
-		0: avx2PairTransform0,
-		3: avx2PairTransform3,
-		7: avx2PairTransform7,
+		0:  avx2PairTransform0,
+		3:  avx2PairTransform3,
+		7:  avx2PairTransform7,
+		11: avx2PairTransform11,
 	},
 	maps: [funcCount]func(*mapArgs){
 		Scales:        avx2Scales,
@@ -73,6 +74,10 @@ var avx2 = &Set{
 		avx2Transform6,
 		avx2Transform7,
 		avx2Transform8,
+		avx2Transform9,
+		avx2Transform10,
+		avx2Transform11,
+		avx2Transform12,
 	},
 	transpose: avx2Transpose,
 }
@@ -202,6 +207,9 @@ func avx2PairTransform3(args *transformArgs)
 
 //go:noescape
 func avx2PairTransform7(args *transformArgs)
+
+//go:noescape
+func avx2PairTransform11(args *transformArgs)
 
 //go:noescape
 func avx2Scales(args *mapArgs)
@@ -352,6 +360,18 @@ func avx2Transform7(args *transformArgs)
 
 //go:noescape
 func avx2Transform8(args *transformArgs)
+
+//go:noescape
+func avx2Transform9(args *transformArgs)
+
+//go:noescape
+func avx2Transform10(args *transformArgs)
+
+//go:noescape
+func avx2Transform11(args *transformArgs)
+
+//go:noescape
+func avx2Transform12(args *transformArgs)
 
 //go:noescape
 func avx2Transpose(args *transposeArgs)

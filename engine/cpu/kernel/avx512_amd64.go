@@ -20,9 +20,10 @@ var avx512 = &Set{
 	quantize: avx512Quantize,
 	peak:     avx512Peak,
 	pairTransforms: []func(*transformArgs){
-		0: avx512PairTransform0,
-		3: avx512PairTransform3,
-		7: avx512PairTransform7,
+		0:  avx512PairTransform0,
+		3:  avx512PairTransform3,
+		7:  avx512PairTransform7,
+		11: avx512PairTransform11,
 	},
 	maps: [funcCount]func(*mapArgs){
 		Scales:        avx512Scales,
@@ -77,6 +78,10 @@ var avx512 = &Set{
 		avx512Transform6,
 		avx512Transform7,
 		avx512Transform8,
+		avx512Transform9,
+		avx512Transform10,
+		avx512Transform11,
+		avx512Transform12,
 	},
 }
 
@@ -327,6 +332,9 @@ func avx512PairTransform3(args *transformArgs)
 func avx512PairTransform7(args *transformArgs)
 
 //go:noescape
+func avx512PairTransform11(args *transformArgs)
+
+//go:noescape
 func avx512Scales(args *mapArgs)
 
 //go:noescape
@@ -475,3 +483,15 @@ func avx512Transform7(args *transformArgs)
 
 //go:noescape
 func avx512Transform8(args *transformArgs)
+
+//go:noescape
+func avx512Transform9(args *transformArgs)
+
+//go:noescape
+func avx512Transform10(args *transformArgs)
+
+//go:noescape
+func avx512Transform11(args *transformArgs)
+
+//go:noescape
+func avx512Transform12(args *transformArgs)

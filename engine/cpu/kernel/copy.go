@@ -36,7 +36,7 @@ func (r *Runner) Scale(dst, src Strided, rows, columns int, factor float32, adds
 }
 
 // fewColumns is the widest row, such as a pixel of a picture, that is not worth a call.
-const fewColumns = 4
+const fewColumns = 7
 
 func scaleNarrow(dst, src Strided, rows, columns int, factor float32, adds bool) {
 	for column := range columns {
@@ -52,6 +52,7 @@ func scaleNarrow(dst, src Strided, rows, columns int, factor float32, adds bool)
 
 var narrowCopies = [fewColumns]func(dst, src Strided, rows, columns int){
 	copyRows[[1]float32], copyRows[[2]float32], copyRows[[3]float32], copyRows[[4]float32],
+	copyRows[[5]float32], copyRows[[6]float32], copyRows[[7]float32],
 }
 
 // copyRows moves each row as one value, after checking the bounds once.

@@ -62,6 +62,10 @@ var neon = &Set{
 		neonTransform6,
 		neonTransform7,
 		neonTransform8,
+		neonTransform9,
+		neonTransform10,
+		neonTransform11,
+		neonTransform12,
 	},
 	transpose: neonTranspose,
 }
@@ -293,6 +297,18 @@ func neonTransform7(args *transformArgs)
 
 //go:noescape
 func neonTransform8(args *transformArgs)
+
+//go:noescape
+func neonTransform9(args *transformArgs)
+
+//go:noescape
+func neonTransform10(args *transformArgs)
+
+//go:noescape
+func neonTransform11(args *transformArgs)
+
+//go:noescape
+func neonTransform12(args *transformArgs)
 
 //go:noescape
 func neonTranspose(args *transposeArgs)

@@ -3,7 +3,7 @@ package winograd
 import "math"
 
 // Rounded lists the transforms whose results may be rounded as they are made.
-var Rounded = []Transform{Input, Schemes[3].OutputGrad, Schemes[4].OutputGrad}
+var Rounded = []Transform{Input, Schemes[2].OutputGrad, Schemes[3].OutputGrad, Schemes[4].OutputGrad}
 
 // Gains holds, for each Rounded transform and each position of its result, the L2
 // norm of the coefficients. Divided by it, a result is at most its tile's norm.

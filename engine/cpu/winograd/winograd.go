@@ -1,6 +1,7 @@
 // Package winograd derives the matrices of Winograd's convolution on 6×6 tiles:
 // Y = Output·((Weight·g·Weightᵀ) ⊙ (Input·d·Inputᵀ))·Outputᵀ. A 3×3 kernel g
-// gives 4×4 results and a 4×4 kernel 3×3, for 36 products in place of 144.
+// gives 4×4 results and a 4×4 kernel 3×3, for 36 products in place of 144. A 2×2
+// kernel gives 5×5, in place of 100.
 package winograd
 
 import "math"
@@ -30,7 +31,7 @@ type Scheme struct {
 // Input is the transform of an input tile, for any kernel.
 const Input Transform = 0
 
-var matrices, schemes = derive(3, 4)
+var matrices, schemes = derive(2, 3, 4)
 
 // Matrices holds the matrix of each Transform.
 var Matrices = matrices
