@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"frost/engine/cpu/kernel"
-	"frost/engine/cpu/winograd"
 )
 
 // Products of 16-bit integers run twice as fast as those of float32s. Tensors
@@ -89,27 +88,6 @@ func (r rounder) round(w *worker, dst kernel.Strided, src []float32, rows, width
 	w.Map(kernel.Pair, kernel.Constants{}, rows/2, width, dst, strided(src, 2*width), strided(src[width:], 2*width), flat(scales))
 	return units
 }
-
-// roundWeights is round for each position of some transformed kernels, which src
-// holds as sideBySide lays them out. It pairs a row from each half, and its units
-// make up for the inputs' gains. It needs a rounder for a whole row of positions.
-func (r rounder) roundWeights(w *worker, dst []float32, to planes, src []float32, rows, width int, l limit) {
-	row := positions * width
-	units := src[rows*row:]
-	scales := r.scales(w, units, src, rows, row, l)
-	for position, gain := range winograd.Gains[winograd.Input] {
-		from, plane := src[position*width:], to.plane(dst, position)
-		w.Map(kernel.Pair, kernel.Constants{}, rows/2, width, strided(plane, to.rowStride),
-			strided(from, row), strided(from[rows/2*row:], row), flat(scales[position*width:]))
-		w.Map(kernel.Affine, kernel.Constants{gain}, 1, width, flat(plane[rows/2*to.rowStride:]), flat(units[position*width:]))
-	}
-}
-
-// sideBySide puts a tile's positions in one row, so that one pass finds all their scales.
-func sideBySide(width int) planes { return planes{positions * width, width} }
-
-// sideBySideLength has room for a row of units after the tiles.
-func sideBySideLength(rows, width int) int { return (rows + 1) * positions * width }
 
 // pair joins each of length elements with the one gap elements later, in place.
 // A period is whole vectors, so the map goes strictly forward.

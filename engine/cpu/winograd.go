@@ -87,39 +87,6 @@ func (t *tiled) countBatches() int {
 	return max(1, min(batches, t.grid.count()/fewest))
 }
 
-// packTiled transforms the weights in strips of columns, narrow enough to stay
-// in L2 between their transform and their rounding.
-func (c *compiler) packTiled(t *tiled) {
-	side, depth, width := t.scheme.Kernel, t.src.channels, gcd(t.panels.width, lineFloats)
-	t.panelLength = panelRows(depth, t.int16) * t.panels.width
-	t.packedStride = oddLines(t.panels.count * t.panelLength)
-	locals, stripPlanes := c.locals(), newPlanes(depth, width, true)
-	taps, strip, rounder := locals.take(side*side*stripPlanes.planeStride), locals.take(sideBySideLength(depth, width)), locals.rounder(positions*width)
-	strips := t.panels.width / width
-	t.packed = c.packed(t.convolution, winogradLayout, positions*t.packedStride, t.panels.count*strips, func(w *worker, job int, packed []float32) {
-		columns := span{job * width, min(width, t.dst.channels-job*width)}
-		if columns.count < width {
-			clear(taps.of(w))
-		}
-		for tap := 0; tap < side*side && columns.count > 0; tap++ {
-			from := tap
-			if t.transposed {
-				from = side*side - 1 - tap
-			}
-			t.copyTap(w, strided(stripPlanes.plane(taps.of(w), tap), width), from/side, from%side, span{0, depth}, columns)
-		}
-		src := kernel.Tiles{Data: taps.of(w), Step: width, Row: side * stripPlanes.planeStride, Column: stripPlanes.planeStride}
-		packed = packed[job/strips*t.panelLength+job%strips*width:]
-		layout := planes{t.panels.width, t.packedStride}
-		if !t.int16 {
-			w.Transform(t.scheme.Weight, layout.tiles(packed, 0), src, depth, width)
-			return
-		}
-		w.Transform(t.scheme.Weight, sideBySide(width).tiles(strip.of(w), 0), src, depth, width)
-		rounder.roundWeights(w, packed, layout, strip.of(w), depth, width, t.budget.bySum)
-	})
-}
-
 func (t *tiled) run(w *worker, job int) {
 	first, end := part(t.grid.count(), t.batches, job/t.panelGroups)
 	firstPanel, endPanel := part(t.panels.count, t.panelGroups, job%t.panelGroups)
