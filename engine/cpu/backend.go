@@ -104,19 +104,21 @@ func (b *backend) Compile(graphs ...*engine.Graph) (engine.Program, error) {
 		plan.PairTwins()
 	}
 	c := &compiler{program: &program{backend: b, plan: plan, deferred: map[*engine.Variable]bool{}}, kept: map[*keptWeights]int{}}
+	c.footprints = make([]footprint, len(plan.Steps))
 	for variable := range plan.Variables() {
 		if plan.Updates(variable) {
 			b.trains.Store(true)
 		}
 	}
 	for _, v := range plan.Outputs {
-		c.tensor(v) // notes a deferred variable
+		c.program.tensor(v) // notes a deferred variable
 	}
 	for step, v := range plan.Steps {
 		if err := c.addStep(step, v); err != nil {
 			return nil, err
 		}
 	}
+	c.lookAhead()
 	c.arenaBytes = plan.Place()
 	if c.totalBytes = c.Bytes() + c.weightBytes(); c.totalBytes > b.memoryLimit {
 		const gigabyte = 1e9
@@ -171,6 +173,7 @@ func (p *program) Run(ctx context.Context, feed *engine.Feed) error {
 		variable.Values()
 	}
 	defer func() { p.staged = nil }()
+	defer p.team.forget()
 	for _, v := range p.plan.Inputs {
 		copy(p.tensor(v).data(), feed.Of(v))
 	}

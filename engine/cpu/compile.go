@@ -13,6 +13,7 @@ type compiler struct {
 	// next is the place of the step's next pass, and stepStart that of its first.
 	next, stepStart int
 	kept            map[*keptWeights]int // the length of each
+	footprints      []footprint          // by step
 }
 
 // addStep puts a step's passes after all others, or beside its twin's.
@@ -22,6 +23,14 @@ func (c *compiler) addStep(step int, v *engine.Value) error {
 	}
 	c.step, c.next = step, c.stepStart
 	return c.lower(v)
+}
+
+// lanes is 2 for a step that has a twin, and else 1.
+func (c *compiler) lanes(step int) int {
+	if c.plan.Twins(step-1) || c.plan.Twins(step) {
+		return 2
+	}
+	return 1
 }
 
 func (c *compiler) lower(v *engine.Value) error {
@@ -101,9 +110,7 @@ func (c *compiler) spans(count, size int, run func(w *worker, first, end int)) {
 // groupsFor says into how many groups, up to most, to cut each of some jobs so
 // that the threads finish soonest. Each group repeats a share of its job's work.
 func (c *compiler) groupsFor(jobs, most int, repeated float64) int {
-	if c.plan.Twins(c.step-1) || c.plan.Twins(c.step) {
-		jobs *= 2
-	}
+	jobs *= c.lanes(c.step)
 	time := func(groups int) float64 {
 		return float64(ceilDiv(jobs*groups, c.threads())) * (1/float64(groups) + repeated)
 	}

@@ -52,7 +52,7 @@ func (c *compiler) directConv(conv *convolution) {
 	d.tiling.refine(plentyOfTiles)
 	d.patch = c.locals().take(quantizeRoom(d.patchLength(d.tiling.largest())))
 	d.panelGroups = c.groupsFor(d.tiling.count(), d.panels.count, 8/float64(d.panels.columns))
-	c.parallel(d.tiling.count()*d.panelGroups, d.run)
+	c.products(d.tiling.count()*d.panelGroups, d.run)
 }
 
 // groupOf says how many results of a row share a vector. A wider group has a
@@ -165,6 +165,7 @@ func (d *direct) multiplyRow(w *worker, p *kernel.Product, row region, columns s
 	whole := min(row.width, (room-d.columns.group+step)/step)
 	if whole > 0 {
 		p.C, p.Rows, p.Columns = d.dst.from(row.image, row.top, row.left)[columns.first:], whole, columns.count
+		p.Next = w.wishes.during(p, nil)
 		w.Multiply(p)
 	}
 	if cut := room - whole*step; whole < row.width && cut > 0 {

@@ -35,7 +35,7 @@ func (c *compiler) directWeightGrad(grad weightGrad) {
 	c.sumSplits(grad, g.tiling.count(), func(splits int, partials tensor) {
 		g.splits, g.partials = splits, partials
 		g.stripGroups = c.groupsFor(splits, g.kernelHeight*g.panels.count, 8/float64(dy.channels))
-		c.parallel(splits*g.stripGroups, g.run)
+		c.products(splits*g.stripGroups, g.run)
 	})
 }
 

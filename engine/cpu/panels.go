@@ -36,6 +36,7 @@ func (w *worker) multiplyPart(p kernel.Product, rows, panel span) {
 	if p.Units != nil {
 		p.Units, p.RowUnits.Data = p.Units[panel.first:], p.RowUnits.Data[rows.first*p.RowUnits.Stride:]
 	}
+	p.Next = w.wishes.during(&p, p.Next)
 	w.Multiply(&p)
 }
 

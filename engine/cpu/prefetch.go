@@ -1,5 +1,7 @@
 package cpu
 
+import "frost/engine/cpu/kernel"
+
 // wishes is memory that a worker will soon touch, for its products to fetch
 // while they compute. On a map too large for the caches, a job would otherwise
 // wait on main memory for as long as it works.
@@ -20,11 +22,13 @@ func (q *wishes) add(memory []float32) {
 	}
 }
 
-// next takes up to n elements, or nil if there are none.
-func (q *wishes) next(n int) []float32 {
+// during takes as much as a product can fetch, or else returns otherwise.
+func (q *wishes) during(p *kernel.Product, otherwise []float32) []float32 {
+	const blockRows = 6 // a block fetches a line in each of its steps
 	if q.first == q.end {
-		return nil
+		return otherwise
 	}
+	n := ceilDiv(p.Rows, blockRows) * p.Segments * p.Depth * lineFloats
 	memory := q.ranges[q.first]
 	if len(memory) <= n {
 		q.first++

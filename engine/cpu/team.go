@@ -14,6 +14,9 @@ type pass struct {
 	run  func(w *worker, job int)
 	// needed, if set, is asked before each run.
 	needed func() bool
+	// ahead is what its workers fetch meanwhile, in that many shares.
+	ahead   []tensor
+	sharers int
 }
 
 // dueJobs is the number of jobs for this run.
@@ -33,6 +36,8 @@ type worker struct {
 	scratch []float32
 	unit    [1]float32 // of the operand last quantized
 	wishes  wishes
+	pass    *pass // of the latest job
+	fresh   bool  // on its first job of that pass
 	// share holds the end of the worker's range of jobs in its upper half and the
 	// next job in its lower, so that one addition claims a job.
 	share atomic.Uint64
@@ -111,10 +116,19 @@ func (t *team) work(self int) {
 }
 
 func (t *team) do(self, job int) {
-	if job < t.split {
-		t.passes[0].run(t.workers[self], job)
-	} else {
-		t.passes[1].run(t.workers[self], job-t.split)
+	p, w := t.passes[0], t.workers[self]
+	if job >= t.split {
+		p, job = t.passes[1], job-t.split
+	}
+	w.begin(p, self)
+	p.run(w, job)
+}
+
+// forget lets go of a program's memory.
+func (t *team) forget() {
+	t.passes = passPair{}
+	for _, w := range t.workers {
+		w.pass, w.wishes = nil, wishes{}
 	}
 }
 

@@ -47,7 +47,7 @@ func (c *compiler) winogradConv(conv *convolution, scheme winograd.Scheme) {
 	// Products replace the inputs of the position before, which are still in the cache.
 	t.products = locals.take(t.productPlanes.length() + stride)
 	t.inputs = local{t.products.offset + stride, t.inputPlanes.length()}
-	c.parallel(t.batches*t.panelGroups, t.run)
+	c.products(t.batches*t.panelGroups, t.run)
 }
 
 // slots is the depth of the products. A pair is a channel from each half.
@@ -122,10 +122,10 @@ func (t *tiled) load(w *worker, run tileRun, first int) {
 
 // wish asks for the job's results, and the inputs of the job that its worker likely takes next.
 func (t *tiled) wish(q *wishes, job int) {
-	q.reset()
 	if t.panelGroups > 1 || t.dst.stored != nil || t.dst.length < uncachedFloats {
 		return
 	}
+	q.reset()
 	side := t.grid.side
 	for run := range t.grid.runs(part(t.grid.count(), t.batches, job)) {
 		t.dst.wish(q, region{run.image, run.top, run.left, side, run.count * side})
@@ -147,9 +147,8 @@ func (t *tiled) multiply(w *worker, position, tiles, firstPanel, endPanel int) {
 			next = t.packedStride + (firstPanel-1)*t.panelLength
 		}
 		p.B, p.Next = packed[panel*t.panelLength:], following(packed[min(next, len(packed)):], t.panelLength)
-		// A block of rows fetches a line in each of its steps.
-		if wished := w.wishes.next(tiles / 6 * p.Depth * lineFloats); wished != nil {
-			p.Next = wished
+		if !w.fresh { // a first job meets the weights cold
+			p.Next = w.wishes.during(&p, p.Next)
 		}
 		p.C, p.Columns = t.productPlanes.plane(t.products.of(w), position)[columns.first:], columns.count
 		if t.int16 {

@@ -62,7 +62,7 @@ func (c *compiler) winogradWeightGrad(grad weightGrad, scheme winograd.Scheme) {
 		if !g.alone {
 			c.parallel(splits*g.chunks*(x.count+dy.count), g.share)
 		}
-		c.parallel(splits*dy.count*x.count*g.rowGroups, g.sum)
+		c.products(splits*dy.count*x.count*g.rowGroups, g.sum)
 	})
 }
 
