@@ -20,21 +20,28 @@ func (g blockGrid) pixels(r region) region {
 	return region{r.image, r.top*g.side - g.pad, r.left*g.side - g.pad, r.height * g.side, r.width * g.side}
 }
 
-// readBlocks stages each row of pixels in dst, after the region.
+// readBlocks stages the pixels in dst, after the region.
 func (s *source) readBlocks(w *worker, dst []float32, r region) {
-	side, rowLength, pixels := s.grid.side, r.width*s.channels, s.grid.pixels(r)
+	side, rowLength := s.grid.side, r.width*s.channels
 	length, staged := side*s.pixels.channels, dst[r.height*rowLength:]
 	if s.firstChannel+s.channels > side*length {
 		clear(dst[:r.height*rowLength])
 	}
-	for row := range pixels.height {
+	s.pixels.read(w, staged, s.grid.pixels(r))
+	for row := range r.height * side {
 		start := row % side * length
-		first, end := max(start, s.firstChannel), min(start+length, s.firstChannel+s.channels)
-		if first < end {
-			s.pixels.read(w, staged, region{r.image, pixels.top + row, pixels.left, 1, pixels.width})
-			w.Copy(strided(dst[row/side*rowLength+first-s.firstChannel:], s.channels), strided(staged[first-start:], length), r.width, end-first)
+		if first, end := max(start, s.firstChannel), min(start+length, s.firstChannel+s.channels); first < end {
+			w.Copy(strided(dst[row/side*rowLength+first-s.firstChannel:], s.channels), strided(staged[row*r.width*length+first-start:], length), r.width, end-first)
 		}
 	}
+}
+
+// room is what reading a region takes of its destination, for each pixel.
+func (s *source) room() int {
+	if s.pixels == nil {
+		return s.channels
+	}
+	return s.channels + s.grid.channels(s.pixels.channels)
 }
 
 func (s *sink) writeBlocks(w *worker, src []float32, r region) {

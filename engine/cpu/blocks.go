@@ -32,18 +32,20 @@ func (g blockGrid) channels(each int) int {
 	return roundUp(g.side*g.side*each, lineFloats)
 }
 
-// blockingFor returns the blocks for a convolution, or nil if it gains by none. A
-// doubled one has each pixel of its padded input twice, from the second on.
-func blockingFor(window engine.Window, weight, y engine.Shape, doubled bool) *blocking {
+// blockingFor returns the blocks for v, a convolution or one of its gradients, or nil
+// if it gains by none. If doubled, x is padded and has each pixel twice from the second on.
+func blockingFor(v *engine.Value, doubled bool) *blocking {
 	const fewestPixels, mostWeights = 24 * 24, 1 << 20
+	window, weight, y := convolutionOf(v)
+	_, transposed := v.Op.(engine.ConvTranspose)
 	b := &blocking{x: blockGrid{side: 1}, y: blockGrid{side: 1}, weight: weight, stride: window.Stride, repeat: 1}
 	narrow, wide := min(weight[0], weight[3]), max(weight[0], weight[3])
 	switch side := weight[1]; {
 	case side != weight[2] || wide < 8:
 		return nil
-	case side == 7 && b.stride == 1 && narrow <= 3: // 3×3, with whole vectors
+	case side == 7 && b.stride == 1 && narrow <= 3 && isConvolution(v): // 3×3, with whole vectors
 		b.x.side, b.y.side = 3, 3
-	case side == 4 && b.stride == 2: // 2×2
+	case side == 4 && b.stride == 2 && (transposed || weight[3] >= lineFloats): // 2×2
 		b.x.side = 2
 	case side == 3 && b.stride == 1 && doubled: // 2×2, for four results at once
 		b.y, b.repeat, window.Pad = blockGrid{2, 1}, 2, 0

@@ -24,18 +24,25 @@ type weights struct {
 	spread   bool // over blocks
 }
 
+// convolutionOf describes the Conv that v is, or is a gradient of.
+func convolutionOf(v *engine.Value) (window engine.Window, weight, y engine.Shape) {
+	switch op := v.Op.(type) {
+	case engine.Conv:
+		return op.Window, v.Inputs[1].Shape, v.Shape
+	case engine.ConvTranspose:
+		return op.Window, v.Inputs[1].Shape, v.Inputs[0].Shape
+	default:
+		return op.(engine.ConvWeightGrad).Window, v.Shape, v.Inputs[1].Shape
+	}
+}
+
 // convolve computes v into dst.
 func (c *compiler) convolve(dst sink, v *engine.Value) {
 	conv := &convolution{dst: dst, weights: c.weights(v.Inputs[1])}
+	conv.Window, _, _ = convolutionOf(v)
+	_, conv.transposed = v.Op.(engine.ConvTranspose)
 	var blocks *blocking
-	switch op := v.Op.(type) {
-	case engine.Conv:
-		conv.Window = op.Window
-		conv.src, blocks = c.input(v.Inputs[0], op.Window, conv.weights.shape, v.Shape)
-	case engine.ConvTranspose:
-		conv.Window, conv.transposed = op.Window, true
-		conv.src, blocks = c.source(v.Inputs[0]), blockingFor(op.Window, conv.weights.shape, v.Inputs[0].Shape, false)
-	}
+	conv.src, blocks = c.input(v)
 	changing := conv.weights.variable == nil || c.plan.Updates(conv.weights.variable)
 	switch scheme, tiled := winogradScheme(conv.Window, conv.weights.shape, v.Shape, changing); {
 	case blocks != nil:
@@ -51,17 +58,19 @@ func (c *compiler) convolve(dst sink, v *engine.Value) {
 	}
 }
 
-// input returns the source of x in a convolution that gives y, and its blocks if
-// it gains by any. For those, an x that was doubled is read at its own size.
-func (c *compiler) input(x *engine.Value, window engine.Window, weight, y engine.Shape) (*source, *blocking) {
-	if c.plan.Absorbed(x) && isGather(x) {
+// input returns the source of v's first input, and v's blocks if it gains by any.
+// For those, an x that was doubled is read at its own size.
+func (c *compiler) input(v *engine.Value) (*source, *blocking) {
+	x := v.Inputs[0]
+	if _, transposed := v.Op.(engine.ConvTranspose); !transposed && c.plan.Absorbed(x) && isGather(x) {
 		op, small := c.resampling(x)
+		window, _, _ := convolutionOf(v)
 		half, doubled := halved(op, window.Pad)
-		if blocks := blockingFor(window, weight, y, doubled); blocks.halves() {
+		if blocks := blockingFor(v, doubled); blocks.halves() {
 			return c.gathered(half, small), blocks
 		}
 	}
-	return c.source(x), blockingFor(window, weight, y, false)
+	return c.source(x), blockingFor(v, false)
 }
 
 // scattered computes v, a ConvTranspose that is the gradient of a gather's result.
@@ -69,7 +78,7 @@ func (c *compiler) input(x *engine.Value, window engine.Window, weight, y engine
 func (c *compiler) scattered(v *engine.Value, scatter engine.Resample) (tensor, engine.Shape, engine.Resample) {
 	window, dy, shape := v.Op.(engine.ConvTranspose).Window, v.Inputs[0], v.Shape
 	half, doubled := halved(scatter.Adjoint(shape[1], shape[2]), window.Pad)
-	blocks := blockingFor(window, v.Inputs[1].Shape, dy.Shape, doubled)
+	blocks := blockingFor(v, doubled)
 	if !blocks.halves() {
 		dx := c.scratch(shape.Len())
 		c.convolve(sinkOf(dx, shape), v)
@@ -90,7 +99,7 @@ type weightGrad struct {
 }
 
 func (c *compiler) weightGrad(v *engine.Value, window engine.Window) {
-	x, blocks := c.input(v.Inputs[0], window, v.Shape, v.Inputs[1].Shape)
+	x, blocks := c.input(v)
 	grad := weightGrad{window, x, c.source(v.Inputs[1]), c.tensor(v), v.Shape}
 	switch scheme, tiled := winogradScheme(window, v.Shape, v.Inputs[1].Shape, true); {
 	case blocks != nil:

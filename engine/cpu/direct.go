@@ -16,7 +16,6 @@ type direct struct {
 	rows, columns axis
 	int16         bool
 	budget        budget
-	depth         int // the slots that a pixel of the patch takes: its channels, or half as pairs
 	panels        panels
 	phases        []phasePair
 	packed        tensor
@@ -37,12 +36,10 @@ func (p phasePair) taps() int { return len(p.row.taps) * len(p.column.taps) }
 func (c *compiler) directConv(conv *convolution) {
 	const plentyOfTiles = 16
 	_, kernelHeight, kernelWidth, _ := conv.weights.shape.NHWC()
-	d := &direct{convolution: conv, rows: conv.axis(conv.dst.height, kernelHeight, 1), depth: conv.src.channels}
+	d := &direct{convolution: conv, rows: conv.axis(conv.dst.height, kernelHeight, 1)}
 	d.columns = conv.axis(conv.dst.width, kernelWidth, c.groupOf(conv, kernelWidth))
 	d.panels = c.panels(d.columns.group * conv.dst.channels)
-	if d.int16 = c.int16 && d.depth%2 == 0 && d.depth >= 8; d.int16 {
-		d.depth /= 2
-	}
+	d.int16 = c.int16 && d.suitsPairs()
 	c.packDirect(d)
 
 	// The tiling depends on shape alone, as a patch shares its 16-bit scale.
@@ -53,6 +50,24 @@ func (c *compiler) directConv(conv *convolution) {
 	d.patch = c.locals().take(quantizeRoom(d.patchLength(d.tiling.largest())))
 	d.panelGroups = c.groupsFor(d.tiling.count(), d.panels.count, 8/float64(d.panels.columns))
 	c.products(d.tiling.count()*d.panelGroups, d.run)
+}
+
+// suitsPairs reports whether each window's rows are whole pairs, and enough to repay them.
+func (d *direct) suitsPairs() bool {
+	const fewest = 8
+	odd, shortest := d.columns.inStep, d.columns.span(1)
+	for _, p := range d.columns.phases {
+		odd, shortest = odd|(p.in-d.columns.first)|len(p.taps), min(shortest, len(p.taps))
+	}
+	return odd*d.src.channels%2 == 0 && shortest*d.src.channels >= fewest
+}
+
+// slots is the room that some pixels of the patch take.
+func (d *direct) slots(pixels int) int {
+	if d.int16 {
+		return pixels * d.src.channels / 2
+	}
+	return pixels * d.src.channels
 }
 
 // groupOf says how many results of a row share a vector. A wider group has a
@@ -120,7 +135,7 @@ func (d *direct) run(w *worker, job int) {
 		d.rows.span(tile.height), d.columns.span(tile.width),
 	})
 	p := kernel.Product{
-		A: patch, ARow: d.columns.inStep * d.depth, ASegment: d.columns.span(tile.width) * d.depth, AStep: 1,
+		A: patch, ARow: d.slots(d.columns.inStep), ASegment: d.slots(d.columns.span(tile.width)), AStep: 1,
 		BStep: d.panels.width, CRow: d.columns.outStep * d.dst.channels,
 	}
 	if d.int16 {
@@ -139,9 +154,9 @@ func (d *direct) run(w *worker, job int) {
 
 // multiply computes one phase and panel of a tile, a few window rows at a time.
 func (d *direct) multiply(w *worker, p kernel.Product, tile region, pair *phasePair, panel int) {
-	patch := p.A[(pair.row.in-d.rows.first)*p.ASegment+(pair.column.in-d.columns.first)*d.depth:]
+	patch := p.A[(pair.row.in-d.rows.first)*p.ASegment+d.slots(pair.column.in-d.columns.first):]
 	weights, segments := d.packed.data()[pair.offset+panel*pair.panelLength:], len(pair.row.taps)
-	p.Depth = len(pair.column.taps) * d.depth
+	p.Depth = d.slots(len(pair.column.taps))
 	p.BSegment = p.Depth * p.BStep
 	if d.int16 {
 		p.Units = weights[segments*p.BSegment:]

@@ -22,7 +22,7 @@ func (c *compiler) directWeightGrad(grad weightGrad) {
 	x, dy := grad.x, grad.dy
 	g := &directGrad{weightGrad: grad, kernelHeight: grad.shape[1], kernelWidth: grad.shape[2]}
 	g.panels = c.panels(g.kernelWidth * x.channels)
-	g.int16 = c.int16 && g.kernelHeight*g.kernelWidth*min(x.channels, dy.channels/(grad.Stride*grad.Stride)) >= 64
+	g.int16 = c.int16 && g.kernelHeight*g.kernelWidth*min(x.channels, dy.channels/(grad.Stride*grad.Stride)) >= 48
 	g.tiling = newTiling(dy.images, dy.height, dy.width, func(height, width int) bool {
 		tile := g.padded(region{height: height, width: width})
 		return g.xRegion(tile).area()*x.channels+tile.area()*dy.channels <= 2*patchFloats

@@ -117,29 +117,30 @@ func (s *source) storedRow(row int) int {
 	return s.rows[row]
 }
 
-// readRun copies a run of columns in each of a region's rows. A single column,
-// such as a mirrored edge, is copied downwards.
+// readRun copies a run of columns in each of a region's rows. Rows that follow each
+// other take one call, if the run is a single column or needs nothing by channel.
 func (s *source) readRun(w *worker, dst kernel.Strided, r region, run *tapRun) {
+	whole := run.count == 1 || s.norm == nil && run.step == 1 && run.sourceStep == 1 && s.channels == s.storedChannels
 	for i, rows := 0, 1; i < r.height; i, rows = i+rows, 1 {
 		row, to := s.storedRow(r.top+i), dst.Data[i*dst.Stride:]
 		switch {
 		case row == noTap:
 		case run.source == noTap:
 			clear(to[:s.channels])
-		case run.count > 1:
-			s.copyPixels(w, strided(to, run.step*s.channels), strided(s.storedFrom(r.image, row, run.source), run.sourceStep*s.storedChannels), run.count, r.image)
-		default:
+		case whole:
 			for i+rows < r.height && s.storedRow(r.top+i+rows) == row+rows {
 				rows++
 			}
-			s.copyPixels(w, strided(to, dst.Stride), strided(s.storedFrom(r.image, row, run.source), s.storedWidth*s.storedChannels), rows, r.image)
+			s.copyRows(w, strided(to, dst.Stride), strided(s.storedFrom(r.image, row, run.source), s.storedWidth*s.storedChannels), rows, run.count*s.channels, r.image)
+		default:
+			s.copyRows(w, strided(to, run.step*s.channels), strided(s.storedFrom(r.image, row, run.source), run.sourceStep*s.storedChannels), run.count, s.channels, r.image)
 		}
 	}
 }
 
-func (s *source) copyPixels(w *worker, to, from kernel.Strided, pixels, image int) {
-	// A kernel's row is many pixels if they follow each other on both sides, and else one.
-	length, width := pixels*s.channels, s.channels
+func (s *source) copyRows(w *worker, to, from kernel.Strided, rows, width, image int) {
+	// A kernel's row is many of these if they follow each other on both sides.
+	length := rows * width
 	if to.Stride == width && from.Stride == width {
 		width = length
 		if s.norm != nil {

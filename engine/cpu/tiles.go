@@ -26,10 +26,9 @@ func newTileGrid(images, height, width, channels int, scheme winograd.Scheme) ti
 
 func (g tileGrid) count() int { return g.images * g.down * g.across }
 
-// patchLength is the size of the largest run of input tiles, with a spare row
-// for staging blocks.
+// patchLength is the size of the largest run of input tiles.
 func (g tileGrid) patchLength(channels int) int {
-	return (winograd.Tile + 1) * (g.longestRun*g.side + winograd.Tile) * channels
+	return winograd.Tile * ((g.longestRun-1)*g.side + winograd.Tile) * channels
 }
 
 // tileRun is count neighbouring tiles from number first on. The first one's

@@ -43,7 +43,7 @@ func (c *compiler) winogradConv(conv *convolution, scheme winograd.Scheme) {
 	stride := max(t.inputPlanes.planeStride, t.productPlanes.planeStride)
 	t.inputPlanes.planeStride, t.productPlanes.planeStride = stride, stride
 	locals := c.locals()
-	t.patch, t.units, t.scales = locals.take(quantizeRoom(t.grid.patchLength(max(depth, columns)))), locals.take(tiles), locals.take(depth)
+	t.patch, t.units, t.scales = locals.take(quantizeRoom(t.grid.patchLength(max(conv.src.room(), columns)))), locals.take(tiles), locals.take(depth)
 	// Products replace the inputs of the position before, which are still in the cache.
 	t.products = locals.take(t.productPlanes.length() + stride)
 	t.inputs = local{t.products.offset + stride, t.inputPlanes.length()}

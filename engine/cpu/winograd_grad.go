@@ -77,7 +77,7 @@ func (g *tiledGrad) allocate(c *compiler) {
 	g.lay(c, locals, &g.xTiles, g.x)
 	g.lay(c, locals, &g.dyTiles, g.dy)
 	x, dy := g.xTiles.panels, g.dyTiles.panels
-	g.patches = locals.take(2 * g.grid.patchLength(max(x.width, dy.width)))
+	g.patches = locals.take(2 * roundUp(g.grid.patchLength(max(g.xTiles.sources[0].room(), g.dyTiles.sources[0].room())), lineFloats))
 	g.squares = locals.take(max(periodOf(x.width), periodOf(x.last()), periodOf(dy.width), periodOf(dy.last())))
 	g.sumPlanes = newPlanes(dy.width, x.width, true)
 	g.sums = locals.take(g.sumPlanes.length())
