@@ -20,13 +20,15 @@ type Buffer struct {
 	// First and Last are the steps during which it holds. A back end may widen
 	// them before Place.
 	First, Last int
+	// lane is 1 for the second of two twins, whose memory lies apart from all other.
+	lane int
 }
 
 // Scratch returns a buffer that holds during one step, and during its twin.
 func (p *Plan) Scratch(step, bytes int) *Buffer {
 	buffer := &Buffer{Bytes: bytes, First: step, Last: step}
 	if p.Twins(step - 1) {
-		buffer.First--
+		buffer.First, buffer.lane = step-1, 1
 	} else if p.Twins(step) {
 		buffer.Last++
 	}
@@ -36,16 +38,19 @@ func (p *Plan) Scratch(step, bytes int) *Buffer {
 
 // Place gives each buffer, largest first, the lowest offset that is free for
 // all its steps, and returns the arena's size in bytes.
-func (p *Plan) Place() int {
-	slices.SortStableFunc(p.arena, func(a, b *Buffer) int { return cmp.Compare(b.Bytes, a.Bytes) })
-	steps, size := &period{}, 0
+func (p *Plan) Place() (size int) {
+	slices.SortStableFunc(p.arena, func(a, b *Buffer) int { return cmp.Or(cmp.Compare(a.lane, b.lane), cmp.Compare(b.Bytes, a.Bytes)) })
+	steps, lane, start := &period{}, 0, 0
 	for _, buffer := range p.arena {
 		steps.last = max(steps.last, buffer.Last)
 	}
 	var taken []*ranges
 	for _, buffer := range p.arena {
+		if buffer.lane != lane {
+			lane, start = buffer.lane, size
+		}
 		taken = steps.during(buffer, taken[:0])
-		buffer.Offset = lowestFit(buffer.Bytes, taken)
+		buffer.Offset = lowestFit(start, buffer.Bytes, taken)
 		steps.add(buffer)
 		size = max(size, buffer.end())
 	}
@@ -54,7 +59,7 @@ func (p *Plan) Place() int {
 
 func (b *Buffer) end() int { return b.Offset + (b.Bytes+Alignment-1)/Alignment*Alignment }
 
-func lowestFit(bytes int, taken []*ranges) (offset int) {
+func lowestFit(offset, bytes int, taken []*ranges) int {
 	for moved := true; moved; {
 		moved = false
 		for _, r := range taken {
