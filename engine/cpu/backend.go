@@ -104,7 +104,7 @@ func (b *backend) Compile(graphs ...*engine.Graph) (engine.Program, error) {
 		plan.PairTwins()
 	}
 	c := &compiler{program: &program{backend: b, plan: plan, deferred: map[*engine.Variable]bool{}}, kept: map[*keptWeights]int{}}
-	c.footprints = make([]footprint, len(plan.Steps))
+	c.steps = make([]lowered, len(plan.Steps))
 	for variable := range plan.Variables() {
 		if plan.Updates(variable) {
 			b.trains.Store(true)
@@ -114,29 +114,20 @@ func (b *backend) Compile(graphs ...*engine.Graph) (engine.Program, error) {
 		c.program.tensor(v) // notes a deferred variable
 	}
 	for step, v := range plan.Steps {
-		if err := c.addStep(step, v); err != nil {
+		c.step = step
+		if err := c.lower(v); err != nil {
 			return nil, err
 		}
 	}
 	c.lookAhead()
 	c.arenaBytes = plan.Place()
+	c.passes = c.arrange()
 	if c.totalBytes = c.Bytes() + c.weightBytes(); c.totalBytes > b.memoryLimit {
 		const gigabyte = 1e9
 		return nil, fmt.Errorf("%w: this needs %.1f GB and %.1f GB can be used",
 			engine.ErrMemory, float64(c.totalBytes)/gigabyte, float64(b.memoryLimit)/gigabyte)
 	}
 	return c.program, nil
-}
-
-// suitsTwins reports whether a plan is small. Its passes are then too short to share
-// well among threads, and it fits in any order. Deferred weights are staged one at a time.
-func suitsTwins(plan *engine.Plan) bool {
-	const mostFloats = 256 << 20
-	floats := 0
-	for _, v := range plan.Steps {
-		floats += v.Shape.Len()
-	}
-	return floats <= mostFloats && !slices.ContainsFunc(slices.Collect(plan.Variables()), func(v *engine.Variable) bool { return v.Fill != nil })
 }
 
 // program is a list of passes, each a set of independent jobs.

@@ -149,6 +149,38 @@ func TestThreadsDoNotChangeResults(t *testing.T) {
 	})
 }
 
+// Both directions of a cycle run as twins, on weights that they share and update.
+func TestThreadsDoNotChangeTraining(t *testing.T) {
+	train := func(options cpu.Options) []float32 {
+		g, adam := engine.NewGraph(), engine.Adam{Beta1: 0.5, Beta2: 0.9, Epsilon: 1e-3}
+		weights := []*engine.Variable{enginetest.Random(1, 32, 3, 3, 32), enginetest.Random(2, 32, 3, 3, 32)}
+		block := func(x *engine.Value, weight int) *engine.Value {
+			return x.Add(x.ReflectPad(1).Conv(g.Read(weights[weight]), nil, engine.Window{Stride: 1}).InstanceNorm(nil, nil, 1e-5))
+		}
+		loss := func(side int) *engine.Value {
+			x := g.Read(enginetest.Random(uint64(3+side), 1, 16, 20, 32))
+			return block(block(block(x, side), 1-side), 0).Sub(x).Square().Mean()
+		}
+		states := []engine.AdamState{engine.NewAdamState(weights[0]), engine.NewAdamState(weights[1])}
+		gradients := g.Gradients(loss(0).Add(loss(1)), weights...)
+		adam.Step(g.Constant([]float32{0.1, 1, 1}, engine.AdamRates), states, gradients)
+		program, feed := enginetest.Compile(t, open(t, options), g), engine.NewFeed(g)
+		for range 3 {
+			enginetest.Must(t, program.Run(t.Context(), feed))
+		}
+		return slices.Concat(weights[0].Data, weights[1].Data)
+	}
+	onEverySet(t, func(t *testing.T, options cpu.Options) {
+		options.Threads = 1
+		want := train(options)
+		for _, options.Threads = range []int{2, 5} {
+			if !slices.Equal(train(options), want) {
+				t.Errorf("%d threads give other weights", options.Threads)
+			}
+		}
+	})
+}
+
 func TestRunAllocatesNothing(t *testing.T) {
 	backend := open(t, cpu.Options{Threads: 2, Precision: "auto"})
 	for _, c := range slices.Concat(enginetest.Cases(), splitCases) {

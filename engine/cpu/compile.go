@@ -9,28 +9,30 @@ import (
 // compiler lowers the steps of a plan to a program's passes.
 type compiler struct {
 	*program
-	step int
-	// next is the place of the step's next pass, and stepStart that of its first.
-	next, stepStart int
-	kept            map[*keptWeights]int // the length of each
-	footprints      []footprint          // by step
+	step  int
+	steps []lowered
+	kept  map[*keptWeights]int // the length of each
 }
 
-// addStep puts a step's passes after all others, or beside its twin's.
-func (c *compiler) addStep(step int, v *engine.Value) error {
-	if !c.plan.Twins(step - 1) {
-		c.stepStart = len(c.passes)
-	}
-	c.step, c.next = step, c.stepStart
-	return c.lower(v)
+// lowered is a step's passes, and the memory that they touch.
+type lowered struct {
+	passes   []*pass
+	products *pass // the one that is mostly products, if any
+	accesses []access
 }
 
-// lanes is 2 for a step that has a twin, and else 1.
-func (c *compiler) lanes(step int) int {
-	if c.plan.Twins(step-1) || c.plan.Twins(step) {
-		return 2
-	}
-	return 1
+type access struct {
+	tensor
+	writes bool
+}
+
+func (c *compiler) touch(t tensor, writes bool) tensor {
+	c.steps[c.step].accesses = append(c.steps[c.step].accesses, access{t, writes})
+	return t
+}
+
+func (c *compiler) tensor(v *engine.Value) tensor {
+	return c.touch(c.program.tensor(v), v == c.plan.Steps[c.step])
 }
 
 func (c *compiler) lower(v *engine.Value) error {
@@ -88,12 +90,7 @@ func (c *compiler) lower(v *engine.Value) error {
 // parallel adds a pass.
 func (c *compiler) parallel(jobs int, run func(w *worker, job int)) *pass {
 	p := &pass{jobs: jobs, run: run}
-	if c.next < len(c.passes) {
-		c.passes[c.next][1] = p
-	} else {
-		c.passes = append(c.passes, passPair{p})
-	}
-	c.next++
+	c.steps[c.step].passes = append(c.steps[c.step].passes, p)
 	return p
 }
 
@@ -131,7 +128,7 @@ func jobsFor(elements int) int {
 
 // scratch returns memory that holds until the end of the current step.
 func (c *compiler) scratch(n int) tensor {
-	return tensor{&c.arena, c.plan.Scratch(c.step, n*floatBytes), n}
+	return c.touch(tensor{&c.arena, c.plan.Scratch(c.step, n*floatBytes), n}, true)
 }
 
 // local is a part of each worker's scratch.

@@ -27,6 +27,12 @@ func (t tensor) data() []float32 {
 	return (*t.home)[t.buffer.Offset/floatBytes:][:t.length]
 }
 
+// overlaps needs the arena's buffers to have been placed.
+func (t tensor) overlaps(other tensor) bool {
+	a, b := t.buffer, other.buffer
+	return t.home == other.home && (a == nil || a.Offset < b.Offset+b.Bytes && b.Offset < a.Offset+a.Bytes)
+}
+
 func (p *program) tensor(v *engine.Value) tensor {
 	if variable := v.Variable(); variable != nil {
 		return p.variable(variable)

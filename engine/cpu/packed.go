@@ -62,7 +62,7 @@ func (c *compiler) packed(conv *convolution, layout layout, length, jobs int, pa
 	}
 	kept := variable.Attached(key, func() any { return &keptWeights{} }).(*keptWeights)
 	dst, c.kept[kept] = tensor{home: &kept.data}, max(c.kept[kept], length)
-	c.touch(dst)
+	c.touch(dst, true)
 	stale := func() bool { return kept.data == nil || kept.version != variable.Version() || kept.layout != layout }
 	packing.needed = func() bool {
 		if !stale() {

@@ -29,9 +29,12 @@ func (c *compiler) resample(v *engine.Value) {
 		})
 		return
 	}
-	x, from := c.tensor(input), input.Shape
+	var x tensor
+	from := input.Shape
 	if c.plan.Absorbed(input) {
 		x, from, op = c.scattered(input, op)
+	} else {
+		x = c.tensor(input)
 	}
 	if height > from[1] {
 		// Columns cost more than rows, so they are mixed where the rows are fewer.

@@ -33,6 +33,7 @@ type passPair [2]*pass
 
 type worker struct {
 	*kernel.Runner
+	index   int
 	scratch []float32
 	unit    [1]float32 // of the operand last quantized
 	wishes  wishes
@@ -59,8 +60,8 @@ type team struct {
 
 func newTeam(threads int, set *kernel.Set) *team {
 	t := &team{wake: sync.NewCond(&sync.Mutex{})}
-	for range threads {
-		t.workers = append(t.workers, &worker{Runner: kernel.NewRunner(set)})
+	for index := range threads {
+		t.workers = append(t.workers, &worker{Runner: kernel.NewRunner(set), index: index})
 	}
 	for helper := 1; helper < threads; helper++ {
 		go t.help(helper)
@@ -116,11 +117,18 @@ func (t *team) work(self int) {
 }
 
 func (t *team) do(self, job int) {
-	p, w := t.passes[0], t.workers[self]
-	if job >= t.split {
-		p, job = t.passes[1], job-t.split
+	if job < t.split {
+		t.workers[self].do(t.passes[0], job)
+	} else {
+		t.workers[self].do(t.passes[1], job-t.split)
 	}
-	w.begin(p, self)
+}
+
+func (w *worker) do(p *pass, job int) {
+	if w.fresh = w.pass != p; w.fresh {
+		w.pass = p
+		w.wishAhead(p)
+	}
 	p.run(w, job)
 }
 
