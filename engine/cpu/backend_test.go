@@ -71,6 +71,9 @@ var splitCases = []enginetest.Case{
 	{Name: "blocks/nearly-doubled", Shapes: []engine.Shape{{1, 24, 27, 16}, {4, 3, 3, 16}}, Build: func(in ...*engine.Value) *engine.Value {
 		return in[0].Nearest(48, 53).ReflectPad(1).Conv(in[1], nil, engine.Window{Stride: 1})
 	}},
+	gathered("mirrored", engine.Shape{2, 29, 38, 34}, 70, 0, func(x *engine.Value) *engine.Value { return x.ReflectPad(1) }),
+	gathered("wide", engine.Shape{1, 5, 200, 130}, 32, 1, func(x *engine.Value) *engine.Value { return x.ReflectPad(2) }),
+	gathered("straying", engine.Shape{1, 30, 40, 16}, 16, 0, func(x *engine.Value) *engine.Value { return x.ReflectPad(29) }),
 	{Name: "strips", Shapes: []engine.Shape{{1, 17, 16, 80}, {67, 7, 1, 80}, {67}, {67, 1, 7, 80}}, Build: func(in ...*engine.Value) *engine.Value {
 		down := in[0].ZeroPad(3, 3, 0, 0).Conv(in[1], in[2], engine.Window{Stride: 1})
 		return in[0].ZeroPad(0, 0, 3, 3).Conv(in[3], nil, engine.Window{Stride: 1}).Add(down)
@@ -84,6 +87,13 @@ var splitCases = []enginetest.Case{
 		gated = gated.Add(in[3].Broadcast(gated.Shape, 0, 3))
 		return gated.Linear(in[4], nil).GELU().Concat(in[0], 3).Concat(gated.Concat(in[0], 3), 3)
 	}},
+}
+
+// gathered is a 3×3 convolution of a gather, whose gradient scatters.
+func gathered(name string, x engine.Shape, out, pad int, gather func(*engine.Value) *engine.Value) enginetest.Case {
+	return enginetest.Case{Name: "gathered/" + name, Shapes: []engine.Shape{x, {out, 3, 3, x[3]}}, Build: func(in ...*engine.Value) *engine.Value {
+		return gather(in[0]).Conv(in[1], nil, engine.Window{Stride: 1, Pad: pad})
+	}}
 }
 
 func TestSplitConvolutions(t *testing.T) {

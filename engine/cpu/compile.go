@@ -38,7 +38,7 @@ func (c *compiler) tensor(v *engine.Value) tensor {
 func (c *compiler) lower(v *engine.Value) error {
 	switch op := v.Op.(type) {
 	case engine.Conv, engine.ConvTranspose:
-		c.convolve(c.sink(v, v), v)
+		c.convolve(v, v)
 	case engine.ConvWeightGrad:
 		c.weightGrad(v, op.Window)
 	case engine.Moments:

@@ -36,15 +36,24 @@ func convolutionOf(v *engine.Value) (window engine.Window, weight, y engine.Shap
 	}
 }
 
-// convolve computes v into dst.
-func (c *compiler) convolve(dst sink, v *engine.Value) {
+// convolution describes v, but for its source.
+func (c *compiler) convolution(dst sink, v *engine.Value) *convolution {
 	conv := &convolution{dst: dst, weights: c.weights(v.Inputs[1])}
 	conv.Window, _, _ = convolutionOf(v)
 	_, conv.transposed = v.Op.(engine.ConvTranspose)
+	return conv
+}
+
+// convolve computes v, which is the convolution of, or a pointwise function of it.
+func (c *compiler) convolve(v, of *engine.Value) {
+	conv := c.convolution(c.sink(v, of), of)
 	var blocks *blocking
-	conv.src, blocks = c.input(v)
-	changing := conv.weights.variable == nil || c.plan.Updates(conv.weights.variable)
-	switch scheme, tiled := winogradScheme(conv.Window, conv.weights.shape, v.Shape, changing); {
+	conv.src, blocks = c.input(of)
+	c.convolveWith(conv, blocks)
+}
+
+func (c *compiler) convolveWith(conv *convolution, blocks *blocking) {
+	switch scheme, tiled := c.schemeOf(conv); {
 	case blocks != nil:
 		c.blockConv(conv, blocks)
 	case tiled:
@@ -73,23 +82,6 @@ func (c *compiler) input(v *engine.Value) (*source, *blocking) {
 	return c.source(x), blockingFor(v, false)
 }
 
-// scattered computes v, a ConvTranspose that is the gradient of a gather's result.
-// It returns the result and its shape, and what takes it to the gather's input.
-func (c *compiler) scattered(v *engine.Value, scatter engine.Resample) (tensor, engine.Shape, engine.Resample) {
-	window, dy, shape := v.Op.(engine.ConvTranspose).Window, v.Inputs[0], v.Shape
-	half, doubled := halved(scatter.Adjoint(shape[1], shape[2]), window.Pad)
-	blocks := blockingFor(v, doubled)
-	if !blocks.halves() {
-		dx := c.scratch(shape.Len())
-		c.convolve(sinkOf(dx, shape), v)
-		return dx, shape, scatter
-	}
-	shape = engine.Shape{shape[0], len(half.Rows), len(half.Columns), shape[3]}
-	dx := c.scratch(shape.Len())
-	c.blockConv(&convolution{window, true, c.source(dy), sinkOf(dx, shape), c.weights(v.Inputs[1])}, blocks)
-	return dx, shape, half.Adjoint(len(scatter.Rows), len(scatter.Columns))
-}
-
 // weightGrad is the task of a ConvWeightGrad.
 type weightGrad struct {
 	engine.Window
@@ -101,7 +93,7 @@ type weightGrad struct {
 func (c *compiler) weightGrad(v *engine.Value, window engine.Window) {
 	x, blocks := c.input(v)
 	grad := weightGrad{window, x, c.source(v.Inputs[1]), c.tensor(v), v.Shape}
-	switch scheme, tiled := winogradScheme(window, v.Shape, v.Inputs[1].Shape, true); {
+	switch scheme, tiled := winogradScheme(window, v.Shape, v.Inputs[1].Shape[:3].Len(), true); {
 	case blocks != nil:
 		c.blockWeightGrad(grad, blocks)
 	case tiled:
@@ -132,11 +124,16 @@ func (c *compiler) sumSplits(grad weightGrad, most int, add func(splits int, sum
 	})
 }
 
+func (c *compiler) schemeOf(conv *convolution) (winograd.Scheme, bool) {
+	changing := conv.weights.variable == nil || c.plan.Updates(conv.weights.variable)
+	return winogradScheme(conv.Window, conv.weights.shape, conv.src.images*conv.dst.height*conv.dst.width, changing)
+}
+
 // winogradScheme returns the scheme for a convolution with enough channels and
 // pixels to repay the transforms. Transformed weights are four times as large,
 // so a wide layer needs many pixels to repay reading and keeping them, and so do
 // weights that are transformed in every run.
-func winogradScheme(window engine.Window, weight, result engine.Shape, everyRun bool) (winograd.Scheme, bool) {
+func winogradScheme(window engine.Window, weight engine.Shape, pixels int, everyRun bool) (winograd.Scheme, bool) {
 	const fewestChannels, weightsPerPixel = 16, 400
 	fewestPixels := max(64, weight[0]*weight[3]/weightsPerPixel)
 	if everyRun {
@@ -144,7 +141,7 @@ func winogradScheme(window engine.Window, weight, result engine.Shape, everyRun 
 	}
 	scheme, ok := winograd.Schemes[weight[1]]
 	return scheme, ok && weight[1] == weight[2] && window.Stride == 1 &&
-		min(weight[0], weight[3]) >= fewestChannels && result[:3].Len() >= fewestPixels
+		min(weight[0], weight[3]) >= fewestChannels && pixels >= fewestPixels
 }
 
 // span is a range of a product's rows or columns.

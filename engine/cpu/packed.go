@@ -11,6 +11,7 @@ type layout int
 const (
 	directLayout layout = iota
 	winogradLayout
+	adjointLayout
 	blockLayout
 	matrixLayout
 	stripLayout

@@ -62,7 +62,7 @@ func (c *compiler) pointwise(v *engine.Value) {
 			return
 		}
 		if isConvolution(input) && c.plan.Absorbed(input) {
-			c.convolve(c.sink(v, input), input)
+			c.convolve(v, input)
 			return
 		}
 	}

@@ -17,32 +17,31 @@ func (c *compiler) resampling(v *engine.Value) (engine.Resample, *engine.Value) 
 }
 
 func (c *compiler) resample(v *engine.Value) {
-	op, input := c.resampling(v)
-	images, height, width, channels := v.Shape.NHWC()
-	out, rowLength := c.tensor(v), width*channels
-	if isGather(v) {
-		src := c.gathered(op, input)
-		c.spans(images*height, rowLength, func(w *worker, first, end int) {
+	switch op, input := c.resampling(v); {
+	case isGather(v):
+		images, height, width, channels := v.Shape.NHWC()
+		src, out := c.gathered(op, input), c.tensor(v)
+		c.spans(images*height, width*channels, func(w *worker, first, end int) {
 			for row := first; row < end; row++ {
-				src.read(w, out.data()[row*rowLength:], region{row / height, row % height, 0, 1, width})
+				src.read(w, out.data()[row*width*channels:], region{row / height, row % height, 0, 1, width})
 			}
 		})
-		return
+	case c.plan.Absorbed(input):
+		c.scatterConv(v, input, op)
+	default:
+		c.mixBoth(c.tensor(v), c.tensor(input), input.Shape, op)
 	}
-	var x tensor
-	from := input.Shape
-	if c.plan.Absorbed(input) {
-		x, from, op = c.scattered(input, op)
-	} else {
-		x = c.tensor(input)
+}
+
+// mixBoth mixes the columns, which cost more, where the rows are fewer.
+func (c *compiler) mixBoth(out, x tensor, shape engine.Shape, op engine.Resample) {
+	if len(op.Rows) > shape[1] {
+		widened := engine.Shape{shape[0], shape[1], len(op.Columns), shape[3]}
+		wide := c.scratch(widened.Len())
+		c.mix(wide, x, shape, sameTaps(shape[1]), op.Columns)
+		x, shape, op.Columns = wide, widened, sameTaps(widened[2])
 	}
-	if height > from[1] {
-		// Columns cost more than rows, so they are mixed where the rows are fewer.
-		wide := c.scratch(images * from[1] * rowLength)
-		c.mix(wide, x, from, sameTaps(from[1]), op.Columns)
-		x, from, op.Columns = wide, engine.Shape{images, from[1], width, channels}, sameTaps(width)
-	}
-	c.mix(out, x, from, op.Rows, op.Columns)
+	c.mix(out, x, shape, op.Rows, op.Columns)
 }
 
 // mix makes each row of out from x's rows, and then mixes its columns.

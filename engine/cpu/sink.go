@@ -53,6 +53,18 @@ func (s *sink) write(w *worker, src []float32, r region, channels span) {
 	}
 }
 
+// add adds to some channels of a region. Those are all that src has, in rows of that many pixels.
+func (s *sink) add(w *worker, src []float32, width int, r region, channels span) {
+	dst, pixels := s.from(r.image, r.top, r.left)[channels.first:], 1
+	if channels.count == s.channels {
+		pixels = r.width
+	}
+	for left := 0; left < r.width; left += pixels {
+		w.Map(kernel.Accumulate, kernel.Constants{1}, r.height, pixels*channels.count,
+			strided(dst[left*s.channels:], s.width*s.channels), strided(src[left*channels.count:], width*channels.count))
+	}
+}
+
 // finishRegion finishes what of a region is inside the image.
 func (s *sink) finishRegion(w *worker, r region, channels span) {
 	if s.stored != nil {

@@ -11,6 +11,7 @@ import (
 type tiled struct {
 	*convolution
 	scheme       winograd.Scheme
+	input        winograd.Transform
 	pad          int
 	int16        bool
 	budget       budget
@@ -27,27 +28,39 @@ type tiled struct {
 }
 
 func (c *compiler) winogradConv(conv *convolution, scheme winograd.Scheme) {
-	depth, columns := conv.src.channels, conv.dst.channels
-	t := &tiled{convolution: conv, scheme: scheme, pad: conv.Pad, panels: c.panels(columns), budget: budgetFor(depth, boundCrest)}
-	if conv.transposed {
+	t := c.newTiled(conv, scheme, winograd.Input, conv.dst.height, conv.dst.width)
+	if t.pad = conv.Pad; conv.transposed {
 		t.pad = scheme.Kernel - 1 - conv.Pad
 	}
-	t.int16 = c.int16 && depth%2 == 0 && depth >= 32
-	c.packTiled(t)
-
-	t.grid = newTileGrid(conv.src.images, conv.dst.height, conv.dst.width, max(depth, columns), scheme)
 	t.batches = t.countBatches()
-	t.panelGroups = c.groupsFor(t.batches, t.mostGroups(c.set.Lanes), 32/float64(columns))
-	tiles := ceilDiv(t.grid.count(), t.batches)
+	c.prepare(t, ceilDiv(t.grid.count(), t.batches), t.batches)
+	c.products(t.batches*t.panelGroups, t.run)
+}
+
+// newTiled takes the size that the tiles must cover.
+func (c *compiler) newTiled(conv *convolution, scheme winograd.Scheme, input winograd.Transform, height, width int) *tiled {
+	depth, columns := conv.src.channels, conv.dst.channels
+	t := &tiled{convolution: conv, scheme: scheme, input: input, panels: c.panels(columns), budget: budgetFor(depth, boundCrest)}
+	t.int16 = c.int16 && depth%2 == 0 && depth >= 32
+	t.panelLength = panelRows(depth, t.int16) * t.panels.width
+	t.packedStride = oddLines(t.panels.count * t.panelLength)
+	t.grid = newTileGrid(conv.src.images, height, width, max(depth, columns), scheme)
+	return t
+}
+
+// prepare packs the weights, and makes room for some jobs at a time with batches of that many tiles.
+func (c *compiler) prepare(t *tiled, tiles, jobs int) {
+	c.packTiled(t)
+	depth, columns := t.src.channels, t.dst.channels
+	t.panelGroups = c.groupsFor(jobs, t.mostGroups(c.set.Lanes), 32/float64(columns))
 	t.inputPlanes, t.productPlanes = newPlanes(tiles, t.slots(), false), newPlanes(tiles, columns, false)
 	stride := max(t.inputPlanes.planeStride, t.productPlanes.planeStride)
 	t.inputPlanes.planeStride, t.productPlanes.planeStride = stride, stride
 	locals := c.locals()
-	t.patch, t.units, t.scales = locals.take(quantizeRoom(t.grid.patchLength(max(conv.src.room(), columns)))), locals.take(tiles), locals.take(depth)
+	t.patch, t.units, t.scales = locals.take(quantizeRoom(t.grid.patchLength(max(t.src.room(), columns)))), locals.take(tiles), locals.take(depth)
 	// Products replace the inputs of the position before, which are still in the cache.
 	t.products = locals.take(t.productPlanes.length() + stride)
 	t.inputs = local{t.products.offset + stride, t.inputPlanes.length()}
-	c.products(t.batches*t.panelGroups, t.run)
 }
 
 // slots is the depth of the products. A pair is a channel from each half.
@@ -89,35 +102,41 @@ func (t *tiled) countBatches() int {
 
 func (t *tiled) run(w *worker, job int) {
 	first, end := part(t.grid.count(), t.batches, job/t.panelGroups)
-	firstPanel, endPanel := part(t.panels.count, t.panelGroups, job%t.panelGroups)
+	t.wish(&w.wishes, job)
+	columns := t.multiplyTiles(w, first, end, job%t.panelGroups)
+	for run := range t.grid.runs(first, end) {
+		t.store(w, run, t.productPlanes.tiles(t.products.of(w), run.first-first), columns)
+	}
+}
+
+// multiplyTiles leaves a batch's products in the scratch, for a group of panels whose columns it returns.
+func (t *tiled) multiplyTiles(w *worker, first, end, group int) span {
+	firstPanel, endPanel := part(t.panels.count, t.panelGroups, group)
 	for run := range t.grid.runs(first, end) {
 		t.load(w, run, run.first-first)
 	}
-	t.wish(&w.wishes, job)
 	for position := range positions {
 		t.multiply(w, position, end-first, firstPanel, endPanel)
 	}
-	for run := range t.grid.runs(first, end) {
-		t.store(w, run, t.productPlanes.tiles(t.products.of(w), run.first-first), t.panels.of(firstPanel, endPanel))
-	}
+	return t.panels.of(firstPanel, endPanel)
 }
 
 // load transforms a run into the inputs' rows from first on. Its 16-bit scale comes
 // from a bound on the results, so that they are rounded without a second look.
 func (t *tiled) load(w *worker, run tileRun, first int) {
-	dst, src := t.inputPlanes.tiles(t.inputs.of(w), first), t.grid.read(w, t.patch.of(w), t.src, winograd.Input, run, t.pad)
+	dst, src := t.inputPlanes.tiles(t.inputs.of(w), first), t.grid.read(w, t.patch.of(w), t.src, t.input, run, t.pad)
 	if !t.int16 {
-		w.Transform(winograd.Input, dst, src, run.count, t.slots())
+		w.Transform(t.input, dst, src, run.count, t.slots())
 		return
 	}
 	units, scales := t.units.of(w)[first:][:run.count], t.scales.of(w)[:t.slots()]
-	unit := w.Peak(padded(src.Data)) * winograd.InputPeak / t.budget.byPeak.peak
+	unit := w.Peak(padded(src.Data)) * winograd.Peaks[t.input] / t.budget.byPeak.peak
 	for i := range units {
 		units[i] = unit
 	}
 	scales[0] = 1 / unit
 	repeat(scales, 1)
-	w.TransformPairs(winograd.Input, dst, src, t.slots(), scales, run.count, t.slots())
+	w.TransformPairs(t.input, dst, src, t.slots(), scales, run.count, t.slots())
 }
 
 // wish asks for the job's results, and the inputs of the job that its worker likely takes next.

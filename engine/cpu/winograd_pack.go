@@ -9,37 +9,30 @@ import (
 // L2 between their transform and their rounding.
 type tiledPacker struct {
 	*tiled
-	width          int // of a strip
-	strips, groups int // in a panel
-	tapPlanes      planes
-	taps, strip    local
-	rounder        rounder
+	width, strips int // of a strip, and in a panel
+	tapPlanes     planes
+	taps, strip   local
+	rounder       rounder
 }
 
 func (c *compiler) packTiled(t *tiled) {
-	side, depth, width := t.scheme.Kernel, t.src.channels, gcd(t.panels.width, lineFloats)
-	t.panelLength = panelRows(depth, t.int16) * t.panels.width
-	t.packedStride = oddLines(t.panels.count * t.panelLength)
+	const stripFloats = 4 << 10
+	side, depth, width := t.scheme.Kernel, t.src.channels, t.panels.width
+	if depth*width > stripFloats {
+		width = gcd(width, lineFloats)
+	}
 	p, locals := &tiledPacker{tiled: t, width: width, strips: t.panels.width / width, tapPlanes: newPlanes(depth, width, true)}, c.locals()
 	p.taps, p.strip = locals.take(side*side*p.tapPlanes.planeStride), locals.take((depth+1)*positions*width)
-	p.rounder, p.groups = locals.rounder(positions*width), c.groupsFor(t.panels.count, p.strips, 0.3)
-	t.packed = c.packed(t.convolution, winogradLayout, positions*t.packedStride, t.panels.count*p.groups, p.run)
+	p.rounder = locals.rounder(positions * width)
+	layout := winogradLayout
+	if t.input != winograd.Input {
+		layout = adjointLayout
+	}
+	t.packed = c.packed(t.convolution, layout, positions*t.packedStride, t.panels.count*p.strips, p.run)
 }
 
 func (p *tiledPacker) run(w *worker, job int, packed []float32) {
-	panel := job / p.groups
-	packed = packed[panel*p.panelLength:]
-	// Clearing whole lines claims them without reading them from main memory.
-	for position := 0; position < positions && p.groups == 1; position++ {
-		clear(packed[position*p.packedStride:][:p.panelLength])
-	}
-	first, end := part(p.strips, p.groups, job%p.groups)
-	for strip := first; strip < end; strip++ {
-		p.pack(w, packed[strip*p.width:], (panel*p.strips+strip)*p.width)
-	}
-}
-
-func (p *tiledPacker) pack(w *worker, dst []float32, firstColumn int) {
+	dst, firstColumn := packed[job/p.strips*p.panelLength+job%p.strips*p.width:], job*p.width
 	side, depth, taps := p.scheme.Kernel, p.src.channels, p.taps.of(w)
 	columns := span{firstColumn, min(p.width, p.dst.channels-firstColumn)}
 	if columns.count < p.width {
@@ -47,7 +40,7 @@ func (p *tiledPacker) pack(w *worker, dst []float32, firstColumn int) {
 	}
 	for tap := 0; tap < side*side && columns.count > 0; tap++ {
 		from := tap
-		if p.transposed {
+		if p.transposed && p.input == winograd.Input {
 			from = side*side - 1 - tap
 		}
 		p.copyTap(w, strided(p.tapPlanes.plane(taps, tap), p.width), from/side, from%side, span{0, depth}, columns)
@@ -68,7 +61,7 @@ func (p *tiledPacker) round(w *worker, dst []float32, to planes) {
 	src, half, row := p.strip.of(w), p.slots(), positions*p.width
 	units := src[2*half*row:]
 	scales := p.rounder.scales(w, units, src, 2*half, row, p.budget.bySum)
-	for position, gain := range winograd.Gains[winograd.Input] {
+	for position, gain := range winograd.Gains[p.input] {
 		from, plane := src[position*p.width:], to.plane(dst, position)
 		w.Map(kernel.Pair, kernel.Constants{}, half, p.width, strided(plane, to.rowStride),
 			strided(from, row), strided(from[half*row:], row), flat(scales[position*p.width:]))

@@ -17,9 +17,9 @@ var avx2 = &Set{
 	peak:     avx2Peak,
 	pairTransforms: []func(*transformArgs){
 		0:  avx2PairTransform0,
-		3:  avx2PairTransform3,
-		7:  avx2PairTransform7,
-		11: avx2PairTransform11,
+		4:  avx2PairTransform4,
+		8:  avx2PairTransform8,
+		12: avx2PairTransform12,
 	},
 	maps: [funcCount]func(*mapArgs){
 		Scales:        avx2Scales,
@@ -78,6 +78,7 @@ var avx2 = &Set{
 		avx2Transform10,
 		avx2Transform11,
 		avx2Transform12,
+		avx2Transform13,
 	},
 	transpose: avx2Transpose,
 }
@@ -203,13 +204,13 @@ func avx2Peak(args *quantizeArgs)
 func avx2PairTransform0(args *transformArgs)
 
 //go:noescape
-func avx2PairTransform3(args *transformArgs)
+func avx2PairTransform4(args *transformArgs)
 
 //go:noescape
-func avx2PairTransform7(args *transformArgs)
+func avx2PairTransform8(args *transformArgs)
 
 //go:noescape
-func avx2PairTransform11(args *transformArgs)
+func avx2PairTransform12(args *transformArgs)
 
 //go:noescape
 func avx2Scales(args *mapArgs)
@@ -372,6 +373,9 @@ func avx2Transform11(args *transformArgs)
 
 //go:noescape
 func avx2Transform12(args *transformArgs)
+
+//go:noescape
+func avx2Transform13(args *transformArgs)
 
 //go:noescape
 func avx2Transpose(args *transposeArgs)

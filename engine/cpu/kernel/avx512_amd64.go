@@ -21,9 +21,9 @@ var avx512 = &Set{
 	peak:     avx512Peak,
 	pairTransforms: []func(*transformArgs){
 		0:  avx512PairTransform0,
-		3:  avx512PairTransform3,
-		7:  avx512PairTransform7,
-		11: avx512PairTransform11,
+		4:  avx512PairTransform4,
+		8:  avx512PairTransform8,
+		12: avx512PairTransform12,
 	},
 	maps: [funcCount]func(*mapArgs){
 		Scales:        avx512Scales,
@@ -82,6 +82,7 @@ var avx512 = &Set{
 		avx512Transform10,
 		avx512Transform11,
 		avx512Transform12,
+		avx512Transform13,
 	},
 }
 
@@ -326,13 +327,13 @@ func avx512Peak(args *quantizeArgs)
 func avx512PairTransform0(args *transformArgs)
 
 //go:noescape
-func avx512PairTransform3(args *transformArgs)
+func avx512PairTransform4(args *transformArgs)
 
 //go:noescape
-func avx512PairTransform7(args *transformArgs)
+func avx512PairTransform8(args *transformArgs)
 
 //go:noescape
-func avx512PairTransform11(args *transformArgs)
+func avx512PairTransform12(args *transformArgs)
 
 //go:noescape
 func avx512Scales(args *mapArgs)
@@ -495,3 +496,6 @@ func avx512Transform11(args *transformArgs)
 
 //go:noescape
 func avx512Transform12(args *transformArgs)
+
+//go:noescape
+func avx512Transform13(args *transformArgs)

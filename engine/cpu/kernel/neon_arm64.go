@@ -66,6 +66,7 @@ var neon = &Set{
 		neonTransform10,
 		neonTransform11,
 		neonTransform12,
+		neonTransform13,
 	},
 	transpose: neonTranspose,
 }
@@ -309,6 +310,9 @@ func neonTransform11(args *transformArgs)
 
 //go:noescape
 func neonTransform12(args *transformArgs)
+
+//go:noescape
+func neonTransform13(args *transformArgs)
 
 //go:noescape
 func neonTranspose(args *transposeArgs)

@@ -6,31 +6,21 @@ import "math"
 var Rounded = []Transform{Input, Schemes[2].OutputGrad, Schemes[3].OutputGrad, Schemes[4].OutputGrad}
 
 // Gains holds, for each Rounded transform and each position of its result, the L2
-// norm of the coefficients. Divided by it, a result is at most its tile's norm.
-var Gains = gains()
+// norm of the coefficients. Divided by it, a result is at most its tile's norm, and
+// at most the transform's entry in Peaks times its tile's largest magnitude.
+var Gains, Peaks = bounds()
 
-// InputPeak is the most that a result of Input, divided by its gain, can be times
-// its tile's largest magnitude.
-var InputPeak = peak(Matrices[Input])
-
-func gains() [][]float32 {
-	all := make([][]float32, len(Matrices))
+func bounds() (gains [][]float32, peaks []float32) {
+	gains, peaks = make([][]float32, len(Matrices)), make([]float32, len(Matrices))
 	for _, t := range Rounded {
 		for _, row := range Matrices[t] {
 			for _, column := range Matrices[t] {
-				all[t] = append(all[t], float32(norm(row, 2)*norm(column, 2)))
+				gain := norm(row, 2) * norm(column, 2)
+				gains[t], peaks[t] = append(gains[t], float32(gain)), max(peaks[t], float32(norm(row, 1)*norm(column, 1)/gain))
 			}
 		}
 	}
-	return all
-}
-
-func peak(m Matrix) float32 {
-	most := 0.0
-	for _, row := range m {
-		most = max(most, norm(row, 1)/norm(row, 2))
-	}
-	return float32(most * most)
+	return gains, peaks
 }
 
 func norm(row []float32, power float64) (sum float64) {

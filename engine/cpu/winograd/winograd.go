@@ -28,8 +28,8 @@ type Scheme struct {
 	Weight, Output, OutputGrad, WeightGrad Transform
 }
 
-// Input is the transform of an input tile, for any kernel.
-const Input Transform = 0
+// Input is the transform of an input tile, for any kernel, and InputGrad its transpose.
+const Input, InputGrad Transform = 0, 1
 
 var matrices, schemes = derive(2, 3, 4)
 
@@ -40,7 +40,7 @@ var Matrices = matrices
 var Schemes = schemes
 
 func derive(kernels ...int) ([]Matrix, map[int]Scheme) {
-	matrices := []Matrix{Input: tilePoints.input()}
+	matrices := []Matrix{Input: tilePoints.input(), InputGrad: tilePoints.input().transposed()}
 	add := func(m Matrix) Transform {
 		matrices = append(matrices, m)
 		return Transform(len(matrices) - 1)

@@ -39,7 +39,7 @@ func (l *line) once(build func() value, key ...any) value {
 func (l *line) times(row int) value {
 	for first := max(row-1, 0); first <= row && first+1 < len(l.matrix); first++ {
 		upper, lower := l.matrix[first], l.matrix[first+1]
-		if !slices.EqualFunc(upper, lower, func(x, y float32) bool { return x == y || x == -y }) {
+		if !mirrored(upper, lower) {
 			continue
 		}
 		even, odd := make([]float32, len(upper)), make([]float32, len(upper))
@@ -56,6 +56,11 @@ func (l *line) times(row int) value {
 		return l.binary(l.m.sub, l.combine(even), l.combine(odd))
 	}
 	return l.combine(l.matrix[row])
+}
+
+// mirrored reports whether two rows differ only in some signs.
+func mirrored(a, b []float32) bool {
+	return slices.EqualFunc(a, b, func(x, y float32) bool { return x == y || x == -y })
 }
 
 type term struct {

@@ -100,7 +100,7 @@ func (t transform) rowGroups(tiles int) [][]int {
 	for row := range t.matrix {
 		groups[row%2] = append(groups[row%2], row)
 	}
-	if len(t.matrix) == winograd.Tile {
+	if len(t.matrix) == winograd.Tile && mirrored(t.matrix[1], t.matrix[2]) {
 		groups = [][]int{{0, 5}, {1, 2}, {3, 4}}
 	}
 	if tiles*len(t.matrix)*len(t.matrix[0])+spare <= t.m.traits().registers {
