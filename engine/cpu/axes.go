@@ -37,6 +37,12 @@ func (c *compiler) broadcast(v *engine.Value, op engine.Broadcast) {
 	outer, copies, inner := v.Shape.Around(op.From, op.To)
 	c.spans(outer, copies*inner, func(w *worker, first, end int) {
 		x, out := x.data(), out.data()
+		if inner == 1 && copies == 3 { // a gate or a mask over a picture's colours
+			for i, value := range x[first:end] {
+				*(*[3]float32)(out[3*(first+i):]) = [3]float32{value, value, value}
+			}
+			return
+		}
 		if copies < lineFloats {
 			for i := range copies {
 				w.Copy(strided(out[(first*copies+i)*inner:], copies*inner), strided(x[first*inner:], inner), end-first, inner)

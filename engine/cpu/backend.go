@@ -110,9 +110,6 @@ func (b *backend) Compile(graphs ...*engine.Graph) (engine.Program, error) {
 			b.trains.Store(true)
 		}
 	}
-	for _, v := range plan.Outputs {
-		c.program.tensor(v) // notes a deferred variable
-	}
 	for step, v := range plan.Steps {
 		c.step = step
 		if err := c.lower(v); err != nil {
@@ -121,7 +118,10 @@ func (b *backend) Compile(graphs ...*engine.Graph) (engine.Program, error) {
 	}
 	c.lookAhead()
 	c.arenaBytes = plan.Place()
-	c.passes = c.arrange()
+	c.passes = slices.Concat(
+		c.transfers(plan.Inputs, func(own, fed []float32) { copy(own, fed) }), c.arrange(),
+		c.transfers(plan.Outputs, func(own, fed []float32) { copy(fed, own) }),
+	)
 	if c.totalBytes = c.Bytes() + c.weightBytes(); c.totalBytes > b.memoryLimit {
 		const gigabyte = 1e9
 		return nil, fmt.Errorf("%w: this needs %.1f GB and %.1f GB can be used",
@@ -135,6 +135,7 @@ type program struct {
 	*backend
 	plan        *engine.Plan
 	passes      []passPair
+	feed        *engine.Feed // of the current run
 	arenaBytes  int
 	totalBytes  int
 	localFloats int // the most scratch that a job needs
@@ -163,11 +164,9 @@ func (p *program) Run(ctx context.Context, feed *engine.Feed) error {
 	for variable := range p.deferred {
 		variable.Values()
 	}
-	defer func() { p.staged = nil }()
+	defer func() { p.staged, p.feed = nil, nil }()
 	defer p.team.forget()
-	for _, v := range p.plan.Inputs {
-		copy(p.tensor(v).data(), feed.Of(v))
-	}
+	p.feed = feed
 	report := engine.ProgressOf(ctx)
 	for i, pass := range p.passes {
 		if err := ctx.Err(); err != nil {
@@ -176,8 +175,17 @@ func (p *program) Run(ctx context.Context, feed *engine.Feed) error {
 		report(float64(i) / float64(len(p.passes)))
 		p.team.run(pass)
 	}
-	for _, v := range p.plan.Outputs {
-		copy(feed.Of(v), p.tensor(v).data())
-	}
 	return nil
+}
+
+// transfers returns the passes that copy values to or from the feed.
+func (p *program) transfers(values []*engine.Value, move func(own, fed []float32)) (passes []passPair) {
+	for _, v := range values {
+		t, jobs := p.tensor(v), jobsFor(v.Shape.Len())
+		passes = append(passes, passPair{{jobs: jobs, run: func(_ *worker, job int) {
+			first, end := part(v.Shape.Len(), jobs, job)
+			move(t.data()[first:end], p.feed.Of(v)[first:end])
+		}}})
+	}
+	return passes
 }

@@ -13,8 +13,9 @@ type sink struct {
 	stored *sink
 	grid   blockGrid
 
-	bias *channelTable
-	then *function
+	bias  *channelTable
+	slope kernel.Constants // of a leaky ReLU that is applied with the bias
+	then  *function
 }
 
 func sinkOf(t tensor, shape engine.Shape) sink {
@@ -30,6 +31,9 @@ func (c *compiler) sink(v, conv *engine.Value) sink {
 	}
 	if v != conv {
 		s.then = c.function(v)
+	}
+	if s.slope[0] = 1; s.bias != nil && s.then != nil && s.then.fn == kernel.Leaky {
+		s.slope, s.then = s.then.constants, nil
 	}
 	return s
 }
@@ -84,9 +88,9 @@ func (s *sink) finish(w *worker, pixels, channels span) {
 	switch {
 	case s.bias == nil:
 	case whole:
-		w.mapPixels(kernel.Accumulate, kernel.Constants{1}, length, s.bias.period, strided(s.data()[first:], s.bias.period), s.bias.operand(0, 0))
+		w.mapPixels(kernel.Bias, s.slope, length, s.bias.period, strided(s.data()[first:], s.bias.period), s.bias.operand(0, 0))
 	default:
-		w.Map(kernel.Accumulate, kernel.Constants{1}, pixels.count, channels.count,
+		w.Map(kernel.Bias, s.slope, pixels.count, channels.count,
 			strided(s.data()[first+channels.first:], s.channels), flat(s.bias.row(0, 0)[channels.first:]))
 	}
 	switch {

@@ -17,6 +17,7 @@ type source struct {
 	rows                         []int // the stored row of each row, or noTap
 	columns                      []tapRun
 
+	gathers    bool
 	activated  bool
 	activation kernel.Func
 	slope      kernel.Constants
@@ -54,6 +55,7 @@ func (c *compiler) source(v *engine.Value) *source {
 // gathered returns the source that computes a gather of x.
 func (c *compiler) gathered(op engine.Resample, x *engine.Value) *source {
 	s := c.source(x)
+	s.gathers = true
 	s.height, s.width, s.rows, s.columns = len(op.Rows), len(op.Columns), nil, tapRuns(op.Columns)
 	for _, taps := range op.Rows {
 		s.rows = append(s.rows, noTap)
@@ -84,6 +86,12 @@ func (r region) within(height, width int) region {
 
 func (s *source) storedFrom(image, row, column int) []float32 {
 	return s.stored.data()[((image*s.storedHeight+row)*s.storedWidth+column)*s.storedChannels+s.firstChannel:]
+}
+
+// holds reports whether a region is stored just as read would copy it.
+func (s *source) holds(r region) bool {
+	return !s.gathers && !s.activated && s.channels == s.storedChannels &&
+		r.left == 0 && r.width == s.width && r.top >= 0 && r.top+r.height <= s.height
 }
 
 // read copies a region to dst, without gaps between its rows.

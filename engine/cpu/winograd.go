@@ -88,7 +88,7 @@ func (t *tiled) mostGroups(lanes int) int {
 // While the weights fit L2, a batch should fit beside them. Larger weights come
 // from further away, and need more tiles to repay the trip.
 func (t *tiled) countBatches() int {
-	const cachedWeights, cachedTiles, fewest, many = 160 << 10, 160 << 10, 12, 40
+	const cachedWeights, cachedTiles, fewest, many = 160 << 10, 160 << 10, 8, 40
 	perBatch := many
 	if positions*t.packedStride <= cachedWeights {
 		perBatch = max(fewest, cachedTiles/(positions*(t.src.channels+t.dst.channels)))
@@ -136,7 +136,7 @@ func (t *tiled) load(w *worker, run tileRun, first int) {
 	}
 	scales[0] = 1 / unit
 	repeat(scales, 1)
-	w.TransformPairs(t.input, dst, src, t.slots(), scales, run.count, t.slots())
+	w.TransformPairs(t.input, dst, src, src.Data[t.slots():], scales, run.count, t.slots())
 }
 
 // wish asks for the job's results, and the inputs of the job that its worker likely takes next.

@@ -133,19 +133,18 @@ func (g *tiledGrad) transformPairs(w *worker, operand *transformed, src *source,
 	for i, unit := range scales {
 		scales[i] = 1 / unit
 	}
-	half, gap := ceilDiv(end-first, 2), g.patches.length/2
+	half, patches := ceilDiv(end-first, 2), g.patches.of(w)
 	for done := 0; done < half; {
-		low, high := g.grid.runAt(first+done, half-done), g.grid.runAt(first+half+done, end-first-half-done)
+		low, high, highs := g.grid.runAt(first+done, half-done), g.grid.runAt(first+half+done, end-first-half-done), patches[len(patches)/2:]
 		if high.count > 0 {
 			low.count = min(low.count, high.count)
 			high.count = low.count
-			g.grid.read(w, g.patches.of(w)[gap:], src, operand.transform, high, operand.pad)
+			highs = g.grid.read(w, highs, src, operand.transform, high, operand.pad).Data
 		} else {
-			clear(g.patches.of(w)[gap:])
+			clear(highs)
 		}
-		tiles := g.grid.read(w, g.patches.of(w), src, operand.transform, low, operand.pad)
-		tiles.Data = g.patches.of(w)
-		w.TransformPairs(operand.transform, operand.planes.tiles(block, done), tiles, gap, scales, low.count, src.channels)
+		lows := g.grid.read(w, patches, src, operand.transform, low, operand.pad)
+		w.TransformPairs(operand.transform, operand.planes.tiles(block, done), lows, highs, scales, low.count, src.channels)
 		done += low.count
 	}
 }

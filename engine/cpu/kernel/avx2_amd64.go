@@ -28,6 +28,7 @@ var avx2 = &Set{
 		Accumulate:    avx2Accumulate,
 		Approach:      avx2Approach,
 		Leaky:         avx2Leaky,
+		Bias:          avx2Bias,
 		Abs:           avx2Abs,
 		Sqrt:          avx2Sqrt,
 		Add:           avx2Add,
@@ -229,6 +230,9 @@ func avx2Approach(args *mapArgs)
 
 //go:noescape
 func avx2Leaky(args *mapArgs)
+
+//go:noescape
+func avx2Bias(args *mapArgs)
 
 //go:noescape
 func avx2Abs(args *mapArgs)

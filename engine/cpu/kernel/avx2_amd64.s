@@ -10383,6 +10383,36 @@ vector2:
 	VZEROUPPER
 	RET
 
+TEXT ·avx2Bias(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	VXORPS Y7, Y7, Y7
+	VBROADCASTSS (mapArgs_constants+0)(DI), Y8
+	MOVQ (mapArgs_data+0)(DI), AX
+	MOVQ (mapArgs_data+8)(DI), BX
+	MOVQ mapArgs_back(DI), SI
+	MOVQ mapArgs_rows(DI), DX
+row1:
+	MOVQ mapArgs_vectors(DI), CX
+vector2:
+	VMOVUPS (AX), Y0
+	VMOVUPS (BX), Y1
+	VADDPS Y1, Y0, Y0
+	VMULPS Y8, Y0, Y1
+	VMAXPS Y0, Y1, Y1
+	VMOVUPS Y1, (AX)
+	ADDQ $32, AX
+	ADDQ $32, BX
+	DECQ CX
+	JNZ vector2
+	ADDQ (mapArgs_strides+0)(DI), AX
+	ADDQ SI, AX
+	ADDQ (mapArgs_strides+8)(DI), BX
+	ADDQ SI, BX
+	DECQ DX
+	JNZ row1
+	VZEROUPPER
+	RET
+
 TEXT ·avx2Abs(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
 	VXORPS Y7, Y7, Y7

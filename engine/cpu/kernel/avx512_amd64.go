@@ -32,6 +32,7 @@ var avx512 = &Set{
 		Accumulate:    avx512Accumulate,
 		Approach:      avx512Approach,
 		Leaky:         avx512Leaky,
+		Bias:          avx512Bias,
 		Abs:           avx512Abs,
 		Sqrt:          avx512Sqrt,
 		Add:           avx512Add,
@@ -352,6 +353,9 @@ func avx512Approach(args *mapArgs)
 
 //go:noescape
 func avx512Leaky(args *mapArgs)
+
+//go:noescape
+func avx512Bias(args *mapArgs)
 
 //go:noescape
 func avx512Abs(args *mapArgs)

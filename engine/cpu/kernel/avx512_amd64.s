@@ -20460,6 +20460,36 @@ vector2:
 	VZEROUPPER
 	RET
 
+TEXT ·avx512Bias(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	VXORPS Z7, Z7, Z7
+	VBROADCASTSS (mapArgs_constants+0)(DI), Z8
+	MOVQ (mapArgs_data+0)(DI), AX
+	MOVQ (mapArgs_data+8)(DI), BX
+	MOVQ mapArgs_back(DI), SI
+	MOVQ mapArgs_rows(DI), DX
+row1:
+	MOVQ mapArgs_vectors(DI), CX
+vector2:
+	VMOVUPS (AX), Z0
+	VMOVUPS (BX), Z1
+	VADDPS Z1, Z0, Z0
+	VMULPS Z8, Z0, Z1
+	VMAXPS Z0, Z1, Z1
+	VMOVUPS Z1, (AX)
+	ADDQ $64, AX
+	ADDQ $64, BX
+	DECQ CX
+	JNZ vector2
+	ADDQ (mapArgs_strides+0)(DI), AX
+	ADDQ SI, AX
+	ADDQ (mapArgs_strides+8)(DI), BX
+	ADDQ SI, BX
+	DECQ DX
+	JNZ row1
+	VZEROUPPER
+	RET
+
 TEXT ·avx512Abs(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
 	VXORPS Z7, Z7, Z7

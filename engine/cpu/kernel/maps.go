@@ -10,6 +10,7 @@ const (
 	Accumulate                // out, x: out += k0·x
 	Approach                  // out, x: out += k0·(x − out)
 	Leaky                     // out, x: out = leaky(x), for k0 in 0..1
+	Bias                      // out, x: out = leaky(out + x)
 	Tanh                      // out, x
 	Abs                       // out, x
 	Sqrt                      // out, x

@@ -48,6 +48,8 @@ func (fn Func) mapPlain(k *Constants, o *[maxOperands][]float32) {
 			o[0][i] += o[1][i]
 		case Squares:
 			o[0][i] += o[1][i] * o[1][i]
+		case Bias:
+			o[0][i] = leaky(o[0][i]+o[1][i], k[0])
 		case Approach:
 			o[0][i] += k[0] * (o[1][i] - o[0][i])
 		case Accumulate:

@@ -16,6 +16,7 @@ var neon = &Set{
 		Accumulate:    neonAccumulate,
 		Approach:      neonApproach,
 		Leaky:         neonLeaky,
+		Bias:          neonBias,
 		Abs:           neonAbs,
 		Sqrt:          neonSqrt,
 		Add:           neonAdd,
@@ -166,6 +167,9 @@ func neonApproach(args *mapArgs)
 
 //go:noescape
 func neonLeaky(args *mapArgs)
+
+//go:noescape
+func neonBias(args *mapArgs)
 
 //go:noescape
 func neonAbs(args *mapArgs)

@@ -3745,6 +3745,38 @@ vector2:
 	BNE row1
 	RET
 
+TEXT ·neonBias(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R25
+	VEOR V7.B16, V7.B16, V7.B16
+	MOVWU (mapArgs_constants+0)(R25), R24
+	VDUP R24, V8.S4
+	MOVD (mapArgs_data+0)(R25), R0
+	MOVD (mapArgs_data+8)(R25), R1
+	MOVD mapArgs_back(R25), R4
+	MOVD mapArgs_rows(R25), R3
+row1:
+	MOVD mapArgs_vectors(R25), R2
+vector2:
+	FMOVQ 0(R0), F0
+	FMOVQ 0(R1), F1
+	WORD $0x4e21d400 // FADD
+	WORD $0x6e28dc01 // FMUL
+	WORD $0x4e20f421 // FMAX
+	FMOVQ F1, 0(R0)
+	ADD $16, R0
+	ADD $16, R1
+	SUBS $1, R2
+	BNE vector2
+	MOVD (mapArgs_strides+0)(R25), R24
+	ADD R24, R0
+	ADD R4, R0
+	MOVD (mapArgs_strides+8)(R25), R24
+	ADD R24, R1
+	ADD R4, R1
+	SUBS $1, R3
+	BNE row1
+	RET
+
 TEXT ·neonAbs(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R25
 	VEOR V7.B16, V7.B16, V7.B16

@@ -1,6 +1,10 @@
 package kernel
 
-import "frost/engine/cpu/winograd"
+import (
+	"unsafe"
+
+	"frost/engine/cpu/winograd"
+)
 
 // Tiles is a series of small square grids of channel vectors. Channel c at
 // (row, column) of tile t is Data[t*Step + row*Row + column*Column + c].
@@ -11,11 +15,12 @@ type Tiles struct {
 
 // transformArgs is a transform as assembly reads it: strides in bytes.
 type transformArgs struct {
-	src, dst, spills, scales   *float32
-	srcSkip, srcRow, srcColumn int // a skip leads from a tile's last channel to the next tile
-	dstSkip, dstRow, dstColumn int
-	count, vectors, gap        int
-	scale                      uintptr //nolint:unused // assembly's own state
+	src, high, dst, spills, scales *float32
+	srcSkip, srcRow, srcColumn     int // a skip leads from a tile's last channel to the next tile
+	dstSkip, dstRow, dstColumn     int
+	count, vectors                 int
+	gap                            uintptr // from src to high
+	scale                          uintptr //nolint:unused // assembly's own state
 }
 
 // Transform sets each of count tiles of dst to T·X·Tᵀ of the tile X of src, for
@@ -31,37 +36,38 @@ func (r *Runner) Transform(t winograd.Transform, dst, src Tiles, count, channels
 		return
 	}
 	for first, width := range set.cover(channels) {
-		r.describeTransform(set, matrix, dst.from(first), src.from(first), count, width)
-		set.transforms[t](&r.transform)
+		set.transforms[t](r.describeTransform(set, matrix, dst.from(first), src.from(first), count, width))
 	}
 }
 
-// TransformPairs is one of winograd.Rounded, of src and of the tiles gap elements
-// after it, into pairs. Each result is multiplied by its channel's scale, and
-// divided by its position's winograd.Gains.
-func (r *Runner) TransformPairs(t winograd.Transform, dst, src Tiles, gap int, scales []float32, count, channels int) {
-	matrix, set := winograd.Matrices[t], r.set.widest(channels)
+// TransformPairs is one of winograd.Rounded, of src and of the same tiles in high,
+// into pairs. Each result is multiplied by its channel's scale, and divided by its
+// position's winograd.Gains.
+func (r *Runner) TransformPairs(t winograd.Transform, dst, src Tiles, high, scales []float32, count, channels int) {
+	matrix, set, other := winograd.Matrices[t], r.set.widest(channels), Tiles{high, src.Step, src.Row, src.Column}
 	if set.pairTransforms == nil {
 		for tile := range count {
 			for channel, scale := range scales[:channels] {
-				transformPairPlain(t, dst.from(tile*dst.Step+channel), src.from(tile*src.Step+channel), gap, scale)
+				at := tile*src.Step + channel
+				transformPairPlain(t, dst.from(tile*dst.Step+channel), src.from(at), other.from(at), scale)
 			}
 		}
 		return
 	}
 	for first, width := range set.cover(channels) {
-		src.from(first+gap).inBytes(width, count, len(matrix[0]))
-		r.describeTransform(set, matrix, dst.from(first), src.from(first), count, width)
-		r.transform.scales, r.transform.gap = reach(scales[first:], width-1), gap*floatBytes
-		set.pairTransforms[t](&r.transform)
+		args := r.describeTransform(set, matrix, dst.from(first), src.from(first), count, width)
+		args.high, _, _, _ = other.from(first).inBytes(width, count, len(matrix[0]))
+		args.scales, args.gap = reach(scales[first:], width-1), uintptr(unsafe.Pointer(args.high))-uintptr(unsafe.Pointer(args.src))
+		set.pairTransforms[t](args)
 	}
 }
 
-func (r *Runner) describeTransform(set *Set, matrix winograd.Matrix, dst, src Tiles, count, width int) {
+func (r *Runner) describeTransform(set *Set, matrix winograd.Matrix, dst, src Tiles, count, width int) *transformArgs {
 	args := &r.transform
 	args.src, args.srcSkip, args.srcRow, args.srcColumn = src.inBytes(width, count, len(matrix[0]))
 	args.dst, args.dstSkip, args.dstRow, args.dstColumn = dst.inBytes(width, count, len(matrix))
 	args.spills, args.count, args.vectors = &r.spills[0], count, set.vectorsIn(width)
+	return args
 }
 
 func (t Tiles) from(offset int) Tiles {
@@ -93,10 +99,10 @@ func transformPlain(matrix winograd.Matrix, dst, src Tiles) {
 	}
 }
 
-func transformPairPlain(t winograd.Transform, dst, src Tiles, gap int, scale float32) {
+func transformPairPlain(t winograd.Transform, dst, src, other Tiles, scale float32) {
 	var low, high [winograd.Tile * winograd.Tile]float32
 	transformPlain(winograd.Matrices[t], Tiles{Data: low[:], Row: winograd.Tile, Column: 1}, src)
-	transformPlain(winograd.Matrices[t], Tiles{Data: high[:], Row: winograd.Tile, Column: 1}, src.from(gap))
+	transformPlain(winograd.Matrices[t], Tiles{Data: high[:], Row: winograd.Tile, Column: 1}, other)
 	for position, gain := range winograd.Gains[t] {
 		dst.Data[position/winograd.Tile*dst.Row+position%winograd.Tile*dst.Column] = pairOf(low[position]*scale/gain, high[position]*scale/gain)
 	}

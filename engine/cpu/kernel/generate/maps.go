@@ -87,6 +87,10 @@ var mapKernels = []mapKernel{
 		e.put(0, b)
 	}},
 	{"Leaky", 2, 1, func(e element) { e.put(0, e.leaky(b, e.get(a, 1))) }},
+	{"Bias", 2, 1, func(e element) {
+		e.add(a, e.get(a, 0), e.get(b, 1))
+		e.put(0, e.leaky(b, a))
+	}},
 	{"Abs", 2, 0, func(e element) {
 		e.sub(b, zeros, e.get(a, 1))
 		e.max(b, b, a)
