@@ -59,20 +59,6 @@ func (g tileGrid) pixels(data []float32, width, channels int) kernel.Tiles {
 	return kernel.Tiles{Data: data, Step: g.side * channels, Row: width * channels, Column: channels}
 }
 
-// read returns the tiles that a transform takes for a run, which start pad pixels
-// before its results. Their Data is just their pixels, in patch unless they lie ready.
-func (g tileGrid) read(w *worker, patch []float32, src *source, t winograd.Transform, run tileRun, pad int) kernel.Tiles {
-	extent := len(winograd.Matrices[t][0])
-	r := region{run.image, run.top - pad, run.left - pad, extent, (run.count-1)*g.side + extent}
-	length := r.area() * src.channels
-	if src.holds(r) && length == quantizeRoom(length) {
-		patch = src.storedFrom(r.image, r.top, 0)
-	} else {
-		src.read(w, patch, r)
-	}
-	return g.pixels(patch[:length], r.width, src.channels)
-}
-
 // planes is a matrix for each position of a transformed tile.
 type planes struct{ rowStride, planeStride int }
 

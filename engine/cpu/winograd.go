@@ -11,8 +11,7 @@ import (
 type tiled struct {
 	*convolution
 	scheme       winograd.Scheme
-	input        winograd.Transform
-	pad          int
+	input        tileReader
 	int16        bool
 	budget       budget
 	grid         tileGrid
@@ -29,8 +28,8 @@ type tiled struct {
 
 func (c *compiler) winogradConv(conv *convolution, scheme winograd.Scheme) {
 	t := c.newTiled(conv, scheme, winograd.Input, conv.dst.height, conv.dst.width)
-	if t.pad = conv.Pad; conv.transposed {
-		t.pad = scheme.Kernel - 1 - conv.Pad
+	if t.input.pad = conv.Pad; conv.transposed {
+		t.input.pad = scheme.Kernel - 1 - conv.Pad
 	}
 	t.batches = t.countBatches()
 	c.prepare(t, ceilDiv(t.grid.count(), t.batches), t.batches)
@@ -40,11 +39,12 @@ func (c *compiler) winogradConv(conv *convolution, scheme winograd.Scheme) {
 // newTiled takes the size that the tiles must cover.
 func (c *compiler) newTiled(conv *convolution, scheme winograd.Scheme, input winograd.Transform, height, width int) *tiled {
 	depth, columns := conv.src.channels, conv.dst.channels
-	t := &tiled{convolution: conv, scheme: scheme, input: input, panels: c.panels(columns), budget: budgetFor(depth, boundCrest)}
+	t := &tiled{convolution: conv, scheme: scheme, panels: c.panels(columns), budget: budgetFor(depth, boundCrest)}
 	t.int16 = c.int16 && depth%2 == 0 && depth >= 32
 	t.panelLength = panelRows(depth, t.int16) * t.panels.width
 	t.packedStride = oddLines(t.panels.count * t.panelLength)
 	t.grid = newTileGrid(conv.src.images, height, width, max(depth, columns), scheme)
+	t.input = tileReader{grid: &t.grid, src: conv.src, transform: input}
 	return t
 }
 
@@ -112,8 +112,10 @@ func (t *tiled) run(w *worker, job int) {
 // multiplyTiles leaves a batch's products in the scratch, for a group of panels whose columns it returns.
 func (t *tiled) multiplyTiles(w *worker, first, end, group int) span {
 	firstPanel, endPanel := part(t.panels.count, t.panelGroups, group)
-	for run := range t.grid.runs(first, end) {
-		t.load(w, run, run.first-first)
+	if t.int16 {
+		t.transformPairs(w, first, end)
+	} else {
+		t.input.transformAll(w, t.patch.of(w), t.inputs.of(w), t.inputPlanes, first, end)
 	}
 	for position := range positions {
 		t.multiply(w, position, end-first, firstPanel, endPanel)
@@ -121,22 +123,20 @@ func (t *tiled) multiplyTiles(w *worker, first, end, group int) span {
 	return t.panels.of(firstPanel, endPanel)
 }
 
-// load transforms a run into the inputs' rows from first on. Its 16-bit scale comes
-// from a bound on the results, so that they are rounded without a second look.
-func (t *tiled) load(w *worker, run tileRun, first int) {
-	dst, src := t.inputPlanes.tiles(t.inputs.of(w), first), t.grid.read(w, t.patch.of(w), t.src, t.input, run, t.pad)
-	if !t.int16 {
-		w.Transform(t.input, dst, src, run.count, t.slots())
-		return
+// transformPairs takes each band's scale from a bound on its transforms, so that
+// they are rounded without a second look.
+func (t *tiled) transformPairs(w *worker, first, end int) {
+	half, units, scales := t.slots(), t.units.of(w), t.scales.of(w)
+	for band := range t.grid.bands(first, end) {
+		pixels := t.input.read(w, t.patch.of(w), band)
+		unit := w.Peak(padded(pixels)) * winograd.Peaks[t.input.transform] / t.budget.byPeak.peak
+		fill(units[band.first-first:band.end()-first], unit)
+		fill(scales[:half], 1/unit)
+		for tile := band.first; tile < band.end(); tile += band.count {
+			low, _ := t.input.from(pixels, band, tile)
+			w.TransformPairs(t.input.transform, t.inputPlanes.tiles(t.inputs.of(w), tile-first), low, strided(low.Data[half:], low.Row), scales, band.count, half)
+		}
 	}
-	units, scales := t.units.of(w)[first:][:run.count], t.scales.of(w)[:t.slots()]
-	unit := w.Peak(padded(src.Data)) * winograd.Peaks[t.input] / t.budget.byPeak.peak
-	for i := range units {
-		units[i] = unit
-	}
-	scales[0] = 1 / unit
-	repeat(scales, 1)
-	w.TransformPairs(t.input, dst, src, src.Data[t.slots():], scales, run.count, t.slots())
 }
 
 // wish asks for the job's results, and the inputs of the job that its worker likely takes next.
@@ -150,7 +150,7 @@ func (t *tiled) wish(q *wishes, job int) {
 		t.dst.wish(q, region{run.image, run.top, run.left, side, run.count * side})
 	}
 	for run := range t.grid.runs(part(t.grid.count(), t.batches, min(job+1, t.batches-1))) {
-		t.src.wish(q, region{run.image, run.top - t.pad, run.left - t.pad, winograd.Tile, (run.count-1)*side + winograd.Tile})
+		t.src.wish(q, t.input.region(tileBand{run, 1}))
 	}
 }
 

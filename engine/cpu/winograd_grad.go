@@ -26,18 +26,24 @@ type tiledGrad struct {
 	dyTiles        transformed
 	partials       tensor
 
-	patches, squares, sums local
+	patch, squares, sums local
 }
 
 // transformed is an operand as [chunk][panel][position][panelRows][panel width].
 type transformed struct {
-	shared    tensor
-	own       local
-	transform winograd.Transform
-	pad       int
-	panels    panels
-	sources   []*source // of each panel
-	planes    planes
+	shared  tensor
+	own     local
+	panels  panels
+	readers []tileReader // of each panel
+	planes  planes
+}
+
+func newTransformed(whole tileReader) transformed {
+	t := transformed{panels: newPanels(widestPanel, lineFloats, whole.src.channels)}
+	for panel := range t.panels.count {
+		t.readers = append(t.readers, tileReader{whole.grid, whole.src.narrowed(t.panels.at(panel)), whole.transform, whole.pad})
+	}
+	return t
 }
 
 func (t *transformed) block(w *worker, chunk, panel int) []float32 {
@@ -50,10 +56,10 @@ func (t *transformed) block(w *worker, chunk, panel int) []float32 {
 func (c *compiler) winogradWeightGrad(grad weightGrad, scheme winograd.Scheme) {
 	const splitTiles = 128
 	g := &tiledGrad{weightGrad: grad, set: c.set, scheme: scheme, int16: c.int16 && min(grad.x.channels, grad.dy.channels) >= 32}
-	g.xTiles = transformed{transform: winograd.Input, pad: grad.Pad, panels: newPanels(widestPanel, lineFloats, grad.x.channels)}
-	g.dyTiles = transformed{transform: scheme.OutputGrad, panels: newPanels(widestPanel, lineFloats, grad.dy.channels)}
+	g.grid = newTileGrid(grad.dy.images, grad.dy.height, grad.dy.width, min(max(grad.x.channels, grad.dy.channels), widestPanel), scheme)
+	g.xTiles = newTransformed(tileReader{&g.grid, grad.x, winograd.Input, grad.Pad})
+	g.dyTiles = newTransformed(tileReader{&g.grid, grad.dy, scheme.OutputGrad, 0})
 	x, dy := g.xTiles.panels, g.dyTiles.panels
-	g.grid = newTileGrid(grad.dy.images, grad.dy.height, grad.dy.width, max(x.width, dy.width), scheme)
 	c.sumSplits(grad, ceilDiv(g.grid.count(), splitTiles), func(splits int, partials tensor) {
 		g.splits, g.partials = splits, partials
 		g.rowGroups = c.groupsFor(splits*x.count*dy.count, min(8, dy.last()), 0.1)
@@ -73,26 +79,31 @@ func (g *tiledGrad) allocate(c *compiler) {
 	}
 	g.chunks = ceilDiv(g.grid.count(), g.splits*longestChunk)
 	g.chunkTiles = roundUp(ceilDiv(g.grid.count(), g.splits*g.chunks), 2)
-	locals := c.locals()
-	g.lay(c, locals, &g.xTiles, g.x)
-	g.lay(c, locals, &g.dyTiles, g.dy)
-	x, dy := g.xTiles.panels, g.dyTiles.panels
-	g.patches = locals.take(2 * roundUp(g.grid.patchLength(max(g.xTiles.sources[0].room(), g.dyTiles.sources[0].room())), lineFloats))
-	g.squares = locals.take(max(periodOf(x.width), periodOf(x.last()), periodOf(dy.width), periodOf(dy.last())))
-	g.sumPlanes = newPlanes(dy.width, x.width, true)
-	g.sums = locals.take(g.sumPlanes.length())
-}
-
-// lay gives an operand its memory and its sources.
-func (g *tiledGrad) lay(c *compiler, locals *locals, t *transformed, src *source) {
-	t.planes = newPlanes(panelRows(g.chunkTiles, g.int16), t.panels.width, true)
-	if g.alone {
-		t.own = locals.take(t.planes.length())
-	} else {
-		t.shared = c.scratch(g.splits * g.chunks * t.panels.count * t.planes.length())
+	x, dy, locals := &g.xTiles, &g.dyTiles, c.locals()
+	room := max(x.readers[0].src.room(), dy.readers[0].src.room())
+	patch := g.grid.patchLength(room)
+	if g.int16 { // a whole chunk is read before any of it is rounded
+		g.grid.longestRun, patch = g.chunkTiles, (g.chunkTiles+1)*positions*room
 	}
-	for panel := range t.panels.count {
-		t.sources = append(t.sources, src.narrowed(t.panels.at(panel)))
+	g.patch = locals.take(patch)
+	g.squares = locals.take(max(periodOf(x.panels.width), periodOf(x.panels.last()), periodOf(dy.panels.width), periodOf(dy.panels.last())))
+	rows := panelRows(g.chunkTiles, g.int16)
+	x.planes, dy.planes = newPlanes(rows, x.panels.width, true), newPlanes(rows, dy.panels.width, true)
+	g.sumPlanes = newPlanes(dy.panels.width, x.panels.width, true)
+	switch {
+	case g.alone && g.chunks == 1:
+		// Sums replace both operands of the position before, which keeps all three in L2.
+		offset := x.planes.planeStride
+		stride := oddLines(max(offset+dy.planes.planeStride, g.sumPlanes.planeStride))
+		x.planes.planeStride, dy.planes.planeStride, g.sumPlanes.planeStride = stride, stride, stride
+		g.sums = locals.take(g.sumPlanes.length() + 2*stride)
+		x.own, dy.own = local{g.sums.offset + stride, x.planes.length()}, local{g.sums.offset + stride + offset, dy.planes.length()}
+	case g.alone:
+		g.sums, x.own, dy.own = locals.take(g.sumPlanes.length()), locals.take(x.planes.length()), locals.take(dy.planes.length())
+	default:
+		chunks := g.splits * g.chunks
+		g.sums = locals.take(g.sumPlanes.length())
+		x.shared, dy.shared = c.scratch(chunks*x.panels.count*x.planes.length()), c.scratch(chunks*dy.panels.count*dy.planes.length())
 	}
 }
 
@@ -106,66 +117,18 @@ func (g *tiledGrad) share(w *worker, job int) {
 }
 
 func (g *tiledGrad) transform(w *worker, operand *transformed, chunk, panel int) {
-	src, block, layout := operand.sources[panel], operand.block(w, chunk, panel), operand.planes
+	reader, block, layout := &operand.readers[panel], operand.block(w, chunk, panel), operand.planes
 	first, end := part(g.grid.count(), g.splits*g.chunks, chunk)
 	rows, used := g.chunkTiles, end-first
 	if g.int16 {
 		rows, used = rows/2, ceilDiv(used, 2)
-		g.transformPairs(w, operand, src, block, first, end)
+		g.transformPairs(w, reader, block, layout, first, end)
 	} else {
-		for run := range g.grid.runs(first, end) {
-			tiles := g.grid.read(w, g.patches.of(w), src, operand.transform, run, operand.pad)
-			w.Transform(operand.transform, layout.tiles(block, run.first-first), tiles, run.count, src.channels)
-		}
+		reader.transformAll(w, g.patch.of(w), block, layout, first, end)
 	}
 	for position := 0; position < positions && used < rows; position++ {
 		clear(layout.plane(block, position)[used*layout.rowStride : rows*layout.rowStride])
 	}
-}
-
-// transformPairs pairs a tile from each half of a chunk.
-func (g *tiledGrad) transformPairs(w *worker, operand *transformed, src *source, block []float32, first, end int) {
-	scales := g.units(w, operand, src, first, end)
-	for position, gain := range winograd.Gains[operand.transform] {
-		units := operand.planes.plane(block, position)[g.chunkTiles/2*operand.planes.rowStride:]
-		w.Map(kernel.Affine, kernel.Constants{gain}, 1, src.channels, flat(units), flat(scales))
-	}
-	for i, unit := range scales {
-		scales[i] = 1 / unit
-	}
-	half, patches := ceilDiv(end-first, 2), g.patches.of(w)
-	for done := 0; done < half; {
-		low, high, highs := g.grid.runAt(first+done, half-done), g.grid.runAt(first+half+done, end-first-half-done), patches[len(patches)/2:]
-		if high.count > 0 {
-			low.count = min(low.count, high.count)
-			high.count = low.count
-			highs = g.grid.read(w, highs, src, operand.transform, high, operand.pad).Data
-		} else {
-			clear(highs)
-		}
-		lows := g.grid.read(w, patches, src, operand.transform, low, operand.pad)
-		w.TransformPairs(operand.transform, operand.planes.tiles(block, done), lows, highs, scales, low.count, src.channels)
-		done += low.count
-	}
-}
-
-// units returns each channel's unit, such that its L2 norm over a chunk's runs fits
-// an int16. No result is larger. As a run's tiles overlap at most twice, the
-// Cauchy–Schwarz inequality then keeps each sum of products within an int32.
-func (g *tiledGrad) units(w *worker, operand *transformed, src *source, first, end int) []float32 {
-	const least = 1e-20 // where squares underflow
-	period := periodOf(src.channels)
-	squares := g.squares.of(w)[:period]
-	clear(squares)
-	for run := range g.grid.runs(first, end) {
-		patch := g.grid.read(w, g.patches.of(w), src, operand.transform, run, operand.pad).Data
-		w.mapPixels(kernel.Squares, kernel.Constants{}, len(patch), period, flat(squares), strided(patch, period))
-	}
-	units := squares[:src.channels]
-	w.Map(kernel.Sum, kernel.Constants{}, period/len(units)-1, len(units), flat(units), strided(squares[len(units):], len(units)))
-	w.Map(kernel.Sqrt, kernel.Constants{}, 1, len(units), flat(units), flat(units))
-	w.Map(kernel.Affine, kernel.Constants{1 / largestInt16, least}, 1, len(units), flat(units), flat(units))
-	return units
 }
 
 func (g *tiledGrad) sum(w *worker, job int) {

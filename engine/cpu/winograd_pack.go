@@ -25,7 +25,7 @@ func (c *compiler) packTiled(t *tiled) {
 	p.taps, p.strip = locals.take(side*side*p.tapPlanes.planeStride), locals.take((depth+1)*positions*width)
 	p.rounder = locals.rounder(positions * width)
 	layout := winogradLayout
-	if t.input != winograd.Input {
+	if t.input.transform != winograd.Input {
 		layout = adjointLayout
 	}
 	t.packed = c.packed(t.convolution, layout, positions*t.packedStride, t.panels.count*p.strips, p.run)
@@ -40,7 +40,7 @@ func (p *tiledPacker) run(w *worker, job int, packed []float32) {
 	}
 	for tap := 0; tap < side*side && columns.count > 0; tap++ {
 		from := tap
-		if p.transposed && p.input == winograd.Input {
+		if p.transposed && p.input.transform == winograd.Input {
 			from = side*side - 1 - tap
 		}
 		p.copyTap(w, strided(p.tapPlanes.plane(taps, tap), p.width), from/side, from%side, span{0, depth}, columns)
@@ -61,7 +61,7 @@ func (p *tiledPacker) round(w *worker, dst []float32, to planes) {
 	src, half, row := p.strip.of(w), p.slots(), positions*p.width
 	units := src[2*half*row:]
 	scales := p.rounder.scales(w, units, src, 2*half, row, p.budget.bySum)
-	for position, gain := range winograd.Gains[p.input] {
+	for position, gain := range winograd.Gains[p.input.transform] {
 		from, plane := src[position*p.width:], to.plane(dst, position)
 		w.Map(kernel.Pair, kernel.Constants{}, half, p.width, strided(plane, to.rowStride),
 			strided(from, row), strided(from[half*row:], row), flat(scales[position*p.width:]))

@@ -6775,10 +6775,6 @@ TEXT ·avx2PairTransform0(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
-	MOVQ transformArgs_srcRow(DI), DX
-	MOVQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
 	MOVQ transformArgs_srcColumn(DI), R8
 	MOVQ transformArgs_dstRow(DI), R9
 	MOVQ transformArgs_dstColumn(DI), R10
@@ -6793,6 +6789,10 @@ channel2:
 	MOVQ CX, transformArgs_scale(DI)
 	VMOVUPS -32(CX), Y0
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -6874,6 +6874,10 @@ channel2:
 	VADDPS Y15, Y13, Y13
 	MOVQ AX, CX
 	ADDQ transformArgs_gap(DI), CX
+	MOVQ transformArgs_highRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -7150,6 +7154,10 @@ channel2:
 	VMOVUPS Y2, (CX)
 	ADDQ R10, CX
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -7232,6 +7240,10 @@ channel2:
 	VSUBPS Y14, Y12, Y12
 	MOVQ AX, CX
 	ADDQ transformArgs_gap(DI), CX
+	MOVQ transformArgs_highRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -7494,6 +7506,10 @@ channel2:
 	VMOVUPS Y2, (CX)
 	ADDQ R10, CX
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -7570,6 +7586,10 @@ channel2:
 	VSUBPS Y13, Y8, Y8
 	MOVQ AX, CX
 	ADDQ transformArgs_gap(DI), CX
+	MOVQ transformArgs_highRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -7855,10 +7875,6 @@ TEXT ·avx2PairTransform4(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
-	MOVQ transformArgs_srcRow(DI), DX
-	MOVQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
 	MOVQ transformArgs_srcColumn(DI), R8
 	MOVQ transformArgs_dstRow(DI), R9
 	MOVQ transformArgs_dstColumn(DI), R10
@@ -7873,6 +7889,10 @@ channel2:
 	MOVQ CX, transformArgs_scale(DI)
 	VMOVUPS -32(CX), Y0
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -7900,6 +7920,10 @@ channel2:
 	VMOVUPS (R15), Y10
 	MOVQ AX, CX
 	ADDQ transformArgs_gap(DI), CX
+	MOVQ transformArgs_highRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -8123,6 +8147,10 @@ channel2:
 	VMOVUPS Y12, (CX)
 	ADDQ R10, CX
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -8203,6 +8231,10 @@ channel2:
 	VSUBPS Y1, Y14, Y1
 	MOVQ AX, CX
 	ADDQ transformArgs_gap(DI), CX
+	MOVQ transformArgs_highRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -8460,6 +8492,10 @@ channel2:
 	VMOVUPS Y12, (CX)
 	ADDQ R10, CX
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -8532,6 +8568,10 @@ channel2:
 	VSUBPS Y14, Y12, Y12
 	MOVQ AX, CX
 	ADDQ transformArgs_gap(DI), CX
+	MOVQ transformArgs_highRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -8815,10 +8855,6 @@ TEXT ·avx2PairTransform8(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
-	MOVQ transformArgs_srcRow(DI), DX
-	MOVQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
 	MOVQ transformArgs_srcColumn(DI), R8
 	MOVQ transformArgs_dstRow(DI), R9
 	MOVQ transformArgs_dstColumn(DI), R10
@@ -8833,6 +8869,10 @@ channel2:
 	MOVQ CX, transformArgs_scale(DI)
 	VMOVUPS -32(CX), Y0
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -8851,6 +8891,10 @@ channel2:
 	VMOVUPS (R13)(SI*1), Y8
 	MOVQ AX, CX
 	ADDQ transformArgs_gap(DI), CX
+	MOVQ transformArgs_highRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -9039,6 +9083,10 @@ channel2:
 	VMOVUPS Y1, (CX)
 	ADDQ R10, CX
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -9088,6 +9136,10 @@ channel2:
 	VSUBPS Y13, Y11, Y11
 	MOVQ AX, CX
 	ADDQ transformArgs_gap(DI), CX
+	MOVQ transformArgs_highRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -9298,6 +9350,10 @@ channel2:
 	VMOVUPS Y2, (CX)
 	ADDQ R10, CX
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -9344,6 +9400,10 @@ channel2:
 	VSUBPS Y9, Y6, Y6
 	MOVQ AX, CX
 	ADDQ transformArgs_gap(DI), CX
+	MOVQ transformArgs_highRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -9576,10 +9636,6 @@ TEXT ·avx2PairTransform12(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
-	MOVQ transformArgs_srcRow(DI), DX
-	MOVQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
 	MOVQ transformArgs_srcColumn(DI), R8
 	MOVQ transformArgs_dstRow(DI), R9
 	MOVQ transformArgs_dstColumn(DI), R10
@@ -9594,6 +9650,10 @@ channel2:
 	MOVQ CX, transformArgs_scale(DI)
 	VMOVUPS -32(CX), Y0
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -9608,6 +9668,10 @@ channel2:
 	VMOVUPS (R13)(DX*2), Y6
 	MOVQ AX, CX
 	ADDQ transformArgs_gap(DI), CX
+	MOVQ transformArgs_highRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -9769,6 +9833,10 @@ channel2:
 	VMOVUPS Y3, (CX)
 	ADDQ R10, CX
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -9800,6 +9868,10 @@ channel2:
 	VSUBPS Y9, Y5, Y5
 	MOVQ AX, CX
 	ADDQ transformArgs_gap(DI), CX
+	MOVQ transformArgs_highRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -9972,6 +10044,10 @@ channel2:
 	VMOVUPS Y4, (CX)
 	ADDQ R10, CX
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -10001,6 +10077,10 @@ channel2:
 	VSUBPS Y5, Y3, Y3
 	MOVQ AX, CX
 	ADDQ transformArgs_gap(DI), CX
+	MOVQ transformArgs_highRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -12450,10 +12530,6 @@ TEXT ·avx2Transform0(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
-	MOVQ transformArgs_srcRow(DI), DX
-	MOVQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
 	MOVQ transformArgs_srcColumn(DI), R8
 	MOVQ transformArgs_dstRow(DI), R9
 	MOVQ transformArgs_dstColumn(DI), R10
@@ -12464,6 +12540,10 @@ tile1:
 	MOVQ CX, transformArgs_scale(DI)
 channel2:
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -12616,6 +12696,10 @@ channel2:
 	VMOVUPS Y1, (CX)
 	ADDQ R10, CX
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -12758,6 +12842,10 @@ channel2:
 	VMOVUPS Y1, (CX)
 	ADDQ R10, CX
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -12918,10 +13006,6 @@ TEXT ·avx2Transform1(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
-	MOVQ transformArgs_srcRow(DI), DX
-	MOVQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
 	MOVQ transformArgs_srcColumn(DI), R8
 	MOVQ transformArgs_dstRow(DI), R9
 	MOVQ transformArgs_dstColumn(DI), R10
@@ -12932,6 +13016,10 @@ tile1:
 	MOVQ CX, transformArgs_scale(DI)
 channel2:
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -13139,6 +13227,10 @@ channel2:
 	VMOVUPS Y12, (CX)
 	ADDQ R10, CX
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -13367,10 +13459,6 @@ TEXT ·avx2Transform2(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
-	MOVQ transformArgs_srcRow(DI), DX
-	MOVQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
 	MOVQ transformArgs_srcColumn(DI), R8
 	MOVQ transformArgs_dstRow(DI), R9
 	MOVQ transformArgs_dstColumn(DI), R10
@@ -13381,6 +13469,10 @@ tile1:
 	MOVQ CX, transformArgs_scale(DI)
 channel2:
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -13441,6 +13533,10 @@ channel2:
 	VMOVUPS Y3, (CX)
 	ADDQ R10, CX
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -13503,6 +13599,10 @@ channel2:
 	VMOVUPS Y1, (CX)
 	ADDQ R10, CX
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -13583,10 +13683,6 @@ TEXT ·avx2Transform3(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
-	MOVQ transformArgs_srcRow(DI), DX
-	MOVQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
 	MOVQ transformArgs_srcColumn(DI), R8
 	MOVQ transformArgs_dstRow(DI), R9
 	MOVQ transformArgs_dstColumn(DI), R10
@@ -13597,6 +13693,10 @@ tile1:
 	MOVQ CX, transformArgs_scale(DI)
 channel2:
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -13807,6 +13907,10 @@ channel2:
 	VMOVUPS Y0, (CX)
 	ADDQ R10, CX
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -13966,10 +14070,6 @@ TEXT ·avx2Transform4(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
-	MOVQ transformArgs_srcRow(DI), DX
-	MOVQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
 	MOVQ transformArgs_srcColumn(DI), R8
 	MOVQ transformArgs_dstRow(DI), R9
 	MOVQ transformArgs_dstColumn(DI), R10
@@ -13980,6 +14080,10 @@ tile1:
 	MOVQ CX, transformArgs_scale(DI)
 channel2:
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -14073,6 +14177,10 @@ channel2:
 	VMOVUPS Y9, (CX)
 	ADDQ R10, CX
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -14208,6 +14316,10 @@ channel2:
 	VMOVUPS Y3, (CX)
 	ADDQ R10, CX
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -14361,10 +14473,6 @@ TEXT ·avx2Transform5(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
-	MOVQ transformArgs_srcRow(DI), DX
-	MOVQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
 	MOVQ transformArgs_srcColumn(DI), R8
 	MOVQ transformArgs_dstRow(DI), R9
 	MOVQ transformArgs_dstColumn(DI), R10
@@ -14375,6 +14483,10 @@ tile1:
 	MOVQ CX, transformArgs_scale(DI)
 channel2:
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -14465,6 +14577,10 @@ channel2:
 	VMOVUPS Y7, (CX)
 	ADDQ R10, CX
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -14566,10 +14682,6 @@ TEXT ·avx2Transform6(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
-	MOVQ transformArgs_srcRow(DI), DX
-	MOVQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
 	MOVQ transformArgs_srcColumn(DI), R8
 	MOVQ transformArgs_dstRow(DI), R9
 	MOVQ transformArgs_dstColumn(DI), R10
@@ -14580,6 +14692,10 @@ tile1:
 	MOVQ CX, transformArgs_scale(DI)
 channel2:
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -14650,6 +14766,10 @@ channel2:
 	VMOVUPS Y5, (CX)
 	ADDQ R10, CX
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -14730,6 +14850,10 @@ channel2:
 	VMOVUPS Y3, (CX)
 	ADDQ R10, CX
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -14828,10 +14952,6 @@ TEXT ·avx2Transform7(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
-	MOVQ transformArgs_srcRow(DI), DX
-	MOVQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
 	MOVQ transformArgs_srcColumn(DI), R8
 	MOVQ transformArgs_dstRow(DI), R9
 	MOVQ transformArgs_dstColumn(DI), R10
@@ -14842,6 +14962,10 @@ tile1:
 	MOVQ CX, transformArgs_scale(DI)
 channel2:
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -14977,6 +15101,10 @@ channel2:
 	VMOVUPS Y13, (CX)
 	ADDQ R10, CX
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -15130,10 +15258,6 @@ TEXT ·avx2Transform8(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
-	MOVQ transformArgs_srcRow(DI), DX
-	MOVQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
 	MOVQ transformArgs_srcColumn(DI), R8
 	MOVQ transformArgs_dstRow(DI), R9
 	MOVQ transformArgs_dstColumn(DI), R10
@@ -15144,6 +15268,10 @@ tile1:
 	MOVQ CX, transformArgs_scale(DI)
 channel2:
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -15220,6 +15348,10 @@ channel2:
 	VMOVUPS Y7, (CX)
 	ADDQ R10, CX
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -15318,6 +15450,10 @@ channel2:
 	VMOVUPS Y6, (CX)
 	ADDQ R10, CX
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -15434,10 +15570,6 @@ TEXT ·avx2Transform9(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
-	MOVQ transformArgs_srcRow(DI), DX
-	MOVQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
 	MOVQ transformArgs_srcColumn(DI), R8
 	MOVQ transformArgs_dstRow(DI), R9
 	MOVQ transformArgs_dstColumn(DI), R10
@@ -15448,6 +15580,10 @@ tile1:
 	MOVQ CX, transformArgs_scale(DI)
 channel2:
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -15585,6 +15721,10 @@ channel2:
 	VMOVUPS Y14, (CX)
 	ADDQ R10, CX
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -15684,10 +15824,6 @@ TEXT ·avx2Transform10(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
-	MOVQ transformArgs_srcRow(DI), DX
-	MOVQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
 	MOVQ transformArgs_srcColumn(DI), R8
 	MOVQ transformArgs_dstRow(DI), R9
 	MOVQ transformArgs_dstColumn(DI), R10
@@ -15698,6 +15834,10 @@ tile1:
 	MOVQ CX, transformArgs_scale(DI)
 channel2:
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -15778,6 +15918,10 @@ channel2:
 	VMOVUPS Y7, (CX)
 	ADDQ R10, CX
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -15885,6 +16029,10 @@ channel2:
 	VMOVUPS Y6, (CX)
 	ADDQ R10, CX
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -16010,10 +16158,6 @@ TEXT ·avx2Transform11(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
-	MOVQ transformArgs_srcRow(DI), DX
-	MOVQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
 	MOVQ transformArgs_srcColumn(DI), R8
 	MOVQ transformArgs_dstRow(DI), R9
 	MOVQ transformArgs_dstColumn(DI), R10
@@ -16024,6 +16168,10 @@ tile1:
 	MOVQ CX, transformArgs_scale(DI)
 channel2:
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -16155,6 +16303,10 @@ channel2:
 	VMOVUPS Y15, (CX)
 	ADDQ R10, CX
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -16254,10 +16406,6 @@ TEXT ·avx2Transform12(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
-	MOVQ transformArgs_srcRow(DI), DX
-	MOVQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
 	MOVQ transformArgs_srcColumn(DI), R8
 	MOVQ transformArgs_dstRow(DI), R9
 	MOVQ transformArgs_dstColumn(DI), R10
@@ -16268,6 +16416,10 @@ tile1:
 	MOVQ CX, transformArgs_scale(DI)
 channel2:
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -16334,6 +16486,10 @@ channel2:
 	VMOVUPS Y5, (CX)
 	ADDQ R10, CX
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -16409,6 +16565,10 @@ channel2:
 	VMOVUPS Y3, (CX)
 	ADDQ R10, CX
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -16502,10 +16662,6 @@ TEXT ·avx2Transform13(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
-	MOVQ transformArgs_srcRow(DI), DX
-	MOVQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
 	MOVQ transformArgs_srcColumn(DI), R8
 	MOVQ transformArgs_dstRow(DI), R9
 	MOVQ transformArgs_dstColumn(DI), R10
@@ -16516,6 +16672,10 @@ tile1:
 	MOVQ CX, transformArgs_scale(DI)
 channel2:
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -16657,6 +16817,10 @@ channel2:
 	VMOVUPS Y1, (CX)
 	ADDQ R10, CX
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX

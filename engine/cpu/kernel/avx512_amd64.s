@@ -17278,10 +17278,6 @@ TEXT ·avx512PairTransform0(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
-	MOVQ transformArgs_srcRow(DI), DX
-	MOVQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
 	MOVQ transformArgs_srcColumn(DI), R8
 	MOVQ transformArgs_dstRow(DI), R9
 	MOVQ transformArgs_dstColumn(DI), R10
@@ -17296,6 +17292,10 @@ channel2:
 	MOVQ CX, transformArgs_scale(DI)
 	VMOVUPS -64(CX), Z0
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -17377,6 +17377,10 @@ channel2:
 	VADDPS Z15, Z13, Z13
 	MOVQ AX, CX
 	ADDQ transformArgs_gap(DI), CX
+	MOVQ transformArgs_highRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -17616,6 +17620,10 @@ channel2:
 	VMOVUPS Z2, (CX)
 	ADDQ R10, CX
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -17690,6 +17698,10 @@ channel2:
 	VSUBPS Z13, Z15, Z13
 	MOVQ AX, CX
 	ADDQ transformArgs_gap(DI), CX
+	MOVQ transformArgs_highRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -17919,6 +17931,10 @@ channel2:
 	VMOVUPS Z2, (CX)
 	ADDQ R10, CX
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -17993,6 +18009,10 @@ channel2:
 	VSUBPS Z14, Z16, Z14
 	MOVQ AX, CX
 	ADDQ transformArgs_gap(DI), CX
+	MOVQ transformArgs_highRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -18239,10 +18259,6 @@ TEXT ·avx512PairTransform4(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
-	MOVQ transformArgs_srcRow(DI), DX
-	MOVQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
 	MOVQ transformArgs_srcColumn(DI), R8
 	MOVQ transformArgs_dstRow(DI), R9
 	MOVQ transformArgs_dstColumn(DI), R10
@@ -18257,6 +18273,10 @@ channel2:
 	MOVQ CX, transformArgs_scale(DI)
 	VMOVUPS -64(CX), Z0
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -18284,6 +18304,10 @@ channel2:
 	VMOVUPS (R15), Z10
 	MOVQ AX, CX
 	ADDQ transformArgs_gap(DI), CX
+	MOVQ transformArgs_highRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -18464,6 +18488,10 @@ channel2:
 	VMOVUPS Z10, (CX)
 	ADDQ R10, CX
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -18536,6 +18564,10 @@ channel2:
 	VSUBPS Z11, Z9, Z9
 	MOVQ AX, CX
 	ADDQ transformArgs_gap(DI), CX
+	MOVQ transformArgs_highRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -18757,6 +18789,10 @@ channel2:
 	VMOVUPS Z9, (CX)
 	ADDQ R10, CX
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -18829,6 +18865,10 @@ channel2:
 	VSUBPS Z13, Z11, Z11
 	MOVQ AX, CX
 	ADDQ transformArgs_gap(DI), CX
+	MOVQ transformArgs_highRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -19067,10 +19107,6 @@ TEXT ·avx512PairTransform8(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
-	MOVQ transformArgs_srcRow(DI), DX
-	MOVQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
 	MOVQ transformArgs_srcColumn(DI), R8
 	MOVQ transformArgs_dstRow(DI), R9
 	MOVQ transformArgs_dstColumn(DI), R10
@@ -19085,6 +19121,10 @@ channel2:
 	MOVQ CX, transformArgs_scale(DI)
 	VMOVUPS -64(CX), Z0
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -19103,6 +19143,10 @@ channel2:
 	VMOVUPS (R13)(SI*1), Z8
 	MOVQ AX, CX
 	ADDQ transformArgs_gap(DI), CX
+	MOVQ transformArgs_highRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -19260,6 +19304,10 @@ channel2:
 	VMOVUPS Z8, (CX)
 	ADDQ R10, CX
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -19306,6 +19354,10 @@ channel2:
 	VSUBPS Z9, Z7, Z7
 	MOVQ AX, CX
 	ADDQ transformArgs_gap(DI), CX
+	MOVQ transformArgs_highRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -19481,6 +19533,10 @@ channel2:
 	VMOVUPS Z7, (CX)
 	ADDQ R10, CX
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -19527,6 +19583,10 @@ channel2:
 	VSUBPS Z9, Z7, Z7
 	MOVQ AX, CX
 	ADDQ transformArgs_gap(DI), CX
+	MOVQ transformArgs_highRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -19720,10 +19780,6 @@ TEXT ·avx512PairTransform12(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
-	MOVQ transformArgs_srcRow(DI), DX
-	MOVQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
 	MOVQ transformArgs_srcColumn(DI), R8
 	MOVQ transformArgs_dstRow(DI), R9
 	MOVQ transformArgs_dstColumn(DI), R10
@@ -19738,6 +19794,10 @@ channel2:
 	MOVQ CX, transformArgs_scale(DI)
 	VMOVUPS -64(CX), Z0
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -19752,6 +19812,10 @@ channel2:
 	VMOVUPS (R13)(DX*2), Z6
 	MOVQ AX, CX
 	ADDQ transformArgs_gap(DI), CX
+	MOVQ transformArgs_highRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -19895,6 +19959,10 @@ channel2:
 	VMOVUPS Z6, (CX)
 	ADDQ R10, CX
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -19924,6 +19992,10 @@ channel2:
 	VSUBPS Z6, Z4, Z4
 	MOVQ AX, CX
 	ADDQ transformArgs_gap(DI), CX
+	MOVQ transformArgs_highRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -20074,6 +20146,10 @@ channel2:
 	VMOVUPS Z4, (CX)
 	ADDQ R10, CX
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -20103,6 +20179,10 @@ channel2:
 	VSUBPS Z6, Z4, Z4
 	MOVQ AX, CX
 	ADDQ transformArgs_gap(DI), CX
+	MOVQ transformArgs_highRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -23073,10 +23153,6 @@ TEXT ·avx512Transform0(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
-	MOVQ transformArgs_srcRow(DI), DX
-	MOVQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
 	MOVQ transformArgs_srcColumn(DI), R8
 	MOVQ transformArgs_dstRow(DI), R9
 	MOVQ transformArgs_dstColumn(DI), R10
@@ -23087,6 +23163,10 @@ tile1:
 	MOVQ CX, transformArgs_scale(DI)
 channel2:
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -23234,6 +23314,10 @@ channel2:
 	VMOVUPS Z1, (CX)
 	ADDQ R10, CX
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -23366,6 +23450,10 @@ channel2:
 	VMOVUPS Z1, (CX)
 	ADDQ R10, CX
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -23516,10 +23604,6 @@ TEXT ·avx512Transform1(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
-	MOVQ transformArgs_srcRow(DI), DX
-	MOVQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
 	MOVQ transformArgs_srcColumn(DI), R8
 	MOVQ transformArgs_dstRow(DI), R9
 	MOVQ transformArgs_dstColumn(DI), R10
@@ -23530,6 +23614,10 @@ tile1:
 	MOVQ CX, transformArgs_scale(DI)
 channel2:
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -23718,6 +23806,10 @@ channel2:
 	VMOVUPS Z19, (CX)
 	ADDQ R10, CX
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -23922,10 +24014,6 @@ TEXT ·avx512Transform2(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
-	MOVQ transformArgs_srcRow(DI), DX
-	MOVQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
 	MOVQ transformArgs_srcColumn(DI), R8
 	MOVQ transformArgs_dstRow(DI), R9
 	MOVQ transformArgs_dstColumn(DI), R10
@@ -23936,6 +24024,10 @@ tile1:
 	MOVQ CX, transformArgs_scale(DI)
 channel2:
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -24120,10 +24212,6 @@ TEXT ·avx512Transform3(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
-	MOVQ transformArgs_srcRow(DI), DX
-	MOVQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
 	MOVQ transformArgs_srcColumn(DI), R8
 	MOVQ transformArgs_dstRow(DI), R9
 	MOVQ transformArgs_dstColumn(DI), R10
@@ -24134,6 +24222,10 @@ tile1:
 	MOVQ CX, transformArgs_scale(DI)
 channel2:
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -24326,6 +24418,10 @@ channel2:
 	VMOVUPS Z23, (CX)
 	ADDQ R10, CX
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -24473,10 +24569,6 @@ TEXT ·avx512Transform4(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
-	MOVQ transformArgs_srcRow(DI), DX
-	MOVQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
 	MOVQ transformArgs_srcColumn(DI), R8
 	MOVQ transformArgs_dstRow(DI), R9
 	MOVQ transformArgs_dstColumn(DI), R10
@@ -24487,6 +24579,10 @@ tile1:
 	MOVQ CX, transformArgs_scale(DI)
 channel2:
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -24578,6 +24674,10 @@ channel2:
 	VMOVUPS Z9, (CX)
 	ADDQ R10, CX
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -24704,6 +24804,10 @@ channel2:
 	VMOVUPS Z8, (CX)
 	ADDQ R10, CX
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -24848,10 +24952,6 @@ TEXT ·avx512Transform5(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
-	MOVQ transformArgs_srcRow(DI), DX
-	MOVQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
 	MOVQ transformArgs_srcColumn(DI), R8
 	MOVQ transformArgs_dstRow(DI), R9
 	MOVQ transformArgs_dstColumn(DI), R10
@@ -24862,6 +24962,10 @@ tile1:
 	MOVQ CX, transformArgs_scale(DI)
 channel2:
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -25010,10 +25114,6 @@ TEXT ·avx512Transform6(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
-	MOVQ transformArgs_srcRow(DI), DX
-	MOVQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
 	MOVQ transformArgs_srcColumn(DI), R8
 	MOVQ transformArgs_dstRow(DI), R9
 	MOVQ transformArgs_dstColumn(DI), R10
@@ -25024,6 +25124,10 @@ tile1:
 	MOVQ CX, transformArgs_scale(DI)
 channel2:
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -25243,10 +25347,6 @@ TEXT ·avx512Transform7(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
-	MOVQ transformArgs_srcRow(DI), DX
-	MOVQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
 	MOVQ transformArgs_srcColumn(DI), R8
 	MOVQ transformArgs_dstRow(DI), R9
 	MOVQ transformArgs_dstColumn(DI), R10
@@ -25257,6 +25357,10 @@ tile1:
 	MOVQ CX, transformArgs_scale(DI)
 channel2:
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -25496,10 +25600,6 @@ TEXT ·avx512Transform8(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
-	MOVQ transformArgs_srcRow(DI), DX
-	MOVQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
 	MOVQ transformArgs_srcColumn(DI), R8
 	MOVQ transformArgs_dstRow(DI), R9
 	MOVQ transformArgs_dstColumn(DI), R10
@@ -25510,6 +25610,10 @@ tile1:
 	MOVQ CX, transformArgs_scale(DI)
 channel2:
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -25764,10 +25868,6 @@ TEXT ·avx512Transform9(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
-	MOVQ transformArgs_srcRow(DI), DX
-	MOVQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
 	MOVQ transformArgs_srcColumn(DI), R8
 	MOVQ transformArgs_dstRow(DI), R9
 	MOVQ transformArgs_dstColumn(DI), R10
@@ -25778,6 +25878,10 @@ tile1:
 	MOVQ CX, transformArgs_scale(DI)
 channel2:
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -25967,10 +26071,6 @@ TEXT ·avx512Transform10(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
-	MOVQ transformArgs_srcRow(DI), DX
-	MOVQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
 	MOVQ transformArgs_srcColumn(DI), R8
 	MOVQ transformArgs_dstRow(DI), R9
 	MOVQ transformArgs_dstColumn(DI), R10
@@ -25981,6 +26081,10 @@ tile1:
 	MOVQ CX, transformArgs_scale(DI)
 channel2:
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -26247,10 +26351,6 @@ TEXT ·avx512Transform11(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
-	MOVQ transformArgs_srcRow(DI), DX
-	MOVQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
 	MOVQ transformArgs_srcColumn(DI), R8
 	MOVQ transformArgs_dstRow(DI), R9
 	MOVQ transformArgs_dstColumn(DI), R10
@@ -26261,6 +26361,10 @@ tile1:
 	MOVQ CX, transformArgs_scale(DI)
 channel2:
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -26448,10 +26552,6 @@ TEXT ·avx512Transform12(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
-	MOVQ transformArgs_srcRow(DI), DX
-	MOVQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
 	MOVQ transformArgs_srcColumn(DI), R8
 	MOVQ transformArgs_dstRow(DI), R9
 	MOVQ transformArgs_dstColumn(DI), R10
@@ -26462,6 +26562,10 @@ tile1:
 	MOVQ CX, transformArgs_scale(DI)
 channel2:
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX
@@ -26673,10 +26777,6 @@ TEXT ·avx512Transform13(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
 	MOVQ transformArgs_src(DI), AX
 	MOVQ transformArgs_dst(DI), BX
-	MOVQ transformArgs_srcRow(DI), DX
-	MOVQ DX, SI
-	ADDQ DX, SI
-	ADDQ DX, SI
 	MOVQ transformArgs_srcColumn(DI), R8
 	MOVQ transformArgs_dstRow(DI), R9
 	MOVQ transformArgs_dstColumn(DI), R10
@@ -26687,6 +26787,10 @@ tile1:
 	MOVQ CX, transformArgs_scale(DI)
 channel2:
 	MOVQ AX, CX
+	MOVQ transformArgs_srcRow(DI), DX
+	MOVQ DX, SI
+	ADDQ DX, SI
+	ADDQ DX, SI
 	MOVQ CX, R13
 	ADDQ DX, CX
 	ADDQ DX, CX

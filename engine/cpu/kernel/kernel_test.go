@@ -165,7 +165,7 @@ func TestTransformPairs(t *testing.T) {
 				memory[7000+i] *= 500
 			}
 			pairs := make([]float32, 6000)
-			r.TransformPairs(transform, Tiles{pairs, 50, 900, 101}, Tiles{memory, 180, 800, 45}, memory[777:], memory[7000:], 2, 27)
+			r.TransformPairs(transform, Tiles{pairs, 50, 900, 101}, Tiles{memory, 180, 800, 45}, Strided{memory[777:], 300}, memory[7000:], 2, 27)
 			// In hundreds, as the twin may round a half the other way.
 			for i, pair := range pairs {
 				memory[i], memory[8000+i] = float32(dotPairs(pair, pairOf(1., 0)))/100, float32(dotPairs(pair, pairOf(0., 1)))/100

@@ -6776,10 +6776,6 @@ TEXT ·neonTransform0(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R25
 	MOVD transformArgs_src(R25), R0
 	MOVD transformArgs_dst(R25), R1
-	MOVD transformArgs_srcRow(R25), R3
-	MOVD R3, R4
-	ADD R3, R4
-	ADD R3, R4
 	MOVD transformArgs_srcColumn(R25), R5
 	MOVD transformArgs_dstRow(R25), R6
 	MOVD transformArgs_dstColumn(R25), R7
@@ -6790,6 +6786,10 @@ tile1:
 	MOVD R2, transformArgs_scale(R25)
 channel2:
 	MOVD R0, R2
+	MOVD transformArgs_srcRow(R25), R3
+	MOVD R3, R4
+	ADD R3, R4
+	ADD R3, R4
 	MOVD R2, R10
 	ADD R3, R2
 	MOVD R2, R11
@@ -6968,6 +6968,10 @@ channel2:
 	FMOVQ F1, 0(R2)
 	ADD R7, R2
 	MOVD R0, R2
+	MOVD transformArgs_srcRow(R25), R3
+	MOVD R3, R4
+	ADD R3, R4
+	ADD R3, R4
 	MOVD R2, R10
 	ADD R3, R2
 	MOVD R2, R11
@@ -7124,6 +7128,10 @@ channel2:
 	FMOVQ F1, 0(R2)
 	ADD R7, R2
 	MOVD R0, R2
+	MOVD transformArgs_srcRow(R25), R3
+	MOVD R3, R4
+	ADD R3, R4
+	ADD R3, R4
 	MOVD R2, R10
 	ADD R3, R2
 	MOVD R2, R11
@@ -7301,10 +7309,6 @@ TEXT ·neonTransform1(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R25
 	MOVD transformArgs_src(R25), R0
 	MOVD transformArgs_dst(R25), R1
-	MOVD transformArgs_srcRow(R25), R3
-	MOVD R3, R4
-	ADD R3, R4
-	ADD R3, R4
 	MOVD transformArgs_srcColumn(R25), R5
 	MOVD transformArgs_dstRow(R25), R6
 	MOVD transformArgs_dstColumn(R25), R7
@@ -7315,6 +7319,10 @@ tile1:
 	MOVD R2, transformArgs_scale(R25)
 channel2:
 	MOVD R0, R2
+	MOVD transformArgs_srcRow(R25), R3
+	MOVD R3, R4
+	ADD R3, R4
+	ADD R3, R4
 	MOVD R2, R10
 	ADD R3, R2
 	MOVD R2, R11
@@ -7534,6 +7542,10 @@ channel2:
 	FMOVQ F19, 0(R2)
 	ADD R7, R2
 	MOVD R0, R2
+	MOVD transformArgs_srcRow(R25), R3
+	MOVD R3, R4
+	ADD R3, R4
+	ADD R3, R4
 	MOVD R2, R10
 	ADD R3, R2
 	MOVD R2, R11
@@ -7765,10 +7777,6 @@ TEXT ·neonTransform2(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R25
 	MOVD transformArgs_src(R25), R0
 	MOVD transformArgs_dst(R25), R1
-	MOVD transformArgs_srcRow(R25), R3
-	MOVD R3, R4
-	ADD R3, R4
-	ADD R3, R4
 	MOVD transformArgs_srcColumn(R25), R5
 	MOVD transformArgs_dstRow(R25), R6
 	MOVD transformArgs_dstColumn(R25), R7
@@ -7779,6 +7787,10 @@ tile1:
 	MOVD R2, transformArgs_scale(R25)
 channel2:
 	MOVD R0, R2
+	MOVD transformArgs_srcRow(R25), R3
+	MOVD R3, R4
+	ADD R3, R4
+	ADD R3, R4
 	MOVD R2, R10
 	ADD R3, R2
 	MOVD R2, R11
@@ -7972,10 +7984,6 @@ TEXT ·neonTransform3(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R25
 	MOVD transformArgs_src(R25), R0
 	MOVD transformArgs_dst(R25), R1
-	MOVD transformArgs_srcRow(R25), R3
-	MOVD R3, R4
-	ADD R3, R4
-	ADD R3, R4
 	MOVD transformArgs_srcColumn(R25), R5
 	MOVD transformArgs_dstRow(R25), R6
 	MOVD transformArgs_dstColumn(R25), R7
@@ -7986,6 +7994,10 @@ tile1:
 	MOVD R2, transformArgs_scale(R25)
 channel2:
 	MOVD R0, R2
+	MOVD transformArgs_srcRow(R25), R3
+	MOVD R3, R4
+	ADD R3, R4
+	ADD R3, R4
 	MOVD R2, R10
 	ADD R3, R2
 	MOVD R2, R11
@@ -8210,6 +8222,10 @@ channel2:
 	FMOVQ F23, 0(R2)
 	ADD R7, R2
 	MOVD R0, R2
+	MOVD transformArgs_srcRow(R25), R3
+	MOVD R3, R4
+	ADD R3, R4
+	ADD R3, R4
 	MOVD R2, R10
 	ADD R3, R2
 	MOVD R2, R11
@@ -8384,10 +8400,6 @@ TEXT ·neonTransform4(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R25
 	MOVD transformArgs_src(R25), R0
 	MOVD transformArgs_dst(R25), R1
-	MOVD transformArgs_srcRow(R25), R3
-	MOVD R3, R4
-	ADD R3, R4
-	ADD R3, R4
 	MOVD transformArgs_srcColumn(R25), R5
 	MOVD transformArgs_dstRow(R25), R6
 	MOVD transformArgs_dstColumn(R25), R7
@@ -8398,6 +8410,10 @@ tile1:
 	MOVD R2, transformArgs_scale(R25)
 channel2:
 	MOVD R0, R2
+	MOVD transformArgs_srcRow(R25), R3
+	MOVD R3, R4
+	ADD R3, R4
+	ADD R3, R4
 	MOVD R2, R10
 	ADD R3, R2
 	MOVD R2, R11
@@ -8512,6 +8528,10 @@ channel2:
 	FMOVQ F9, 0(R2)
 	ADD R7, R2
 	MOVD R0, R2
+	MOVD transformArgs_srcRow(R25), R3
+	MOVD R3, R4
+	ADD R3, R4
+	ADD R3, R4
 	MOVD R2, R10
 	ADD R3, R2
 	MOVD R2, R11
@@ -8653,6 +8673,10 @@ channel2:
 	FMOVQ F8, 0(R2)
 	ADD R7, R2
 	MOVD R0, R2
+	MOVD transformArgs_srcRow(R25), R3
+	MOVD R3, R4
+	ADD R3, R4
+	ADD R3, R4
 	MOVD R2, R10
 	ADD R3, R2
 	MOVD R2, R11
@@ -8815,10 +8839,6 @@ TEXT ·neonTransform5(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R25
 	MOVD transformArgs_src(R25), R0
 	MOVD transformArgs_dst(R25), R1
-	MOVD transformArgs_srcRow(R25), R3
-	MOVD R3, R4
-	ADD R3, R4
-	ADD R3, R4
 	MOVD transformArgs_srcColumn(R25), R5
 	MOVD transformArgs_dstRow(R25), R6
 	MOVD transformArgs_dstColumn(R25), R7
@@ -8829,6 +8849,10 @@ tile1:
 	MOVD R2, transformArgs_scale(R25)
 channel2:
 	MOVD R0, R2
+	MOVD transformArgs_srcRow(R25), R3
+	MOVD R3, R4
+	ADD R3, R4
+	ADD R3, R4
 	MOVD R2, R10
 	ADD R3, R2
 	MOVD R2, R11
@@ -9008,10 +9032,6 @@ TEXT ·neonTransform6(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R25
 	MOVD transformArgs_src(R25), R0
 	MOVD transformArgs_dst(R25), R1
-	MOVD transformArgs_srcRow(R25), R3
-	MOVD R3, R4
-	ADD R3, R4
-	ADD R3, R4
 	MOVD transformArgs_srcColumn(R25), R5
 	MOVD transformArgs_dstRow(R25), R6
 	MOVD transformArgs_dstColumn(R25), R7
@@ -9022,6 +9042,10 @@ tile1:
 	MOVD R2, transformArgs_scale(R25)
 channel2:
 	MOVD R0, R2
+	MOVD transformArgs_srcRow(R25), R3
+	MOVD R3, R4
+	ADD R3, R4
+	ADD R3, R4
 	MOVD R2, R10
 	ADD R3, R2
 	MOVD R2, R11
@@ -9256,10 +9280,6 @@ TEXT ·neonTransform7(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R25
 	MOVD transformArgs_src(R25), R0
 	MOVD transformArgs_dst(R25), R1
-	MOVD transformArgs_srcRow(R25), R3
-	MOVD R3, R4
-	ADD R3, R4
-	ADD R3, R4
 	MOVD transformArgs_srcColumn(R25), R5
 	MOVD transformArgs_dstRow(R25), R6
 	MOVD transformArgs_dstColumn(R25), R7
@@ -9270,6 +9290,10 @@ tile1:
 	MOVD R2, transformArgs_scale(R25)
 channel2:
 	MOVD R0, R2
+	MOVD transformArgs_srcRow(R25), R3
+	MOVD R3, R4
+	ADD R3, R4
+	ADD R3, R4
 	MOVD R2, R10
 	ADD R3, R2
 	MOVD R2, R11
@@ -9542,10 +9566,6 @@ TEXT ·neonTransform8(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R25
 	MOVD transformArgs_src(R25), R0
 	MOVD transformArgs_dst(R25), R1
-	MOVD transformArgs_srcRow(R25), R3
-	MOVD R3, R4
-	ADD R3, R4
-	ADD R3, R4
 	MOVD transformArgs_srcColumn(R25), R5
 	MOVD transformArgs_dstRow(R25), R6
 	MOVD transformArgs_dstColumn(R25), R7
@@ -9556,6 +9576,10 @@ tile1:
 	MOVD R2, transformArgs_scale(R25)
 channel2:
 	MOVD R0, R2
+	MOVD transformArgs_srcRow(R25), R3
+	MOVD R3, R4
+	ADD R3, R4
+	ADD R3, R4
 	MOVD R2, R10
 	ADD R3, R2
 	MOVD R2, R11
@@ -9831,10 +9855,6 @@ TEXT ·neonTransform9(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R25
 	MOVD transformArgs_src(R25), R0
 	MOVD transformArgs_dst(R25), R1
-	MOVD transformArgs_srcRow(R25), R3
-	MOVD R3, R4
-	ADD R3, R4
-	ADD R3, R4
 	MOVD transformArgs_srcColumn(R25), R5
 	MOVD transformArgs_dstRow(R25), R6
 	MOVD transformArgs_dstColumn(R25), R7
@@ -9845,6 +9865,10 @@ tile1:
 	MOVD R2, transformArgs_scale(R25)
 channel2:
 	MOVD R0, R2
+	MOVD transformArgs_srcRow(R25), R3
+	MOVD R3, R4
+	ADD R3, R4
+	ADD R3, R4
 	MOVD R2, R10
 	ADD R3, R2
 	MOVD R2, R11
@@ -10067,10 +10091,6 @@ TEXT ·neonTransform10(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R25
 	MOVD transformArgs_src(R25), R0
 	MOVD transformArgs_dst(R25), R1
-	MOVD transformArgs_srcRow(R25), R3
-	MOVD R3, R4
-	ADD R3, R4
-	ADD R3, R4
 	MOVD transformArgs_srcColumn(R25), R5
 	MOVD transformArgs_dstRow(R25), R6
 	MOVD transformArgs_dstColumn(R25), R7
@@ -10081,6 +10101,10 @@ tile1:
 	MOVD R2, transformArgs_scale(R25)
 channel2:
 	MOVD R0, R2
+	MOVD transformArgs_srcRow(R25), R3
+	MOVD R3, R4
+	ADD R3, R4
+	ADD R3, R4
 	MOVD R2, R10
 	ADD R3, R2
 	MOVD R2, R11
@@ -10370,10 +10394,6 @@ TEXT ·neonTransform11(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R25
 	MOVD transformArgs_src(R25), R0
 	MOVD transformArgs_dst(R25), R1
-	MOVD transformArgs_srcRow(R25), R3
-	MOVD R3, R4
-	ADD R3, R4
-	ADD R3, R4
 	MOVD transformArgs_srcColumn(R25), R5
 	MOVD transformArgs_dstRow(R25), R6
 	MOVD transformArgs_dstColumn(R25), R7
@@ -10384,6 +10404,10 @@ tile1:
 	MOVD R2, transformArgs_scale(R25)
 channel2:
 	MOVD R0, R2
+	MOVD transformArgs_srcRow(R25), R3
+	MOVD R3, R4
+	ADD R3, R4
+	ADD R3, R4
 	MOVD R2, R10
 	ADD R3, R2
 	MOVD R2, R11
@@ -10602,10 +10626,6 @@ TEXT ·neonTransform12(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R25
 	MOVD transformArgs_src(R25), R0
 	MOVD transformArgs_dst(R25), R1
-	MOVD transformArgs_srcRow(R25), R3
-	MOVD R3, R4
-	ADD R3, R4
-	ADD R3, R4
 	MOVD transformArgs_srcColumn(R25), R5
 	MOVD transformArgs_dstRow(R25), R6
 	MOVD transformArgs_dstColumn(R25), R7
@@ -10616,6 +10636,10 @@ tile1:
 	MOVD R2, transformArgs_scale(R25)
 channel2:
 	MOVD R0, R2
+	MOVD transformArgs_srcRow(R25), R3
+	MOVD R3, R4
+	ADD R3, R4
+	ADD R3, R4
 	MOVD R2, R10
 	ADD R3, R2
 	MOVD R2, R11
@@ -10840,10 +10864,6 @@ TEXT ·neonTransform13(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R25
 	MOVD transformArgs_src(R25), R0
 	MOVD transformArgs_dst(R25), R1
-	MOVD transformArgs_srcRow(R25), R3
-	MOVD R3, R4
-	ADD R3, R4
-	ADD R3, R4
 	MOVD transformArgs_srcColumn(R25), R5
 	MOVD transformArgs_dstRow(R25), R6
 	MOVD transformArgs_dstColumn(R25), R7
@@ -10854,6 +10874,10 @@ tile1:
 	MOVD R2, transformArgs_scale(R25)
 channel2:
 	MOVD R0, R2
+	MOVD transformArgs_srcRow(R25), R3
+	MOVD R3, R4
+	ADD R3, R4
+	ADD R3, R4
 	MOVD R2, R10
 	ADD R3, R2
 	MOVD R2, R11

@@ -18,7 +18,7 @@ type transformArgs struct {
 	src, high, dst, spills, scales *float32
 	srcSkip, srcRow, srcColumn     int // a skip leads from a tile's last channel to the next tile
 	dstSkip, dstRow, dstColumn     int
-	count, vectors                 int
+	highRow, count, vectors        int
 	gap                            uintptr // from src to high
 	scale                          uintptr //nolint:unused // assembly's own state
 }
@@ -40,23 +40,23 @@ func (r *Runner) Transform(t winograd.Transform, dst, src Tiles, count, channels
 	}
 }
 
-// TransformPairs is one of winograd.Rounded, of src and of the same tiles in high,
-// into pairs. Each result is multiplied by its channel's scale, and divided by its
-// position's winograd.Gains.
-func (r *Runner) TransformPairs(t winograd.Transform, dst, src Tiles, high, scales []float32, count, channels int) {
-	matrix, set, other := winograd.Matrices[t], r.set.widest(channels), Tiles{high, src.Step, src.Row, src.Column}
+// TransformPairs is one of winograd.Rounded, of src and of tiles that differ only in
+// their Data and Row, into pairs. Each result is multiplied by its channel's scale,
+// and divided by its position's winograd.Gains.
+func (r *Runner) TransformPairs(t winograd.Transform, dst, src Tiles, others Strided, scales []float32, count, channels int) {
+	matrix, set, high := winograd.Matrices[t], r.set.widest(channels), Tiles{others.Data, src.Step, others.Stride, src.Column}
 	if set.pairTransforms == nil {
 		for tile := range count {
 			for channel, scale := range scales[:channels] {
 				at := tile*src.Step + channel
-				transformPairPlain(t, dst.from(tile*dst.Step+channel), src.from(at), other.from(at), scale)
+				transformPairPlain(t, dst.from(tile*dst.Step+channel), src.from(at), high.from(at), scale)
 			}
 		}
 		return
 	}
 	for first, width := range set.cover(channels) {
 		args := r.describeTransform(set, matrix, dst.from(first), src.from(first), count, width)
-		args.high, _, _, _ = other.from(first).inBytes(width, count, len(matrix[0]))
+		args.high, _, args.highRow, _ = high.from(first).inBytes(width, count, len(matrix[0]))
 		args.scales, args.gap = reach(scales[first:], width-1), uintptr(unsafe.Pointer(args.high))-uintptr(unsafe.Pointer(args.src))
 		set.pairTransforms[t](args)
 	}

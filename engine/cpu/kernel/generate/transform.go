@@ -73,7 +73,6 @@ func (t transform) emit(name string) string {
 	return function(m, name, "transformArgs", func() {
 		m.loadField(srcChannel, "transformArgs_src")
 		m.loadField(dstChannel, "transformArgs_dst")
-		loadStrides(m, srcRow, srcRow3, "transformArgs_srcRow")
 		m.loadField(srcColumn, "transformArgs_srcColumn")
 		m.loadField(dstRow, "transformArgs_dstRow")
 		m.loadField(dstColumn, "transformArgs_dstColumn")
@@ -114,9 +113,12 @@ func (t transform) downColumns(rows []int, paired bool) [][]value {
 	m, side, per := t.m, len(t.matrix[0]), t.m.traits().rowsPerPointer
 	t.then(func() {
 		m.move(cursor, srcChannel)
+		stride := field("transformArgs_srcRow")
 		if paired {
 			m.addField(cursor, "transformArgs_gap")
+			stride = "transformArgs_highRow"
 		}
+		loadStrides(m, srcRow, srcRow3, stride)
 		pointAtRows(m, srcRows, cursor, srcRow, side)
 	})
 	halfway := make([][]value, len(rows))
