@@ -103,7 +103,7 @@ func (b *backend) Compile(graphs ...*engine.Graph) (engine.Program, error) {
 	if b.threads() > 1 && suitsTwins(plan) {
 		plan.PairTwins()
 	}
-	c := &compiler{program: &program{backend: b, plan: plan, deferred: map[*engine.Variable]bool{}}, kept: map[*keptWeights]int{}}
+	c := &compiler{program: &program{backend: b, plan: plan, deferred: map[*engine.Variable]bool{}, kept: map[*keptWeights]int{}}}
 	c.steps = make([]lowered, len(plan.Steps))
 	for variable := range plan.Variables() {
 		if plan.Updates(variable) {
@@ -140,6 +140,7 @@ type program struct {
 	totalBytes  int
 	localFloats int // the most scratch that a job needs
 
+	kept         map[*keptWeights]int      // the length of each
 	deferred     map[*engine.Variable]bool // those that kernels read in place
 	staged       []float32                 // any other, while it is packed
 	stagedFloats int
@@ -161,6 +162,7 @@ func (p *program) Run(ctx context.Context, feed *engine.Feed) error {
 	for _, w := range p.team.workers {
 		grow(&w.scratch, p.localFloats)
 	}
+	p.reserveKept()
 	for variable := range p.deferred {
 		variable.Values()
 	}

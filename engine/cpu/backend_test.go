@@ -12,6 +12,7 @@ import (
 	"frost/engine/cpu"
 	"frost/engine/cpu/kernel"
 	"frost/engine/enginetest"
+	"frost/engine/reference"
 )
 
 // tolerances are relative L2 errors, by precision.
@@ -138,6 +139,31 @@ func TestRandomResampling(t *testing.T) {
 		x := engine.Shape{2, 1 + random.IntN(12), 1 + random.IntN(30), []int{1, 3, 6, 19}[random.IntN(4)]}
 		c := enginetest.Case{Shapes: []engine.Shape{x}, Build: func(in ...*engine.Value) *engine.Value { return in[0].Resample(along) }}
 		c.Check(t, backend, tolerances["fp32"])
+	}
+}
+
+// Scales come from bounds, and regular patterns come nearest to those.
+func TestPatternsOverflowNoIntegers(t *testing.T) {
+	const side, channels = 16, 64
+	for name, signs := range map[string][]float32{"flat": {1}, "checks": {1, -1}, "bars": {-1, -1, 1, 1}, "waves": {1, -1, -1, 1}, "spike": {13: 1, 15: 0}} {
+		pattern := func(shape ...int) *engine.Variable {
+			v := engine.NewVariable(shape...)
+			for i := range v.Data {
+				v.Data[i] = signs[i/channels%shape[2]%len(signs)] * signs[i/channels/shape[2]%shape[1]%len(signs)]
+			}
+			return v
+		}
+		g, x, weight := engine.NewGraph(), pattern(1, side, side, channels), pattern(channels, 3, 3, channels)
+		y := g.Read(x).ReflectPad(1).Conv(g.Read(weight), nil, engine.Window{Stride: 1}).Scale(1)
+		results := append(g.Gradients(y.Mul(g.Read(pattern(y.Shape...))).Mean(), x, weight), y)
+		g.Output(results...)
+		want := enginetest.Run(t, reference.New(), g)
+		onEverySet(t, func(t *testing.T, options cpu.Options) {
+			got := enginetest.Run(t, open(t, options), g)
+			for _, v := range results {
+				enginetest.WantClose(t, name+" "+v.String(), got.Of(v), want.Of(v), 2*tolerances[options.Precision])
+			}
+		})
 	}
 }
 

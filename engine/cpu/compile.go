@@ -11,7 +11,6 @@ type compiler struct {
 	*program
 	step  int
 	steps []lowered
-	kept  map[*keptWeights]int // the length of each
 }
 
 // lowered is a step's passes, and the memory that they touch.

@@ -8,9 +8,12 @@ import (
 
 // Products of 16-bit integers run twice as fast as those of float32s. Tensors
 // stay float32; a job rounds its operands just before it multiplies them, with
-// scales taken from the data. That keeps about 11 significant bits against
+// scales taken from the data. That keeps 10 or 11 significant bits against
 // bfloat16's 8, and Winograd's transforms need them. Layers too narrow to repay
 // the rounding stay in float32.
+
+// fewestRounded is the fewest channels of a Winograd convolution that repay it.
+const fewestRounded = 32
 
 // margin allows for float32's own rounding.
 const (

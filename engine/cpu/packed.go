@@ -9,7 +9,8 @@ import (
 type layout int
 
 const (
-	directLayout layout = iota
+	noLayout layout = iota
+	directLayout
 	winogradLayout
 	adjointLayout
 	blockLayout
@@ -32,7 +33,7 @@ type packKey struct {
 type keptWeights struct {
 	data    []float32
 	version uint64
-	layout  layout
+	layout  layout // noLayout until it is filled
 }
 
 // packed adds the pass that lays a convolution's weights out for its products.
@@ -64,12 +65,11 @@ func (c *compiler) packed(conv *convolution, layout layout, length, jobs int, pa
 	kept := variable.Attached(key, func() any { return &keptWeights{} }).(*keptWeights)
 	dst, c.kept[kept] = tensor{home: &kept.data}, max(c.kept[kept], length)
 	c.touch(dst, true)
-	stale := func() bool { return kept.data == nil || kept.version != variable.Version() || kept.layout != layout }
+	stale := func() bool { return kept.version != variable.Version() || kept.layout != layout }
 	packing.needed = func() bool {
 		if !stale() {
 			return false
 		}
-		grow(&kept.data, length)
 		kept.version, kept.layout = variable.Version(), layout
 		return true
 	}
@@ -77,6 +77,16 @@ func (c *compiler) packed(conv *convolution, layout layout, length, jobs int, pa
 		filling.needed = stale
 	}
 	return dst
+}
+
+// reserveKept gives the copies their memory before a run, during which any thread may look at it.
+func (p *program) reserveKept() {
+	for kept, length := range p.kept {
+		if len(kept.data) < length {
+			grow(&kept.data, length)
+			kept.layout = noLayout
+		}
+	}
 }
 
 // weights stages a deferred variable, so that only its packed copy stays in memory.

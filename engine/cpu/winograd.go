@@ -40,7 +40,7 @@ func (c *compiler) winogradConv(conv *convolution, scheme winograd.Scheme) {
 func (c *compiler) newTiled(conv *convolution, scheme winograd.Scheme, input winograd.Transform, height, width int) *tiled {
 	depth, columns := conv.src.channels, conv.dst.channels
 	t := &tiled{convolution: conv, scheme: scheme, panels: c.panels(columns), budget: budgetFor(depth, boundCrest)}
-	t.int16 = c.int16 && depth%2 == 0 && min(depth, columns) >= 32
+	t.int16 = c.int16 && depth%2 == 0 && min(depth, columns) >= fewestRounded
 	t.panelLength = panelRows(depth, t.int16) * t.panels.width
 	t.packedStride = oddLines(t.panels.count * t.panelLength)
 	t.grid = newTileGrid(conv.src.images, height, width, max(depth, columns), scheme)

@@ -55,7 +55,7 @@ func (t *transformed) block(w *worker, chunk, panel int) []float32 {
 
 func (c *compiler) winogradWeightGrad(grad weightGrad, scheme winograd.Scheme) {
 	const splitTiles = 128
-	g := &tiledGrad{weightGrad: grad, set: c.set, scheme: scheme, int16: c.int16 && min(grad.x.channels, grad.dy.channels) >= 32}
+	g := &tiledGrad{weightGrad: grad, set: c.set, scheme: scheme, int16: c.int16 && min(grad.x.channels, grad.dy.channels) >= fewestRounded}
 	g.grid = newTileGrid(grad.dy.images, grad.dy.height, grad.dy.width, min(max(grad.x.channels, grad.dy.channels), widestPanel), scheme)
 	g.xTiles = newTransformed(tileReader{&g.grid, grad.x, winograd.Input, grad.Pad})
 	g.dyTiles = newTransformed(tileReader{&g.grid, grad.dy, scheme.OutputGrad, 0})

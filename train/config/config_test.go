@@ -139,6 +139,19 @@ func TestEncodeReadsBack(t *testing.T) {
 	}
 }
 
+func TestFoldersNameTheDomains(t *testing.T) {
+	for want, folders := range map[string][2]string{
+		"cats2dogs":   {"pets/cats", "pets/dogs"},
+		"horse2zebra": {"horse2zebra/trainA", "horse2zebra/trainB"},
+		"day2night":   {"data/day2night/Train_A", "data/day2night/Train_B"},
+		"A2B":         {"trip 2022/trainA", "trip 2022/trainB"},
+	} {
+		if c, _, err := ForFolders(folders[0], folders[1], nil); err != nil || c.Name() != want {
+			t.Errorf("%v give %+v (%v), want the name %s", folders, c, err, want)
+		}
+	}
+}
+
 func TestChangesSince(t *testing.T) {
 	before, _ := mustLoad(t, data)
 	after, _ := mustLoad(t, data, "seed=7", "viz_freq=1")

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -72,11 +73,23 @@ func ForFolders(folderA, folderB string, overrides []string) (c *Config, notes [
 	if err := defaults.makePathsAbsolute(); err != nil {
 		return nil, nil, err
 	}
-	if a, b := filepath.Base(defaults.FolderA), filepath.Base(defaults.FolderB); a != b {
-		defaults.DomainA, defaults.DomainB = a, b
-	}
+	defaults.nameDomains()
 	defaults.OutputDir = filepath.Join("runs", defaults.Name())
 	return build(defaults, "settings", nil, flags)
+}
+
+// standardFolders matches a data set's name, if it is like horse2zebra, and its trainA and trainB.
+var standardFolders = regexp.MustCompile(`(?i)^(?:([^2/]+)2([^2/]+)|.*)/train.?a/train.?b$`)
+
+// nameDomains takes the folders' names, or the data set's where theirs say nothing.
+func (c *Config) nameDomains() {
+	a, b := filepath.Base(c.FolderA), filepath.Base(c.FolderB)
+	if match := standardFolders.FindStringSubmatch(filepath.Base(filepath.Dir(c.FolderA)) + "/" + a + "/" + b); match != nil {
+		a, b = match[1], match[2]
+	}
+	if a != b {
+		c.DomainA, c.DomainB = a, b
+	}
 }
 
 // Name joins the domains' names, such as "horse2zebra".

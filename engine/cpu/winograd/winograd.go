@@ -29,7 +29,10 @@ type Scheme struct {
 }
 
 // Input is the transform of an input tile, for any kernel, and InputGrad its transpose.
-const Input, InputGrad Transform = 0, 1
+const (
+	Input Transform = iota
+	InputGrad
+)
 
 var matrices, schemes = derive(2, 3, 4)
 
