@@ -18,7 +18,7 @@ const fullScale = 32000
 
 func newAttentionPairs(depth int, locals *locals) *attentionPairs {
 	return &attentionPairs{
-		depth: depth, budget: budgetFor(depth, mapCrest), rounder: locals.rounder(queryBlock),
+		depth: depth, budget: budgetFor(depth), rounder: locals.rounder(queryBlock),
 		queries: locals.take(panelRows(depth, true) * queryBlock), transposed: locals.take(depth * keyBlock),
 		sums: locals.take(queryBlock), scales: locals.take(queryBlock), units: locals.take(queryBlock),
 	}

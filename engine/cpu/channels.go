@@ -21,11 +21,6 @@ func repeat(row []float32, n int) {
 	}
 }
 
-func fill(row []float32, value float32) {
-	row[0] = value
-	repeat(row, 1)
-}
-
 // mapPixels applies fn to a run of length elements. An operand's stride is the
 // period, or 0 if it differs only by channel.
 func (w *worker) mapPixels(fn kernel.Func, k kernel.Constants, length, period int, operands ...kernel.Strided) {

@@ -97,7 +97,7 @@ func (c *compiler) packDirect(d *direct) {
 			length, mostTerms = length+pair.panelLength*d.panels.count, max(mostTerms, pair.taps()*d.src.channels)
 		}
 	}
-	d.budget = budgetFor(mostTerms, mapCrest)
+	d.budget = budgetFor(mostTerms)
 	locals := c.locals()
 	unrounded, rounder := locals.take(mostTerms*width), locals.rounder(width)
 	d.packed = c.packed(d.convolution, directLayout, length, len(d.phases)*d.panels.count, func(w *worker, job int, packed []float32) {

@@ -29,7 +29,7 @@ func (c *compiler) directWeightGrad(grad weightGrad) {
 	})
 	height, width := g.tiling.largest()
 	tile, locals := g.padded(region{height: height, width: width}), c.locals()
-	g.budget, g.rounder = budgetFor(tile.area(), mapCrest), locals.rounder(x.channels, dy.channels)
+	g.budget, g.rounder = budgetFor(tile.area()), locals.rounder(x.channels, dy.channels)
 	g.xPatch, g.dyPatch = locals.take(g.xRegion(tile).area()*x.channels+kernel.Slack), locals.take(tile.area()*dy.channels)
 	g.xUnits, g.dyUnits = locals.take(g.panels.columns+kernel.Slack), locals.take(dy.channels)
 	c.sumSplits(grad, g.tiling.count(), func(splits int, partials tensor) {

@@ -8,7 +8,7 @@ import (
 
 // Products of 16-bit integers run twice as fast as those of float32s. Tensors
 // stay float32; a job rounds its operands just before it multiplies them, with
-// scales taken from the data. That keeps 10 or 11 significant bits against
+// scales taken from the data. That keeps about 11 significant bits against
 // bfloat16's 8, and Winograd's transforms need them. Layers too narrow to repay
 // the rounding stay in float32.
 
@@ -21,9 +21,6 @@ const (
 	largestInt16 = margin * math.MaxInt16
 )
 
-// The crest of a map's values, and that of a bound on its transforms.
-const mapCrest, boundCrest = 10, 30
-
 // limit bounds a rounded column's largest magnitude, and their sum.
 type limit struct{ peak, sum float32 }
 
@@ -32,9 +29,9 @@ type limit struct{ peak, sum float32 }
 type budget struct{ byPeak, bySum limit }
 
 // budgetFor evens out the two rounding errors over a number of terms, for
-// values whose peak is about crest times their typical size.
-func budgetFor(terms int, crest float64) budget {
-	peak := min(largestInt16, math.Floor(math.Sqrt(crest*math.MaxInt32/float64(terms))))
+// values whose peak is about ten times their typical size.
+func budgetFor(terms int) budget {
+	peak := min(largestInt16, math.Floor(math.Sqrt(10*math.MaxInt32/float64(terms))))
 	sum := margin*math.MaxInt32/peak - float64(terms)/2
 	return budget{limit{float32(peak), float32(math.Inf(1))}, limit{math.MaxInt16, float32(sum)}}
 }
@@ -42,15 +39,10 @@ func budgetFor(terms int, crest float64) budget {
 // quantize makes p's A the first n elements of a, rounded into pairs of
 // neighbours with one scale. a needs quantizeRoom, and pairs may be a itself.
 func (w *worker) quantize(p *kernel.Product, pairs, a []float32, n int, b budget) {
-	w.unit[0] = w.Quantize(pairs, padded(a[:n]), b.byPeak.peak)
+	a = a[:quantizeRoom(n)]
+	clear(a[n:])
+	w.unit[0] = w.Quantize(pairs, a, b.byPeak.peak)
 	p.A, p.RowUnits = pairs, flat(w.unit[:])
-}
-
-// padded extends data with zeros, into its capacity, to quantizeRoom.
-func padded(data []float32) []float32 {
-	whole := data[:quantizeRoom(len(data))]
-	clear(whole[len(data):])
-	return whole
 }
 
 func quantizeRoom(n int) int { return roundUp(n, kernel.QuantizeStep) }

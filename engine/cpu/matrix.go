@@ -42,7 +42,7 @@ func (c *compiler) matrixConv(conv *convolution) {
 	const mostRows, largestKeptTwice = 192, 1 << 18
 	m := &matrix{convolution: conv, panels: c.panels(conv.dst.channels), int16: c.int16 && conv.src.channels%kernel.QuantizeStep == 0}
 	depth := m.cutSlabs()
-	m.budget = budgetFor(depth, mapCrest)
+	m.budget = budgetFor(depth)
 	// Training reads frozen weights both ways, and two float32 copies of a large model would not fit.
 	m.streamed = c.trains.Load() && !m.int16 && conv.weights.shape.Len() > largestKeptTwice
 	if m.streamed {

@@ -9,6 +9,11 @@ import (
 
 var minusInfinity = float32(math.Inf(-1))
 
+func fill(data []float32, value float32) {
+	data[0] = value
+	repeat(data, 1)
+}
+
 // pooling is the geometry of a MaxPool from x to y.
 type pooling struct {
 	engine.Window

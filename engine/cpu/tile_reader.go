@@ -48,7 +48,7 @@ func (t *tileReader) region(b tileBand) region {
 func (t *tileReader) place(patch []float32, b tileBand) (pixels []float32, ready bool) {
 	r := t.region(b)
 	length := r.area() * t.src.channels
-	if ready = t.src.holds(r) && length == quantizeRoom(length); ready {
+	if ready = t.src.holds(r); ready {
 		patch = t.src.storedFrom(r.image, r.top, 0)
 	}
 	return patch[:length], ready

@@ -22,8 +22,8 @@ type tiled struct {
 	panelLength  int
 	packedStride int
 
-	inputPlanes, productPlanes             planes
-	patch, inputs, products, units, scales local
+	inputPlanes, productPlanes     planes
+	patch, inputs, pairs, products local
 }
 
 func (c *compiler) winogradConv(conv *convolution, scheme winograd.Scheme) {
@@ -39,7 +39,7 @@ func (c *compiler) winogradConv(conv *convolution, scheme winograd.Scheme) {
 // newTiled takes the size that the tiles must cover.
 func (c *compiler) newTiled(conv *convolution, scheme winograd.Scheme, input winograd.Transform, height, width int) *tiled {
 	depth, columns := conv.src.channels, conv.dst.channels
-	t := &tiled{convolution: conv, scheme: scheme, panels: c.panels(columns), budget: budgetFor(depth, boundCrest)}
+	t := &tiled{convolution: conv, scheme: scheme, panels: c.panels(columns), budget: budgetFor(depth)}
 	t.int16 = c.int16 && depth%2 == 0 && min(depth, columns) >= fewestRounded
 	t.panelLength = panelRows(depth, t.int16) * t.panels.width
 	t.packedStride = oddLines(t.panels.count * t.panelLength)
@@ -53,22 +53,17 @@ func (c *compiler) prepare(t *tiled, tiles, jobs int) {
 	c.packTiled(t)
 	depth, columns := t.src.channels, t.dst.channels
 	t.panelGroups = c.groupsFor(jobs, t.mostGroups(c.set.Lanes), 32/float64(columns))
-	t.inputPlanes, t.productPlanes = newPlanes(tiles, t.slots(), false), newPlanes(tiles, columns, false)
+	t.inputPlanes, t.productPlanes = newPlanes(tiles, depth, t.int16), newPlanes(tiles, columns, false)
 	stride := max(t.inputPlanes.planeStride, t.productPlanes.planeStride)
 	t.inputPlanes.planeStride, t.productPlanes.planeStride = stride, stride
 	locals := c.locals()
-	t.patch, t.units, t.scales = locals.take(quantizeRoom(t.grid.patchLength(max(t.src.room(), columns)))), locals.take(tiles), locals.take(depth)
-	// Products replace the inputs of the position before, which are still in the cache.
+	t.patch, t.pairs = locals.take(t.grid.patchLength(max(t.src.room(), columns))), locals.take(quantizeRoom(tiles*depth)/2)
+	// Products replace inputs that have just been used, and so are in the cache: those
+	// of their own position once it is rounded, and else those of the one before.
 	t.products = locals.take(t.productPlanes.length() + stride)
-	t.inputs = local{t.products.offset + stride, t.inputPlanes.length()}
-}
-
-// slots is the depth of the products. A pair is a channel from each half.
-func (t *tiled) slots() int {
-	if t.int16 {
-		return t.src.channels / 2
+	if t.inputs = t.products; !t.int16 {
+		t.inputs = local{t.products.offset + stride, t.inputPlanes.length()}
 	}
-	return t.src.channels
 }
 
 // mostGroups is how many jobs may share a batch's columns.
@@ -112,31 +107,11 @@ func (t *tiled) run(w *worker, job int) {
 // multiplyTiles leaves a batch's products in the scratch, for a group of panels whose columns it returns.
 func (t *tiled) multiplyTiles(w *worker, first, end, group int) span {
 	firstPanel, endPanel := part(t.panels.count, t.panelGroups, group)
-	if t.int16 {
-		t.transformPairs(w, first, end)
-	} else {
-		t.input.transformAll(w, t.patch.of(w), t.inputs.of(w), t.inputPlanes, first, end)
-	}
+	t.input.transformAll(w, t.patch.of(w), t.inputs.of(w), t.inputPlanes, first, end)
 	for position := range positions {
 		t.multiply(w, position, end-first, firstPanel, endPanel)
 	}
 	return t.panels.of(firstPanel, endPanel)
-}
-
-// transformPairs takes each band's scale from a bound on its transforms, so that
-// they are rounded without a second look.
-func (t *tiled) transformPairs(w *worker, first, end int) {
-	half, units, scales := t.slots(), t.units.of(w), t.scales.of(w)
-	for band := range t.grid.bands(first, end) {
-		pixels := t.input.read(w, t.patch.of(w), band)
-		unit := w.Peak(padded(pixels)) * winograd.Peaks[t.input.transform] / t.budget.byPeak.peak
-		fill(units[band.first-first:band.end()-first], unit)
-		fill(scales[:half], 1/unit)
-		for tile := band.first; tile < band.end(); tile += band.count {
-			low, _ := t.input.from(pixels, band, tile)
-			w.TransformPairs(t.input.transform, t.inputPlanes.tiles(t.inputs.of(w), tile-first), low, strided(low.Data[half:], low.Row), scales, band.count, half)
-		}
-	}
 }
 
 // wish asks for the job's results, and the inputs of the job that its worker likely takes next.
@@ -156,8 +131,13 @@ func (t *tiled) wish(q *wishes, job int) {
 
 func (t *tiled) multiply(w *worker, position, tiles, firstPanel, endPanel int) {
 	p := kernel.Product{
-		A: t.inputPlanes.plane(t.inputs.of(w), position), Rows: tiles, Segments: 1, Depth: t.slots(),
-		ARow: t.inputPlanes.rowStride, AStep: 1, BStep: t.panels.width, CRow: t.productPlanes.rowStride, RowUnits: strided(t.units.of(w), 1),
+		A: t.inputPlanes.plane(t.inputs.of(w), position), Rows: tiles, Segments: 1, Depth: t.src.channels,
+		ARow: t.inputPlanes.rowStride, AStep: 1, BStep: t.panels.width, CRow: t.productPlanes.rowStride,
+	}
+	if t.int16 {
+		// A photo's fine detail is faint, so a scale for all positions would lose over two bits.
+		w.quantize(&p, t.pairs.of(w), p.A, tiles*p.Depth, t.budget)
+		p.ARow, p.Depth = p.ARow/2, p.Depth/2
 	}
 	packed := t.packed.data()[position*t.packedStride:]
 	for panel := firstPanel; panel < endPanel; panel++ {

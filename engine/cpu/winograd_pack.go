@@ -56,15 +56,15 @@ func (p *tiledPacker) run(w *worker, job int, packed []float32) {
 	p.round(w, dst, layout)
 }
 
-// round pairs a row of the strip from each half. The units make up for the inputs' gains.
+// round writes each position of the strip as pairs of rows, with its units as one more.
 func (p *tiledPacker) round(w *worker, dst []float32, to planes) {
-	src, half, row := p.strip.of(w), p.slots(), positions*p.width
-	units := src[2*half*row:]
-	scales := p.rounder.scales(w, units, src, 2*half, row, p.budget.bySum)
-	for position, gain := range winograd.Gains[p.input.transform] {
-		from, plane := src[position*p.width:], to.plane(dst, position)
-		w.Map(kernel.Pair, kernel.Constants{}, half, p.width, strided(plane, to.rowStride),
-			strided(from, row), strided(from[half*row:], row), flat(scales[position*p.width:]))
-		w.Map(kernel.Affine, kernel.Constants{gain}, 1, p.width, flat(plane[half*to.rowStride:]), flat(units[position*p.width:]))
+	src, rows, row := p.strip.of(w), p.src.channels, positions*p.width
+	units := src[rows*row:]
+	scales := p.rounder.scales(w, units, src, rows, row, p.budget.bySum)
+	for position := range positions {
+		from := src[position*p.width:]
+		w.Map(kernel.Pair, kernel.Constants{}, rows/2, p.width, strided(to.plane(dst, position), to.rowStride),
+			strided(from, 2*row), strided(from[row:], 2*row), flat(scales[position*p.width:]))
 	}
+	w.Copy(strided(dst[rows/2*to.rowStride:], to.planeStride), strided(units, p.width), positions, p.width)
 }

@@ -14,7 +14,6 @@ var avx2 = &Set{
 		{avx2PairProduct1x2, avx2PairProduct2x2, avx2PairProduct3x2, avx2PairProduct4x2, avx2PairProduct5x2, avx2PairProduct6x2},
 	},
 	quantize: avx2Quantize,
-	peak:     avx2Peak,
 	pairTransforms: []func(*transformArgs){
 		0:  avx2PairTransform0,
 		4:  avx2PairTransform4,
@@ -197,9 +196,6 @@ func avx2PairProduct6x2(args *productArgs)
 
 //go:noescape
 func avx2Quantize(args *quantizeArgs)
-
-//go:noescape
-func avx2Peak(args *quantizeArgs)
 
 //go:noescape
 func avx2PairTransform0(args *transformArgs)

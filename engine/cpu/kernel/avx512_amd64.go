@@ -18,7 +18,6 @@ var avx512 = &Set{
 		{avx512PairProduct1x4, avx512PairProduct2x4, avx512PairProduct3x4, avx512PairProduct4x4, avx512PairProduct5x4, avx512PairProduct6x4},
 	},
 	quantize: avx512Quantize,
-	peak:     avx512Peak,
 	pairTransforms: []func(*transformArgs){
 		0:  avx512PairTransform0,
 		4:  avx512PairTransform4,
@@ -320,9 +319,6 @@ func avx512PairProduct6x4(args *productArgs)
 
 //go:noescape
 func avx512Quantize(args *quantizeArgs)
-
-//go:noescape
-func avx512Peak(args *quantizeArgs)
 
 //go:noescape
 func avx512PairTransform0(args *transformArgs)

@@ -33,7 +33,7 @@ type Set struct {
 	masks          bool
 	products       [][]func(*productArgs) // by vectors, then rows, each less one
 	pairProducts   [][]func(*productArgs) // nil where they would be no faster
-	peak, quantize func(*quantizeArgs)
+	quantize       func(*quantizeArgs)
 	pairTransforms []func(*transformArgs)
 	dot            func(*dotArgs)
 	maps           [funcCount]func(*mapArgs)

@@ -197,7 +197,6 @@ func TestQuantize(t *testing.T) {
 	for _, peakAt := range []int{0, 21, 46, 127} {
 		againstTwin(t, fmt.Sprint("peak at ", peakAt), 0, func(r *Runner, memory []float32) {
 			memory[peakAt] = -7
-			memory[501] = r.Peak(memory[:2*QuantizeStep])
 			memory[500] = r.Quantize(memory, memory[:2*QuantizeStep], 9000)
 		})
 	}

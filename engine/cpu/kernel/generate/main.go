@@ -35,7 +35,7 @@ func generate(m machine) error {
 	maps := slices.Concat(mapKernels, smoothKernels)
 	if pairs, ok := m.(pairer); ok {
 		fmt.Fprintf(&table, "pairProducts: %s,\nquantize: %s,\n", productTable(m, pairs), emitQuantize(m, pairs))
-		fmt.Fprintf(&table, "peak: %s,\npairTransforms: []func(*transformArgs){\n", emitPeak(m, pairs))
+		table.WriteString("pairTransforms: []func(*transformArgs){\n")
 		for _, index := range winograd.Rounded {
 			fmt.Fprintf(&table, "%d: %s,\n", index, emitPairTransform(m, pairs, index))
 		}

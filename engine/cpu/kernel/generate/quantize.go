@@ -31,64 +31,50 @@ const (
 	tiny         = 1e-30
 )
 
-// Quantize's general registers.
-const (
-	unrounded reg = iota
-	rounded
-	stepsLeft
-)
-
-// Its vector registers. The first four hold peaks, to hide their latency.
-const (
-	peaks vec = 4 * iota
-	element0
-	shuffled
-	magnitude
-)
-
-// eachStep loads each vector of the source in turn.
-func eachStep(m machine, body func(i int)) {
-	m.loadField(unrounded, "quantizeArgs_src")
-	m.loadField(stepsLeft, "quantizeArgs_steps")
-	loop := m.text().here("step")
-	for i := range quantizeStep / m.traits().lanes {
-		m.load(element0, at(unrounded, i*m.traits().bytes()))
-		body(i)
-	}
-	m.addInt(unrounded, quantizeStep*4)
-	m.addInt(rounded, quantizeStep*2)
-	m.repeatWhile(stepsLeft, loop)
-}
-
-// findPeak leaves the source's largest magnitude in every lane of peaks.
-func findPeak(m machine, p pairer) {
-	m.constant(magnitude, math.Float32frombits(math.MaxInt32))
-	for i := range vec(4) {
-		m.constant(peaks+i, tiny)
-	}
-	eachStep(m, func(i int) { p.peak(peaks+vec(i%4), element0, magnitude) })
-	for i := vec(1); i < 4; i++ {
-		p.peak(peaks, peaks+i, magnitude)
-	}
-	p.peakAcross(peaks, shuffled)
-	p.storeLane("quantizeArgs_peak", peaks)
-}
-
-func emitPeak(m machine, p pairer) string {
-	return function(m, "Peak", "quantizeArgs", func() { findPeak(m, p) })
-}
-
 func emitQuantize(m machine, p pairer) string {
-	const scale = magnitude
+	const (
+		src reg = iota
+		dst
+		stepsLeft
+	)
+	const (
+		peaks     vec = 0 // four, to hide their latency
+		x         vec = 4
+		scratch   vec = 5
+		magnitude vec = 6
+		scale     vec = 7
+	)
+	bytes := m.traits().bytes()
+	eachVector := func(body func(i int)) {
+		m.loadField(src, "quantizeArgs_src")
+		m.loadField(stepsLeft, "quantizeArgs_steps")
+		loop := m.text().here("step")
+		for i := range quantizeStep / m.traits().lanes {
+			m.load(x, at(src, i*bytes))
+			body(i)
+		}
+		m.addInt(src, quantizeStep*4)
+		m.addInt(dst, quantizeStep*2)
+		m.repeatWhile(stepsLeft, loop)
+	}
 	return function(m, "Quantize", "quantizeArgs", func() {
-		findPeak(m, p)
+		m.constant(magnitude, math.Float32frombits(math.MaxInt32))
+		for i := range vec(4) {
+			m.constant(peaks+i, tiny)
+		}
+		eachVector(func(i int) { p.peak(peaks+vec(i%4), x, magnitude) })
+		for i := vec(1); i < 4; i++ {
+			p.peak(peaks, peaks+i, magnitude)
+		}
+		p.peakAcross(peaks, scratch)
 		m.broadcastField(scale, "quantizeArgs_limit")
 		m.div(scale, scale, peaks)
-		m.loadField(rounded, "quantizeArgs_dst")
-		eachStep(m, func(i int) {
-			m.mul(element0, element0, scale)
-			p.toInt(element0)
-			p.storeHalves(at(rounded, i*m.traits().bytes()/2), element0, shuffled)
+		p.storeLane("quantizeArgs_scale", scale)
+		m.loadField(dst, "quantizeArgs_dst")
+		eachVector(func(i int) {
+			m.mul(x, x, scale)
+			p.toInt(x)
+			p.storeHalves(at(dst, i*bytes/2), x, scratch)
 		})
 	})
 }
