@@ -28,7 +28,7 @@ func (p *attentionPairs) rowUnits(block []float32) []float32 { return block[keyB
 
 func (p *attentionPairs) layRows(w *worker, dst []float32, src kernel.Strided, keys int) {
 	for key := range keys {
-		p.rowUnits(dst)[key] = w.Quantize(dst[key*p.depth/2:], src.Data[key*src.Stride:][:p.depth], p.budget.byPeak.peak)
+		p.rowUnits(dst)[key] = w.Quantize(dst[key*p.depth/2:], src.Data[key*src.Stride:][:p.depth], p.budget.byPeak.peak, 0)
 	}
 }
 
@@ -39,7 +39,7 @@ func (p *attentionPairs) layColumns(w *worker, dst []float32, src kernel.Strided
 	}
 	w.Transpose(strided(transposed, keyBlock), src, keys, p.depth)
 	for channel := range p.depth {
-		p.rowUnits(dst)[channel] = w.Quantize(dst[channel*keyBlock/2:], transposed[channel*keyBlock:][:keyBlock], fullScale)
+		p.rowUnits(dst)[channel] = w.Quantize(dst[channel*keyBlock/2:], transposed[channel*keyBlock:][:keyBlock], fullScale, 0)
 	}
 }
 

@@ -73,6 +73,7 @@ var splitCases = []enginetest.Case{
 		return in[0].Nearest(48, 53).ReflectPad(1).Conv(in[1], nil, engine.Window{Stride: 1})
 	}},
 	gathered("mirrored", engine.Shape{2, 29, 38, 34}, 70, 0, func(x *engine.Value) *engine.Value { return x.ReflectPad(1) }),
+	gathered("long", engine.Shape{1, 14, 61, 32}, 32, 0, func(x *engine.Value) *engine.Value { return x.ReflectPad(1) }),
 	gathered("wide", engine.Shape{1, 5, 200, 130}, 32, 1, func(x *engine.Value) *engine.Value { return x.ReflectPad(2) }),
 	gathered("straying", engine.Shape{1, 30, 40, 16}, 16, 0, func(x *engine.Value) *engine.Value { return x.ReflectPad(29) }),
 	{Name: "strips", Shapes: []engine.Shape{{1, 17, 16, 80}, {67, 7, 1, 80}, {67}, {67, 1, 7, 80}}, Build: func(in ...*engine.Value) *engine.Value {

@@ -139,7 +139,7 @@ func (d *direct) run(w *worker, job int) {
 		BStep: d.panels.width, CRow: d.columns.outStep * d.dst.channels,
 	}
 	if d.int16 {
-		w.quantize(&p, patch, patch, d.patchLength(tile.height, tile.width), d.budget)
+		w.quantize(&p, patch, patch, d.patchLength(tile.height, tile.width), 0, d.budget)
 	}
 	first, end := part(d.panels.count, d.panelGroups, job%d.panelGroups)
 	for i := range d.phases {

@@ -38,10 +38,11 @@ func budgetFor(terms int) budget {
 
 // quantize makes p's A the first n elements of a, rounded into pairs of
 // neighbours with one scale. a needs quantizeRoom, and pairs may be a itself.
-func (w *worker) quantize(p *kernel.Product, pairs, a []float32, n int, b budget) {
+// What is ahead elements after a is fetched meanwhile.
+func (w *worker) quantize(p *kernel.Product, pairs, a []float32, n, ahead int, b budget) {
 	a = a[:quantizeRoom(n)]
 	clear(a[n:])
-	w.unit[0] = w.Quantize(pairs, a, b.byPeak.peak)
+	w.unit[0] = w.Quantize(pairs, a, b.byPeak.peak, ahead)
 	p.A, p.RowUnits = pairs, flat(w.unit[:])
 }
 

@@ -153,7 +153,7 @@ func (m *matrix) readSlab(w *worker, s *slab, first, end int) kernel.Product {
 	if m.int16 {
 		units := m.units.of(w)
 		for row := range p.Rows {
-			units[row] = w.Quantize(inputs[row*depth/2:], inputs[row*depth:][:depth], m.budget.byPeak.peak)
+			units[row] = w.Quantize(inputs[row*depth/2:], inputs[row*depth:][:depth], m.budget.byPeak.peak, 0)
 		}
 		p.Depth, p.ARow, p.RowUnits = depth/2, depth/2, strided(units, 1)
 	}

@@ -17,7 +17,6 @@ type source struct {
 	rows                         []int // the stored row of each row, or noTap
 	columns                      []tapRun
 
-	gathers    bool
 	activated  bool
 	activation kernel.Func
 	slope      kernel.Constants
@@ -55,7 +54,6 @@ func (c *compiler) source(v *engine.Value) *source {
 // gathered returns the source that computes a gather of x.
 func (c *compiler) gathered(op engine.Resample, x *engine.Value) *source {
 	s := c.source(x)
-	s.gathers = true
 	s.height, s.width, s.rows, s.columns = len(op.Rows), len(op.Columns), nil, tapRuns(op.Columns)
 	for _, taps := range op.Rows {
 		s.rows = append(s.rows, noTap)
@@ -88,10 +86,23 @@ func (s *source) storedFrom(image, row, column int) []float32 {
 	return s.stored.data()[((image*s.storedHeight+row)*s.storedWidth+column)*s.storedChannels+s.firstChannel:]
 }
 
-// holds reports whether a region is stored just as read would copy it.
-func (s *source) holds(r region) bool {
-	return !s.gathers && !s.activated && s.channels == s.storedChannels &&
-		r.left == 0 && r.width == s.width && r.top >= 0 && r.top+r.height <= s.height
+// stretch returns the stored pixels from a region's corner on, if it is a rectangle of them.
+func (s *source) stretch(r region) []float32 {
+	if s.activated || s.pixels != nil {
+		return nil
+	}
+	top := s.storedRow(r.top)
+	for i := range r.height {
+		if top == noTap || s.storedRow(r.top+i) != top+i {
+			return nil
+		}
+	}
+	for _, run := range s.columns {
+		if run = run.within(r.left, r.left+r.width); run.count == r.width && run.sourceStep == 1 {
+			return s.storedFrom(r.image, top, run.source)
+		}
+	}
+	return nil
 }
 
 // read copies a region to dst, without gaps between its rows.

@@ -48,10 +48,10 @@ func (t *tileReader) region(b tileBand) region {
 func (t *tileReader) place(patch []float32, b tileBand) (pixels []float32, ready bool) {
 	r := t.region(b)
 	length := r.area() * t.src.channels
-	if ready = t.src.holds(r); ready {
-		patch = t.src.storedFrom(r.image, r.top, 0)
+	if stored := t.src.stretch(r); stored != nil && r.width*t.src.channels == t.src.storedWidth*t.src.storedChannels {
+		return stored[:length], true
 	}
-	return patch[:length], ready
+	return patch[:length], false
 }
 
 func (t *tileReader) read(w *worker, patch []float32, b tileBand) []float32 {
@@ -68,13 +68,32 @@ func (t *tileReader) from(pixels []float32, b tileBand, tile int) (kernel.Tiles,
 	return t.grid.pixels(pixels[(row*width+column)*t.grid.side*t.src.channels:], width, t.src.channels), b.count - column
 }
 
-// transformAll writes the transforms of a range of tiles to the rows of dst.
+// transformAll writes the transforms of a range of tiles to the rows of dst. A long
+// run of few channels is read where it is stored, but for its ends, which may take in padding.
 func (t *tileReader) transformAll(w *worker, patch, dst []float32, layout planes, first, end int) {
-	for band := range t.grid.bands(first, end) {
+	const long = 12
+	copied := func(band tileBand) {
 		pixels := t.read(w, patch, band)
 		for tile := band.first; tile < band.end(); tile += band.count {
 			src, _ := t.from(pixels, band, tile)
 			w.Transform(t.transform, layout.tiles(dst, tile-first), src, band.count, t.src.channels)
+		}
+	}
+	for band := range t.grid.bands(first, end) {
+		if band.count < long || t.src.activated || t.src.channels > widestPanel {
+			copied(band)
+			continue
+		}
+		for run := range t.grid.runs(band.first, band.end()) {
+			inner := tileBand{t.grid.runAt(run.first+1, run.count-2), 1}
+			pixels := t.src.stretch(t.region(inner))
+			if pixels == nil {
+				copied(tileBand{run, 1})
+				continue
+			}
+			copied(tileBand{t.grid.runAt(run.first, 1), 1})
+			w.Transform(t.transform, layout.tiles(dst, inner.first-first), t.grid.pixels(pixels, t.src.storedWidth, t.src.storedChannels), inner.count, t.src.channels)
+			copied(tileBand{t.grid.runAt(inner.end(), 1), 1})
 		}
 	}
 }

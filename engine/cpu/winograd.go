@@ -136,7 +136,7 @@ func (t *tiled) multiply(w *worker, position, tiles, firstPanel, endPanel int) {
 	}
 	if t.int16 {
 		// A photo's fine detail is faint, so a scale for all positions would lose over two bits.
-		w.quantize(&p, t.pairs.of(w), p.A, tiles*p.Depth, t.budget)
+		w.quantize(&p, t.pairs.of(w), p.A, tiles*p.Depth, t.inputPlanes.planeStride, t.budget)
 		p.ARow, p.Depth = p.ARow/2, p.Depth/2
 	}
 	packed := t.packed.data()[position*t.packedStride:]

@@ -197,7 +197,7 @@ func TestQuantize(t *testing.T) {
 	for _, peakAt := range []int{0, 21, 46, 127} {
 		againstTwin(t, fmt.Sprint("peak at ", peakAt), 0, func(r *Runner, memory []float32) {
 			memory[peakAt] = -7
-			memory[500] = r.Quantize(memory, memory[:2*QuantizeStep], 9000)
+			memory[500] = r.Quantize(memory, memory[:2*QuantizeStep], 9000, 64)
 		})
 	}
 }
@@ -206,7 +206,7 @@ func TestQuantizeKeepsNaNVisible(t *testing.T) {
 	for _, set := range Sets() {
 		src := slices.Repeat([]float32{1}, QuantizeStep)
 		src[37] = float32(math.NaN())
-		if unit := NewRunner(set).Quantize(src, src, 9000); !math.IsNaN(float64(unit)) {
+		if unit := NewRunner(set).Quantize(src, src, 9000, 64); !math.IsNaN(float64(unit)) {
 			t.Errorf("%s: the unit is %v", set.Name, unit)
 		}
 	}

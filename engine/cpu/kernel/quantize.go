@@ -23,16 +23,16 @@ const Tiny = 1e-30
 
 type quantizeArgs struct {
 	src, dst     *float32
-	steps        int
+	steps, ahead int
 	limit, scale float32
 }
 
 // Quantize rounds src to pairs of neighbours, with its largest magnitude at
 // limit, and returns the value of one unit. That is not finite if an element is
-// not. dst may be src.
-func (r *Runner) Quantize(dst, src []float32, limit float32) (unit float32) {
+// not. dst may be src. As much memory, ahead elements on, is fetched meanwhile.
+func (r *Runner) Quantize(dst, src []float32, limit float32, ahead int) (unit float32) {
 	if r.set.quantize != nil {
-		r.quantize = quantizeArgs{src: &src[0], dst: reach(dst, len(src)/2-1), steps: len(src) / QuantizeStep, limit: limit}
+		r.quantize = quantizeArgs{src: &src[0], dst: reach(dst, len(src)/2-1), steps: len(src) / QuantizeStep, ahead: ahead * floatBytes, limit: limit}
 		r.set.quantize(&r.quantize)
 		return 1 / r.quantize.scale
 	}

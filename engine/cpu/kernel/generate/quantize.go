@@ -19,6 +19,8 @@ type pairer interface {
 	peak(dst, v, magnitude vec)
 	// peakAcross sets each lane of v to the largest, as peak does.
 	peakAcross(v, scratch vec)
+	// fetch brings a line into L1.
+	fetch(a address)
 	storeLane(f field, v vec)
 }
 
@@ -36,6 +38,7 @@ func emitQuantize(m machine, p pairer) string {
 		src reg = iota
 		dst
 		stepsLeft
+		ahead
 	)
 	const (
 		peaks     vec = 0 // four, to hide their latency
@@ -71,7 +74,11 @@ func emitQuantize(m machine, p pairer) string {
 		m.div(scale, scale, peaks)
 		p.storeLane("quantizeArgs_scale", scale)
 		m.loadField(dst, "quantizeArgs_dst")
+		m.loadField(ahead, "quantizeArgs_ahead")
 		eachVector(func(i int) {
+			if i*bytes%64 == 0 {
+				p.fetch(address{src, ahead, 1, i * bytes})
+			}
 			m.mul(x, x, scale)
 			p.toInt(x)
 			p.storeHalves(at(dst, i*bytes/2), x, scratch)

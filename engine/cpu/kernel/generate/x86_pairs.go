@@ -6,6 +6,8 @@ func (x *x86) toInt(v vec)              { x.emit("VCVTPS2DQ %s, %s", x.v(v), x.v
 func (x *x86) toFloat(v vec)            { x.emit("VCVTDQ2PS %s, %s", x.v(v), x.v(v)) }
 func (x *x86) storeLane(f field, v vec) { x.emit("VMOVSS X%d, %s", v, x.field(f)) }
 
+func (x *x86) fetch(a address) { x.emit("PREFETCHT0 %s", x.address(a)) }
+
 func (x *x86) scaleAndAdd(v, scale, addend vec) { x.three("VFMADD213PS", v, scale, addend) }
 
 func (x *avx2) pair(low, high vec) {
