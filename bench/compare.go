@@ -21,6 +21,9 @@ const (
 	// flipAllowance is how many times PyTorch's worst error an fp32 gradient may
 	// have. Which signs flip is chance, so two right answers differ severalfold.
 	flipAllowance = 4
+	// flipTolerance is allowed however lucky PyTorch is. One flipped ReLU can move a
+	// first layer's gradient by 1e-2, and PyTorch's own errors range from 5e-4 to that.
+	flipTolerance = 2e-2
 	// narrowAllowance is the same in auto, where PyTorch's bf16 is far off itself.
 	narrowAllowance = 1.25
 	// cancelledGradient bounds the true gradient of a bias that feeds a norm.
@@ -32,7 +35,7 @@ In fp32, frost's outputs and losses must be within a relative L2 error of %.0e. 
 within %.0e and its outputs reach a PSNR of %d dB. Peers need only show that they do the same work: %.0e, or %d dB.
 Rounding flips signs at ReLUs and in the L1 losses, so PyTorch's gradients miss its own float64 ones: each of
 frost's must be within %.0e of float64, or within %d times PyTorch's worst error (in auto, %v times its worst in bf16).`,
-	exactTolerance, looseTolerance, ourDecibels, looseTolerance, peerDecibels, exactTolerance, flipAllowance, narrowAllowance)
+	exactTolerance, looseTolerance, ourDecibels, looseTolerance, peerDecibels, flipTolerance, flipAllowance, narrowAllowance)
 
 // finding is what one comparison saw.
 type finding struct {
@@ -147,5 +150,5 @@ func (c comparison) gradients(torch workload.Tensors) finding {
 	theirs, _ := worst(torch, want, "gradient/", relativeError)
 	text := fmt.Sprintf("worst gradient error %.1e, in %s (PyTorch's, %.1e)", ours, strings.TrimPrefix(name, "gradient/"), theirs)
 	// An error of 1 is no better than zeros, whatever PyTorch's is.
-	return finding{frost, text, ours < 1 && ours <= max(exactTolerance, allowance*theirs)}
+	return finding{frost, text, ours < 1 && ours <= max(flipTolerance, allowance*theirs)}
 }

@@ -50,9 +50,10 @@ func TestGradients(t *testing.T) {
 		passes          bool
 	}{
 		{"exact", fp32, workload.Tensors{weight: vector(1.00005), bias: vector(1)}, 1, true},
-		{"off alone", fp32, workload.Tensors{weight: vector(1.001), bias: vector(1)}, 1, false},
-		{"off like PyTorch", fp32, workload.Tensors{weight: vector(1.003), bias: vector(1)}, 1.001, true},
-		{"far beyond PyTorch", fp32, workload.Tensors{weight: vector(1.02), bias: vector(1)}, 1.001, false},
+		{"off by a flip", fp32, workload.Tensors{weight: vector(1.01), bias: vector(1)}, 1, true},
+		{"off alone", fp32, workload.Tensors{weight: vector(1.03), bias: vector(1)}, 1, false},
+		{"off like PyTorch", fp32, workload.Tensors{weight: vector(1.03), bias: vector(1)}, 1.01, true},
+		{"far beyond PyTorch", fp32, workload.Tensors{weight: vector(1.05), bias: vector(1)}, 1.01, false},
 		{"a real bias is missing", fp32, workload.Tensors{weight: vector(1)}, 1, false},
 		{"beyond bf16", auto, workload.Tensors{weight: vector(1.5), bias: vector(1)}, 1.3, false},
 		{"zeros", auto, workload.Tensors{weight: vector(0), bias: vector(1)}, 1.9, false},
