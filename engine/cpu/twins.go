@@ -25,29 +25,40 @@ func (c *compiler) lanes(step int) int {
 	return 1
 }
 
-// arrange lists the steps' passes, with twins' side by side. Two threads have a
-// lane each, and need not wait for each other until one touches the other's memory.
+// arrange lists the steps' passes, with twins' side by side.
 func (c *compiler) arrange() (passes []passPair) {
-	for step := 0; step < len(c.steps); step += c.lanes(step) {
-		var lanes [2]lowered
-		for c.threads() == 2 && c.plan.Twins(step) && !c.steps[step].meets(c.steps[step+1]) &&
-			!c.steps[step].meets(lanes[1]) && !c.steps[step+1].meets(lanes[0]) {
-			lanes[0].extend(c.steps[step])
-			lanes[1].extend(c.steps[step+1])
-			step += 2
+	for step := 0; step < len(c.steps); {
+		if lanes, end := c.apart(step); end > step {
+			passes, step = append(passes, passPair{inSeries(lanes[0].passes), inSeries(lanes[1].passes)}), end
+		} else {
+			passes, step = append(passes, sideBySide(c.steps[step:][:c.lanes(step)])...), step+c.lanes(step)
 		}
-		if lanes[0].passes != nil {
-			passes, step = append(passes, passPair{inSeries(lanes[0].passes), inSeries(lanes[1].passes)}), step-2
-			continue
+	}
+	return passes
+}
+
+// apart gathers twins from a step up to end, for two threads. These have a lane
+// each, and need not wait for each other until one touches the other's memory.
+func (c *compiler) apart(step int) (lanes [2]lowered, end int) {
+	for end = step; c.threads() == 2 && c.plan.Twins(end); end += 2 {
+		first, second := c.steps[end], c.steps[end+1]
+		if first.meets(second) || first.meets(lanes[1]) || second.meets(lanes[0]) {
+			break
 		}
-		first := len(passes)
-		for lane := range c.lanes(step) {
-			for i, p := range c.steps[step+lane].passes {
-				if first+i == len(passes) {
-					passes = append(passes, passPair{})
-				}
-				passes[first+i][lane] = p
+		lanes[0].extend(first)
+		lanes[1].extend(second)
+	}
+	return lanes, end
+}
+
+// sideBySide pairs the passes of a step with those of its twin, if it has one.
+func sideBySide(steps []lowered) (passes []passPair) {
+	for lane, step := range steps {
+		for i, p := range step.passes {
+			if i == len(passes) {
+				passes = append(passes, passPair{})
 			}
+			passes[i][lane] = p
 		}
 	}
 	return passes

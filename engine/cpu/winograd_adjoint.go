@@ -16,7 +16,8 @@ type adjoint struct {
 	*tiled
 	rows, columns [][]move // for each tile along the axis
 	// A job takes a band of rows of tiles. Neighbours overlap, so they run in turn.
-	bands, batches int // batches in each band
+	// The batches are those of one band.
+	bands int
 }
 
 // move says that count positions of a tile, from one on, go to the result's from another.
@@ -46,14 +47,15 @@ func movesOf(gather engine.Taps, pad, tiles, side int) [][]move {
 // adjointConv computes conv, whose dst is the gather's input, unless the gather strays too far.
 func (c *compiler) adjointConv(conv *convolution, scheme winograd.Scheme, gather engine.Resample) bool {
 	t := c.newTiled(conv, scheme, scheme.OutputGrad, conv.src.height, conv.src.width)
+	batches := t.countBatches()
 	a := &adjoint{
 		tiled: t, rows: movesOf(gather.Rows, conv.Pad, t.grid.down, t.grid.side), columns: movesOf(gather.Columns, conv.Pad, t.grid.across, t.grid.side),
-		bands: min(t.grid.down, ceilDiv(t.countBatches(), t.grid.images)),
+		bands: min(t.grid.down, ceilDiv(batches, t.grid.images)),
 	}
 	if !a.bandsAreApart() {
 		return false
 	}
-	a.batches = ceilDiv(t.countBatches(), a.bands*t.grid.images)
+	a.batches = ceilDiv(batches, a.bands*t.grid.images)
 	c.prepare(t, ceilDiv(ceilDiv(t.grid.down, a.bands)*t.grid.across, a.batches), t.grid.images*ceilDiv(a.bands, 2))
 	c.spans(conv.dst.length, 1, func(_ *worker, first, end int) { clear(conv.dst.data()[first:end]) })
 	for parity := range min(2, a.bands) {
